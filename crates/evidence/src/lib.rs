@@ -1,0 +1,1 @@
+//! Reads, ships and shows the record.

@@ -1,0 +1,1 @@
+//! Judges calls under the policies in force.

@@ -1,0 +1,5 @@
+//! One call from payload to answer.
+
+pub mod host;
+pub mod judge;
+pub mod machine;

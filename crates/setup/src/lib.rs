@@ -1,0 +1,1 @@
+//! Registers the hook with each host, and checks that it is live.

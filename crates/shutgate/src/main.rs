@@ -1,0 +1,53 @@
+//! The `shutgate` command. It only parses and dispatches.
+
+mod commands;
+pub mod terminal;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+use store::Store;
+
+/// A fail-closed execution gate for coding agents.
+#[derive(Parser)]
+#[command(name = "shutgate", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Hosts(commands::hosts::Command),
+    #[command(flatten)]
+    Judging(commands::judging::Command),
+    #[command(flatten)]
+    Person(commands::person::Command),
+    #[command(flatten)]
+    Record(commands::record::Command),
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    let home = std::env::home_dir().context("HOME is not set, so ~/.shutgate cannot be found")?;
+    let store = Store::in_home(home);
+    match command {
+        Command::Hosts(command) => command.run(&store),
+        Command::Judging(command) => command.run(&store),
+        Command::Person(command) => command.run(&store),
+        Command::Record(command) => command.run(&store),
+    }
+}
+
+fn main() -> ExitCode {
+    run(Cli::parse().command).unwrap_or_else(|error| {
+        // A reader such as `head` that has seen enough is no failure.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("shutgate: {}", store::text::visible_lines(&format!("{error:#}")));
+        ExitCode::FAILURE
+    })
+}

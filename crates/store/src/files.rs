@@ -1,0 +1,59 @@
+//! The ways in which every format touches the disk.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+
+use rustix::fs::OFlags;
+
+/// Creates `folder` and those above it, for the owner alone.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Opens a regular file, and refuses a FIFO or a device where one should be rather than hang on it.
+fn open_regular(path: &Path, options: &mut OpenOptions) -> io::Result<(File, u64)> {
+    let file = options.mode(0o600).custom_flags(OFlags::NONBLOCK.bits().cast_signed()).open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::Error::other("not a regular file")) }
+}
+
+/// Opens a file to read and append, creating it and its folder where they are missing.
+pub fn open_to_append(path: &Path) -> io::Result<File> {
+    let open = || open_regular(path, OpenOptions::new().read(true).append(true).create(true));
+    match (open(), path.parent()) {
+        (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
+            create_folder(folder)?;
+            Ok(open()?.0)
+        }
+        (opened, _) => Ok(opened?.0),
+    }
+}
+
+/// The bytes of a regular file of at most `limit` bytes; `None` where it does not exist.
+pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let (file, size) = match open_regular(path, OpenOptions::new().read(true)) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        opened => opened?,
+    };
+    if size > limit {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than {limit} bytes")));
+    }
+    let mut bytes = Vec::with_capacity(usize::try_from(size).unwrap_or_default());
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(Some(bytes))
+}
+
+/// Replaces a file in one step, so that a reader or a crash finds the old bytes or the new.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().ok_or_else(|| io::Error::other("no folder holds it"))?;
+    create_folder(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_data()?;
+    draft.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Approved policies and their history.
