@@ -1,0 +1,52 @@
+//! A JSON object whose members are decoded only when they are asked for, since most of a large
+//! payload (a tool's output, the text that an edit replaces) is never needed.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::Malformed;
+
+#[derive(Deserialize)]
+pub struct Object<'p>(#[serde(borrow)] BTreeMap<String, &'p RawValue>);
+
+impl<'p> Object<'p> {
+    pub fn parse(json: &'p str) -> Result<Self, Malformed> {
+        Ok(serde_json::from_str(json)?)
+    }
+
+    /// A member as JSON text. `null` counts as absent.
+    pub fn raw(&self, key: &str) -> Option<&'p str> {
+        self.0.get(key).map(|value| value.get()).filter(|json| *json != "null")
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.raw(key).is_some()
+    }
+
+    pub fn get<T: Deserialize<'p>>(
+        &self,
+        key: &'static str,
+        kind: &'static str,
+    ) -> Result<Option<T>, Malformed> {
+        self.raw(key).map(serde_json::from_str).transpose().map_err(|_| Malformed::Invalid(key, kind))
+    }
+
+    pub fn optional(&self, key: &'static str) -> Result<Option<String>, Malformed> {
+        self.get(key, "text")
+    }
+
+    pub fn text(&self, key: &'static str) -> Result<String, Malformed> {
+        self.optional(key)?.ok_or(Malformed::Missing(key))
+    }
+
+    pub fn object(&self, key: &'static str) -> Result<Object<'p>, Malformed> {
+        self.get(key, "an object")?.ok_or(Malformed::Missing(key))
+    }
+
+    /// A folder that the tool takes to be the current one when it is left out or empty.
+    pub fn folder(&self, key: &'static str) -> Result<String, Malformed> {
+        Ok(self.optional(key)?.filter(|path| !path.is_empty()).unwrap_or_else(|| ".".into()))
+    }
+}

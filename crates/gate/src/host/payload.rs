@@ -1,0 +1,150 @@
+//! What a host writes to the hook.
+
+use effects::ToolCall;
+
+use super::input::Object;
+use super::{Host, Malformed, tools};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Payload {
+    /// The host's id for the conversation. It is untrusted text, and no safe file name.
+    pub session: String,
+    /// The absolute folder that the agent is in. A call may run in another: see [`ToolCall::cwd`].
+    pub cwd: String,
+    pub transcript: Option<String>,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// A tool is about to run.
+    Tool {
+        call: ToolCall,
+        subagent: bool,
+        /// The host is in a mode in which it puts calls to a person by itself.
+        prompts: bool,
+    },
+    /// A settings file has changed, and the host is about to load it.
+    ConfigChange {
+        file: Option<String>,
+    },
+    Start {
+        source: Source,
+    },
+    BeforeCompaction,
+    AfterCompaction {
+        summary: Option<String>,
+    },
+    Prompt,
+    AfterTool,
+    /// The agent has ended its turn.
+    Stop,
+    End,
+    Other,
+}
+
+/// Why a session starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    New,
+    Resume,
+    Fork,
+    Clear,
+    Compaction,
+}
+
+impl Host {
+    pub fn read(self, bytes: &[u8]) -> Result<Payload, Malformed> {
+        if bytes.trim_ascii().is_empty() {
+            return Err(Malformed::Empty);
+        }
+        let fields: Object = serde_json::from_slice(bytes)?;
+        let cwd = folder(&fields)?;
+        let (session, transcript) = match self {
+            Host::Copilot => ("sessionId", "transcriptPath"),
+            Host::Cursor => ("conversation_id", "transcript_path"),
+            _ => ("session_id", "transcript_path"),
+        };
+        let event = match self {
+            Host::Copilot => copilot_event(&fields, &cwd)?,
+            _ => self.named_event(&fields, &cwd)?,
+        };
+        let session = fields.optional(session)?.unwrap_or_default();
+        Ok(Payload { session, cwd, transcript: fields.optional(transcript)?, event })
+    }
+
+    /// Hosts load each other's settings, so an event counts under any host's name for it.
+    fn named_event(self, fields: &Object, cwd: &str) -> Result<Event, Malformed> {
+        Ok(match fields.text("hook_event_name")?.as_str() {
+            "PreToolUse" | "BeforeTool" | "preToolUse" | "tool.execute.before" => {
+                let input = fields.raw("tool_input").ok_or(Malformed::Missing("tool_input"))?;
+                let mode = fields.optional("permission_mode")?;
+                Event::Tool {
+                    call: tools::call(self, fields.text("tool_name")?, input, cwd, fields)?,
+                    subagent: fields.has("agent_id"),
+                    prompts: self == Host::Claude
+                        && matches!(mode.as_deref(), Some("default" | "acceptEdits" | "plan")),
+                }
+            }
+            "ConfigChange" => Event::ConfigChange { file: fields.optional("file_path")? },
+            "SessionStart" | "sessionStart" => start(fields)?,
+            // Gemini's `PreCompress` is left out: it fires before every model call.
+            "PreCompact" | "preCompact" => Event::BeforeCompaction,
+            "PostCompact" => Event::AfterCompaction { summary: fields.optional("compact_summary")? },
+            "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => Event::Prompt,
+            "PostToolUse" | "PostToolUseFailure" | "AfterTool" | "postToolUse" => Event::AfterTool,
+            "Stop" | "AfterAgent" | "stop" => Event::Stop,
+            "SessionEnd" | "sessionEnd" => Event::End,
+            _ => Event::Other,
+        })
+    }
+}
+
+/// Copilot does not name its events, so each is known by a field that only it has.
+fn copilot_event(fields: &Object, cwd: &str) -> Result<Event, Malformed> {
+    let has = |key| fields.has(key);
+    Ok(if has("toolResult") || has("error") {
+        Event::AfterTool
+    } else if has("hookName") || has("agentName") {
+        Event::Other
+    } else if has("toolName") {
+        let input = fields.raw("toolArgs").ok_or(Malformed::Missing("toolArgs"))?;
+        let call = tools::call(Host::Copilot, fields.text("toolName")?, input, cwd, fields)?;
+        Event::Tool { call, subagent: has("agentId"), prompts: false }
+    } else if has("source") {
+        start(fields)?
+    } else if has("trigger") {
+        Event::BeforeCompaction
+    } else if has("prompt") {
+        Event::Prompt
+    } else if has("stopReason") {
+        Event::Stop
+    } else if has("reason") {
+        Event::End
+    } else {
+        return Err(Malformed::Missing("toolName"));
+    })
+}
+
+fn start(fields: &Object) -> Result<Event, Malformed> {
+    let source = match fields.optional("source")?.as_deref() {
+        Some("resume") => Source::Resume,
+        Some("fork") => Source::Fork,
+        Some("clear") => Source::Clear,
+        Some("compact") => Source::Compaction,
+        _ => Source::New,
+    };
+    Ok(Event::Start { source })
+}
+
+fn folder(fields: &Object) -> Result<String, Malformed> {
+    let cwd = match fields.optional("cwd")?.filter(|cwd| !cwd.is_empty()) {
+        Some(cwd) => cwd,
+        // Cursor gives a `cwd` only with some tools.
+        None => {
+            let roots: Option<Vec<String>> = fields.get("workspace_roots", "a list of folders")?;
+            roots.into_iter().flatten().next().ok_or(Malformed::Missing("cwd"))?
+        }
+    };
+    if cwd.starts_with('/') { Ok(cwd) } else { Err(Malformed::Invalid("cwd", "an absolute path")) }
+}
