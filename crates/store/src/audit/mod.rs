@@ -1,1 +1,30 @@
-//! The hash-chained record.
+//! The record: one JSON line for each decision or event, in `~/.shutgate/audit/*.jsonl`.
+//!
+//! [`append`] redacts a [`Record`], numbers it and chains it to the one before. Lines go to
+//! `current.jsonl`, which is renamed after its last record's number once it is full, so names sort
+//! oldest first. The small file `head` is the writers' lock and names the newest record: it spares
+//! them reading the record, and shows when its end was cut off. [`forwards`] and [`backwards`] read.
+
+mod append;
+mod call;
+pub mod chain;
+mod read;
+mod record;
+mod reserve;
+
+use std::path::PathBuf;
+
+pub use append::{FILE_SIZE, FILES_KEPT, append};
+pub use call::Action;
+pub use read::{Line, Snapshot, backwards, forwards};
+pub use record::{Event, EventKind, Outcome, Reason, Record, Severity, VERSION};
+pub use reserve::{has_reserve, reserve};
+
+use crate::Store;
+
+const CURRENT: &str = "audit/current.jsonl";
+const HEAD: &str = "audit/head";
+
+pub fn folder(store: &Store) -> PathBuf {
+    store.path("audit")
+}

@@ -1,1 +1,0 @@
-//! Keeps secrets out of stored text.
