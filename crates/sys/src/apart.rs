@@ -1,0 +1,34 @@
+//! Runs a function in a copy of this process, where its crash or its hang can do no harm.
+#![allow(unsafe_code)]
+
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
+
+use crate::{children, net};
+
+/// What `work` returns, or `None` where it crashes, takes longer than `limit` or returns nothing.
+///
+/// The copy has only the calling thread. Should it need a lock that another thread held, it waits
+/// until `limit` ends it.
+pub fn run(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
+    let (reader, mut writer) = io::pipe().ok()?;
+    // SAFETY: the copy shares no memory with this process, the C library keeps its allocator usable
+    // across a fork, and the copy leaves by `_exit` without returning to the caller.
+    let forked = unsafe { libc::fork() };
+    if forked == 0 {
+        net::prepare(net::LastWords { stdout: Vec::new(), stderr: Vec::new(), exit: 1, note: None });
+        net::spread(limit);
+        let _ = catch_unwind(AssertUnwindSafe(|| writer.write_all(&work())));
+        net::leave(0)
+    }
+    drop(writer);
+    let copy = Pid::from_raw(forked.max(0))?;
+    // The copy's own net goes first, since it also ends the copy's children.
+    let bytes = children::read_until(reader, Instant::now() + limit + limit / 4, usize::MAX);
+    let _ = kill_process(copy, Signal::KILL);
+    let _ = waitpid(Some(copy), WaitOptions::empty());
+    bytes.ok().filter(|bytes| !bytes.is_empty())
+}
