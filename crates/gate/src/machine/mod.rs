@@ -1,1 +1,167 @@
-//! The real World.
+//! The real [`World`]: this machine, as one session sees it.
+//!
+//! Nothing is looked up until it is asked for, and every answer is kept, so a [`Machine`] is a
+//! snapshot. To see what has changed since, make a new one.
+
+mod cache;
+mod disk;
+mod git;
+mod places;
+mod processes;
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::io;
+use std::rc::Rc;
+
+use policy::Note;
+use store::Store;
+use store::session::Session;
+use world::{
+    Branches, Change, Child, Entry, Fact, History, Memory, Places, Process, ProcessQuery, World, path,
+};
+
+use self::disk::Disk;
+use self::git::Git;
+use self::processes::Processes;
+
+pub struct Machine {
+    shared: Rc<Shared>,
+    start: String,
+    session: Option<Session>,
+    places: OnceCell<Places>,
+    memories: OnceCell<HashMap<String, Memory>>,
+}
+
+/// What does not depend on where a session started.
+struct Shared {
+    home: String,
+    disk: Disk,
+    git: Git,
+    processes: Processes,
+    environment: OnceCell<Vec<(String, String)>>,
+}
+
+impl Machine {
+    /// `start` is the absolute folder of the call. A `session` (which only a hook has) keeps the
+    /// project of its first call; without one nothing is written or remembered.
+    pub fn new(store: &Store, session: Option<&str>, start: &str) -> Self {
+        let home = store.home().to_string_lossy().into_owned();
+        let shared = Shared {
+            git: Git::new(&home),
+            home,
+            disk: Disk::default(),
+            processes: Processes::new(session),
+            environment: OnceCell::new(),
+        };
+        Self::over(Rc::new(shared), session.map(|id| Session::new(store, id)), start)
+    }
+
+    /// The same snapshot, for a call without a session that starts in another folder.
+    pub fn starting_in(&self, start: &str) -> Self {
+        Self::over(Rc::clone(&self.shared), None, start)
+    }
+
+    fn over(shared: Rc<Shared>, session: Option<Session>, start: &str) -> Self {
+        Self { shared, start: start.into(), session, places: OnceCell::new(), memories: OnceCell::new() }
+    }
+
+    /// `SHUTGATE_SEAT`, else [`Machine::project_name`].
+    pub fn seat(&self) -> &str {
+        self.variable("SHUTGATE_SEAT").filter(|seat| !seat.is_empty()).unwrap_or_else(|| self.project_name())
+    }
+
+    /// The name of the project's folder; `default` outside a project.
+    pub fn project_name(&self) -> &str {
+        self.places().project.as_deref().map_or("default", path::name)
+    }
+
+    /// Keeps the notes of a call that was let through, for the session's later calls.
+    pub fn remember(&self, notes: &[Note]) -> io::Result<()> {
+        self.session.as_ref().map_or(Ok(()), |session| session.note(notes))
+    }
+
+    /// `path` with its links, `.` and `..` resolved as far as it exists.
+    pub fn resolve(&self, path: &str) -> String {
+        self.shared.disk.resolve(path)
+    }
+}
+
+impl World for Machine {
+    fn places(&self) -> &Places {
+        self.places.get_or_init(|| {
+            let home = self.resolve(&self.shared.home);
+            let temp = places::temp_folders(self);
+            let find = || places::project(self, &self.start, &home, &temp);
+            let project = match &self.session {
+                // Where the store cannot be written, the record fails too, and that blocks the call.
+                Some(session) => session.project(find).unwrap_or_else(|_| find()),
+                None => find(),
+            };
+            Places { home, project, temp }
+        })
+    }
+
+    fn environment(&self) -> &[(String, String)] {
+        self.shared.environment.get_or_init(|| {
+            let text = |text: std::ffi::OsString| {
+                text.into_string().unwrap_or_else(|text| text.to_string_lossy().into_owned())
+            };
+            std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect()
+        })
+    }
+
+    fn entry(&self, path: &str) -> Fact<Option<Entry>> {
+        self.shared.disk.entry(path)
+    }
+
+    fn list(&self, folder: &str) -> Fact<Rc<[Child]>> {
+        self.shared.disk.list(folder)
+    }
+
+    fn read(&self, path: &str) -> Fact<Rc<str>> {
+        self.shared.disk.read(path)
+    }
+
+    fn head(&self, path: &str) -> Fact<Vec<u8>> {
+        self.shared.disk.head(path)
+    }
+
+    fn status(&self, repo: &str, path: &str) -> Fact<Rc<[Change]>> {
+        self.shared.git.status(repo, path)
+    }
+
+    fn tracked(&self, repo: &str, path: &str) -> Fact<Rc<[String]>> {
+        self.shared.git.tracked(repo, path)
+    }
+
+    fn stashes(&self, repo: &str) -> Fact<Vec<String>> {
+        self.shared.git.stashes(repo)
+    }
+
+    fn unpushed(&self, repo: &str, history: &History) -> Fact<Vec<String>> {
+        self.shared.git.unpushed(repo, history)
+    }
+
+    fn branches(&self, repo: &str) -> Fact<Branches> {
+        self.shared.git.branches(repo, &self.shared.disk)
+    }
+
+    fn worktrees(&self, repo: &str) -> Fact<Vec<String>> {
+        self.shared.git.worktrees(repo, &self.shared.disk)
+    }
+
+    fn git_alias(&self, repo: &str, name: &str) -> Fact<Option<String>> {
+        self.shared.git.alias(repo, name)
+    }
+
+    fn processes(&self, query: &ProcessQuery) -> Fact<Vec<Process>> {
+        self.shared.processes.matching(query)
+    }
+
+    fn remembered(&self, path: &str) -> Memory {
+        let Some(session) = &self.session else { return Memory::default() };
+        let memories = self.memories.get_or_init(|| session.memories().unwrap_or_default());
+        memories.get(path).copied().unwrap_or_default()
+    }
+}

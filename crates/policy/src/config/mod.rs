@@ -1,5 +1,7 @@
 //! What an owner, a project and an organisation may set.
 
+pub mod pattern;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mode {
     Light,

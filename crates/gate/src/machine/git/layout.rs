@@ -1,0 +1,89 @@
+//! What can be read from a repository's files without starting `git`.
+
+use std::fs;
+
+use world::{Branches, Fact, Kind, Unknown, path};
+
+use super::run::Repo;
+use crate::machine::disk::Disk;
+
+/// The folders in which git keeps a working tree's state.
+pub struct Folders {
+    /// This working tree's own: `HEAD` and the index.
+    pub own: String,
+    /// What all of the repository's working trees share.
+    pub common: String,
+}
+
+impl Folders {
+    pub fn of(root: &str) -> Self {
+        let dot_git = path::join(root, ".git");
+        match pointer(root, ".git", "gitdir: ") {
+            Some(own) => Self { common: pointer(&own, "commondir", "").unwrap_or_else(|| own.clone()), own },
+            None => Self {
+                common: pointer(&dot_git, "commondir", "").unwrap_or_else(|| dot_git.clone()),
+                own: dot_git,
+            },
+        }
+    }
+}
+
+/// The path that the file `name` in `folder` holds after `prefix`.
+fn pointer(folder: &str, name: &str, prefix: &str) -> Option<String> {
+    let text =
+        String::from_utf8(store::files::read(path::join(folder, name).as_ref(), 1 << 16).ok()??).ok()?;
+    let target = text.strip_prefix(prefix)?.trim_end_matches(['\n', '\r']);
+    Some(if target.starts_with('/') { target.into() } else { path::join(folder, target) })
+}
+
+/// The children of a folder that git makes only once it has something to put in it.
+fn folders_in(folder: &str, disk: &Disk) -> Fact<Vec<String>> {
+    if disk.entry(folder)?.is_none() {
+        return Ok(Vec::new());
+    }
+    let children = disk.list(folder)?;
+    Ok(children.iter().filter(|child| child.kind == Kind::Folder).map(|child| child.name.clone()).collect())
+}
+
+pub fn branches(repo: &Repo, disk: &Disk) -> Fact<Branches> {
+    let head = disk.read(&path::join(&repo.folders.own, "HEAD"))?;
+    let current = head.trim_end().strip_prefix("ref: refs/heads/");
+    if current == Some(".invalid") {
+        return branches_in_reftable(repo);
+    }
+    let remotes = path::join(&repo.folders.common, "refs/remotes");
+    let default = |remote: &String| {
+        let head = fs::read_to_string(format!("{remotes}/{remote}/HEAD")).ok()?;
+        head.trim_end().strip_prefix(&format!("ref: refs/remotes/{remote}/")).map(String::from)
+    };
+    let defaults = folders_in(&remotes, disk)?.iter().filter_map(default).collect();
+    Ok(Branches { current: current.map(String::from), defaults })
+}
+
+/// The newer store of references is a binary format, which is left to git.
+fn branches_in_reftable(repo: &Repo) -> Fact<Branches> {
+    let current = repo.run(&["branch", "--show-current"])?;
+    let defaults = repo.run(&["for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD"])?;
+    Ok(Branches {
+        current: current.lines().next().map(String::from),
+        defaults: defaults.lines().filter(|name| !name.is_empty()).map(String::from).collect(),
+    })
+}
+
+pub fn worktrees(root: &str, disk: &Disk) -> Fact<Vec<String>> {
+    let common = disk.resolve(&Folders::of(root).common);
+    if disk.entry(&common)?.is_none() {
+        return Err(Unknown(format!("{root} is not a git repository")));
+    }
+    let mut trees = Vec::from_iter(common.strip_suffix("/.git").map(String::from));
+    let linked = path::join(&common, "worktrees");
+    for name in folders_in(&linked, disk)? {
+        let dot_git = pointer(&path::join(&linked, &name), "gitdir", "");
+        trees.extend(dot_git.as_deref().and_then(path::parent).map(|tree| disk.resolve(tree)));
+    }
+    // A submodule keeps its state under its parent's, which does not point back at it.
+    if !trees.iter().any(|tree| tree == root) {
+        trees.insert(0, root.into());
+    }
+    Ok(trees)
+}

@@ -1,0 +1,125 @@
+//! What repositories hold. [`layout`] reads their files, [`run`] starts `git` safely, and [`tree`]
+//! compares a working tree with its last commit.
+
+mod layout;
+mod run;
+mod tree;
+
+use std::rc::Rc;
+
+use world::{Branches, Change, Fact, History, Unknown};
+
+use self::run::Repo;
+use self::tree::Tree;
+use super::cache::Cache;
+use super::disk::Disk;
+
+const MOST_COMMITS: &str = "--max-count=10000";
+
+/// Each answer is kept by its repository and the rest of its question.
+pub struct Git {
+    home: String,
+    repos: Cache<String, Rc<Repo>>,
+    trees: Cache<(String, String), Fact<Rc<Tree>>>,
+    stashes: Cache<String, Fact<Vec<String>>>,
+    unpushed: Cache<(String, History), Fact<Vec<String>>>,
+    branches: Cache<String, Fact<Branches>>,
+    worktrees: Cache<String, Fact<Vec<String>>>,
+    aliases: Cache<String, Fact<Rc<str>>>,
+}
+
+impl Git {
+    pub fn new(home: &str) -> Self {
+        Self {
+            home: home.into(),
+            repos: Cache::default(),
+            trees: Cache::default(),
+            stashes: Cache::default(),
+            unpushed: Cache::default(),
+            branches: Cache::default(),
+            worktrees: Cache::default(),
+            aliases: Cache::default(),
+        }
+    }
+
+    fn repo(&self, root: &str) -> Rc<Repo> {
+        self.repos.get(root, || Rc::new(Repo::new(root, &self.home)))
+    }
+
+    /// The part of the working tree that is looked at to answer for `path`.
+    fn tree(&self, root: &str, path: &str) -> Fact<Rc<Tree>> {
+        let repo = self.repo(root);
+        let scope = repo.scope_for(path);
+        self.trees.get(&(root.into(), scope.into()), || {
+            let mut tree = Tree::read(&repo, scope)?;
+            for submodule in tree.submodules() {
+                tree.absorb(&*self.tree(&submodule, &submodule)?);
+            }
+            Ok(Rc::new(tree))
+        })
+    }
+
+    pub fn status(&self, root: &str, path: &str) -> Fact<Rc<[Change]>> {
+        Ok(self.tree(root, path)?.changes_at(path))
+    }
+
+    pub fn tracked(&self, root: &str, path: &str) -> Fact<Rc<[String]>> {
+        Ok(self.tree(root, path)?.tracked_at(path))
+    }
+
+    pub fn stashes(&self, root: &str) -> Fact<Vec<String>> {
+        // A pattern, unlike the name, is no error where nothing is stashed.
+        self.stashes
+            .get(root, || self.log(root, &["--format=%gd: %gs", "--walk-reflogs", "--glob=refs/stas[h]"]))
+    }
+
+    pub fn unpushed(&self, root: &str, history: &History) -> Fact<Vec<String>> {
+        self.unpushed.get(&(root.into(), history.clone()), || {
+            let revisions = revisions(history)?;
+            let options = ["--format=%h %s", MOST_COMMITS, "--ignore-missing"];
+            self.log(
+                root,
+                &options.into_iter().chain(revisions.iter().map(String::as_str)).collect::<Vec<_>>(),
+            )
+        })
+    }
+
+    fn log(&self, root: &str, arguments: &[&str]) -> Fact<Vec<String>> {
+        let output = self.repo(root).run(&[&["log", "--no-show-signature"], arguments, &["--"]].concat())?;
+        Ok(output.lines().map(String::from).collect())
+    }
+
+    pub fn branches(&self, root: &str, disk: &Disk) -> Fact<Branches> {
+        self.branches.get(root, || layout::branches(&self.repo(root), disk))
+    }
+
+    pub fn worktrees(&self, root: &str, disk: &Disk) -> Fact<Vec<String>> {
+        self.worktrees.get(root, || layout::worktrees(root, disk))
+    }
+
+    pub fn alias(&self, root: &str, name: &str) -> Fact<Option<String>> {
+        let aliases = self.aliases.get(root, || self.repo(root).settings("alias").map(Rc::from))?;
+        let mut aliases =
+            aliases.split('\0').filter_map(|setting| setting.strip_prefix("alias.")?.split_once('\n'));
+        // The last setting wins.
+        Ok(aliases.rfind(|(alias, _)| alias.eq_ignore_ascii_case(name)).map(|(_, meaning)| meaning.into()))
+    }
+}
+
+fn revisions(history: &History) -> Fact<Vec<String>> {
+    let History::OnlyOn { branch, kept } = history else {
+        return Ok(["--branches", "HEAD", "--not", "--remotes"].map(String::from).into());
+    };
+    let mut revisions = Vec::from_iter(kept.iter().map(|kept| format!("^{kept}")));
+    match branch {
+        Some(branch) if branch == "-" || branch.contains("@{") || branch.contains("..") => {
+            return Err(Unknown(format!("{branch} is not the plain name of a branch")));
+        }
+        Some(branch) => {
+            revisions.extend([format!("refs/heads/{branch}"), "--not".into(), format!("--exclude={branch}")]);
+        }
+        None => revisions.extend(["HEAD".into(), "--not".into()]),
+    }
+    revisions.extend(["--branches", "--tags", "--remotes"].map(String::from));
+    Ok(revisions)
+}

@@ -1,0 +1,3 @@
+//! The patterns that a policy is written in.
+
+pub use regex_lite::Regex;
