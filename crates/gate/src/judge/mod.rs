@@ -1,9 +1,12 @@
 //! Judges calls under the policies in force.
 
+mod many;
+
 use effects::ToolCall;
 use policy::{Decision, Policy};
 use store::Store;
 
+pub use self::many::Judges;
 use crate::machine::Machine;
 
 /// Why no call can be judged: the file, the line and the way out.

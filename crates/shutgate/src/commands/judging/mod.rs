@@ -1,12 +1,33 @@
+//! Commands about verdicts and the policy that shapes them.
+
+mod check;
+
 use std::process::ExitCode;
 
+use anyhow::Context;
 use store::Store;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Judge a command without running or recording it. Exits 0 for PASS, 3 for AUTH, 2 for BLOCK
+    Check(check::Check),
+}
 
 impl Command {
-    pub fn run(self, _store: &Store) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
+        match self {
+            Command::Check(check) => check.run(store),
+        }
     }
+}
+
+/// `--cwd` as an absolute path, or else the current folder.
+fn absolute_folder(given: Option<&std::path::Path>) -> anyhow::Result<String> {
+    let folder = std::path::absolute(given.unwrap_or(".".as_ref())).context("the current folder is gone")?;
+    Ok(folder
+        .components()
+        .collect::<std::path::PathBuf>()
+        .to_str()
+        .context("the folder's name is not UTF-8")?
+        .into())
 }

@@ -1,0 +1,149 @@
+//! `shutgate check`.
+
+mod explain;
+mod rows;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Context;
+use effects::ToolCall;
+use gate::judge::Judge;
+use gate::machine::Machine;
+use policy::{Decision, Finding, Level, Release, Verdict};
+use serde::Serialize;
+use store::Store;
+
+/// As long as the hook may take.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// The command, quoted as one argument
+    #[arg(required_unless_present = "jsonl")]
+    command: Option<String>,
+    /// The folder that it would run in, which need not exist
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+    /// Answer in JSON
+    #[arg(long)]
+    json: bool,
+    /// Judge rows from stdin: {"id", "command"} or {"id", "tool", "input"}, with an optional "cwd"
+    #[arg(long, conflicts_with_all = ["command", "json"])]
+    jsonl: bool,
+}
+
+impl Check {
+    pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
+        let cwd = super::absolute_folder(self.cwd.as_deref())?;
+        let Some(command) = &self.command else {
+            rows::answer_all(store, &cwd)?;
+            return Ok(ExitCode::SUCCESS);
+        };
+        let call = ToolCall::shell(command, cwd);
+        // The first byte is the exit code, and the rest is what to print.
+        let report = sys::apart::run(TIME_LIMIT, || self.judge(store, &call));
+        let report = report.unwrap_or_else(|| self.report(&crashed(), explain::verdict));
+        let (code, text) = report.split_first().context("nothing was judged")?;
+        // The exit code is the answer, whether or not anyone still reads.
+        let _ = anstream::stdout().write_all(text);
+        Ok(ExitCode::from(*code))
+    }
+
+    fn judge(&self, store: &Store, call: &ToolCall) -> Vec<u8> {
+        let machine = Machine::new(store, None, &call.cwd);
+        match Judge::load(store, &machine, machine.seat()) {
+            Ok(judge) => self.report(&judge.decide(call, &machine), explain::verdict),
+            Err(error) => self.report(&unreadable_policy(&error), explain::verdict),
+        }
+    }
+
+    fn report(&self, decision: &Decision, in_words: impl FnOnce(&Decision) -> String) -> Vec<u8> {
+        let mut report = vec![match decision.verdict() {
+            Verdict::Pass => 0,
+            Verdict::Auth => 3,
+            Verdict::Block => 2,
+        }];
+        if self.json {
+            Answer::new(None, decision).write_line(&mut report);
+        } else {
+            report.extend(in_words(decision).into_bytes());
+        }
+        report
+    }
+}
+
+/// A decision as `--json` and `--jsonl` print it.
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a serde_json::value::RawValue>,
+    verdict: Verdict,
+    reasons: Vec<Reason<'a>>,
+}
+
+#[derive(Serialize)]
+struct Reason<'a> {
+    code: &'a str,
+    message: &'a str,
+    /// These are for `--json` alone.
+    #[serde(flatten)]
+    details: Option<Details<'a>>,
+}
+
+#[derive(Serialize)]
+struct Details<'a> {
+    level: Level,
+    advice: &'a str,
+    target: &'a str,
+    losses: &'a [String],
+    span: Option<[usize; 2]>,
+}
+
+impl<'a> Answer<'a> {
+    fn new(id: Option<&'a serde_json::value::RawValue>, decision: &'a Decision) -> Self {
+        let reason = |finding: &'a Finding| Reason {
+            code: &finding.code,
+            message: &finding.message,
+            details: id.is_none().then(|| Details {
+                level: finding.level,
+                advice: &finding.advice,
+                target: &finding.target,
+                losses: &finding.losses,
+                span: finding.span.map(|span| [span.start, span.end]),
+            }),
+        };
+        Self { id, verdict: decision.verdict(), reasons: decision.findings.iter().map(reason).collect() }
+    }
+
+    fn write_line(&self, output: &mut Vec<u8>) {
+        // Writing text to memory cannot fail.
+        let _ = serde_json::to_writer(&mut *output, self);
+        output.push(b'\n');
+    }
+}
+
+/// A fault is a no.
+fn fault(code: &str, message: impl ToString, advice: &str) -> Decision {
+    let finding = Finding {
+        code: code.into(),
+        level: Level::Block,
+        message: message.to_string(),
+        advice: advice.into(),
+        target: String::new(),
+        losses: Vec::new(),
+        span: None,
+        release: Release::Person,
+    };
+    Decision { findings: vec![finding], ..Decision::default() }
+}
+
+fn crashed() -> Decision {
+    fault("fault.internal", "judging this call crashed or took over 5 s", "split it into simpler calls")
+}
+
+fn unreadable_policy(error: &gate::judge::PolicyFault) -> Decision {
+    fault("fault.policy", error, "")
+}
