@@ -19,7 +19,8 @@ pub fn run(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
     // across a fork, and the copy leaves by `_exit` without returning to the caller.
     let forked = unsafe { libc::fork() };
     if forked == 0 {
-        net::prepare(net::LastWords { stdout: Vec::new(), stderr: Vec::new(), exit: 1, note: None });
+        net::prepare(net::LastWords { stdout: Vec::new(), stderr: Vec::new(), exit: 1 });
+        net::drop_note();
         net::spread(limit);
         let _ = catch_unwind(AssertUnwindSafe(|| writer.write_all(&work())));
         net::leave(0)

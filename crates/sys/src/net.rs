@@ -43,11 +43,10 @@ pub struct LastWords {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     pub exit: i32,
-    /// A file, and a line to append to it.
-    pub note: Option<(CString, Vec<u8>)>,
 }
 
 static WORDS: AtomicPtr<LastWords> = AtomicPtr::new(ptr::null_mut());
+static NOTE: AtomicPtr<(CString, Vec<u8>)> = AtomicPtr::new(ptr::null_mut());
 static SPREAD: AtomicBool = AtomicBool::new(false);
 
 /// Catches every fault of this process from now on, and starts the clock. Until [`prepare`] is
@@ -100,6 +99,16 @@ pub fn prepare(words: LastWords) {
     WORDS.store(Box::into_raw(Box::new(words)), SeqCst);
 }
 
+/// Sets a line that a fault will append to the file at `path`.
+pub fn prepare_note(path: CString, line: Vec<u8>) {
+    NOTE.store(Box::into_raw(Box::new((path, line))), SeqCst);
+}
+
+/// Has a fault leave no note, since what happened is on record.
+pub fn drop_note() {
+    NOTE.store(ptr::null_mut(), SeqCst);
+}
+
 /// Gives the process `limit` from now; zero stops the clock. Does nothing without the net.
 pub fn set_clock(limit: Duration) {
     if !is_spread() {
@@ -146,7 +155,8 @@ fn fall(cause: &str) -> ! {
     };
     say(rustix::stdio::stdout(), &words.stdout, cause);
     say(rustix::stdio::stderr(), &words.stderr, cause);
-    if let Some((path, line)) = &words.note {
+    // SAFETY: as for the words.
+    if let Some((path, line)) = unsafe { NOTE.load(SeqCst).as_ref() } {
         let flags = OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE | OFlags::NONBLOCK;
         if let Ok(file) = rustix::fs::open(path.as_c_str(), flags, Mode::RUSR | Mode::WUSR) {
             say(std::os::fd::AsFd::as_fd(&file), line, cause);

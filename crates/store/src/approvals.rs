@@ -1,1 +1,0 @@
-//! Requests for a person, and their answers.

@@ -1,0 +1,54 @@
+//! The rules and targets that a person has allowed for the rest of one session.
+
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::request::fingerprint;
+use super::{Concern, FILE_LIMIT, Request, VERSION};
+use crate::{Store, files};
+
+const FOLDER: &str = "approvals/sessions";
+/// No host says when a session has ended for good, since any may be resumed.
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Grants {
+    #[serde(rename = "v")]
+    version: u32,
+    keys: Vec<String>,
+}
+
+impl Grants {
+    pub fn of(store: &Store, host: &str, session: &str) -> io::Result<Self> {
+        let bytes = files::read(&path(store, host, session), FILE_LIMIT)?;
+        let grants = bytes.and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
+        Ok(grants.filter(|grants| grants.version == VERSION).unwrap_or_default())
+    }
+
+    pub fn cover(&self, concern: &Concern) -> bool {
+        self.keys.contains(&concern.key)
+    }
+
+    pub(super) fn extend(store: &Store, request: &Request) -> io::Result<()> {
+        // Without an id it would hold for every session of this host.
+        if request.session.is_empty() {
+            return Err(io::Error::other("the host names no session, so this call can only be allowed once"));
+        }
+        for file in super::files_in(store, FOLDER)? {
+            if fs::metadata(&file)?.modified()?.elapsed().is_ok_and(|age| age > KEPT_FOR) {
+                fs::remove_file(file)?;
+            }
+        }
+        let mut keys = Self::of(store, &request.host, &request.session)?.keys;
+        keys.extend(request.concerns.iter().map(|concern| concern.key.clone()));
+        let bytes = serde_json::to_vec(&Self { version: VERSION, keys })?;
+        files::replace(&path(store, &request.host, &request.session), &bytes)
+    }
+}
+
+fn path(store: &Store, host: &str, session: &str) -> PathBuf {
+    store.path(format!("{FOLDER}/{}.json", fingerprint(&(host, session))))
+}
