@@ -76,7 +76,7 @@ impl Git {
     pub fn unpushed(&self, root: &str, history: &History) -> Fact<Vec<String>> {
         self.unpushed.get(&(root.into(), history.clone()), || {
             let revisions = revisions(history)?;
-            let options = ["--format=%h %s", MOST_COMMITS, "--ignore-missing"];
+            let options = ["--format=%h %s", "--date-order", MOST_COMMITS, "--ignore-missing"];
             self.log(
                 root,
                 &options.into_iter().chain(revisions.iter().map(String::as_str)).collect::<Vec<_>>(),

@@ -1,0 +1,6 @@
+//! `shutgate check`, and the real World behind it.
+#![allow(clippy::unwrap_used)]
+
+mod machine;
+#[path = "../support/mod.rs"]
+mod support;
