@@ -41,6 +41,12 @@ impl<'p> Object<'p> {
         self.optional(key)?.ok_or(Malformed::Missing(key))
     }
 
+    /// One text, or a list of them.
+    pub fn texts(&self, key: &'static str) -> Result<Vec<String>, Malformed> {
+        let list = || self.get(key, "text or a list of texts")?.ok_or(Malformed::Missing(key));
+        self.text(key).map(|text| vec![text]).or_else(|_| list())
+    }
+
     pub fn object(&self, key: &'static str) -> Result<Object<'p>, Malformed> {
         self.get(key, "an object")?.ok_or(Malformed::Missing(key))
     }

@@ -4,10 +4,10 @@
 //! an [`Answer`] into the bytes and exit code that this host obeys.
 
 mod input;
-mod patch;
 mod payload;
 mod reply;
 mod tools;
+mod unhook;
 
 use std::fmt;
 use std::str::FromStr;
@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use payload::{Event, Payload, Source};
 pub use reply::{Answer, Reply};
 pub use tools::claude_call;
+pub use unhook::{off_switch, unhooks};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

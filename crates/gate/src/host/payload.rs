@@ -7,6 +7,8 @@ use super::{Host, Malformed, tools};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Payload {
+    /// The host that sent it. Copilot and Cursor also run the hooks in Claude Code's settings.
+    pub sender: Host,
     /// The host's id for the conversation. It is untrusted text, and no safe file name.
     pub session: String,
     /// The absolute folder that the agent is in. A call may run in another: see [`ToolCall::cwd`].
@@ -60,17 +62,26 @@ impl Host {
         }
         let fields: Object = serde_json::from_slice(bytes)?;
         let cwd = folder(&fields)?;
-        let (session, transcript) = match self {
-            Host::Copilot => ("sessionId", "transcriptPath"),
+        let sender = self.sender(&fields);
+        let (session, transcript) = match sender {
+            _ if self == Host::Copilot => ("sessionId", "transcriptPath"),
             Host::Cursor => ("conversation_id", "transcript_path"),
             _ => ("session_id", "transcript_path"),
         };
         let event = match self {
             Host::Copilot => copilot_event(&fields, &cwd)?,
-            _ => self.named_event(&fields, &cwd)?,
+            _ => sender.named_event(&fields, &cwd)?,
         };
         let session = fields.optional(session)?.unwrap_or_default();
-        Ok(Payload { session, cwd, transcript: fields.optional(transcript)?, event })
+        Ok(Payload { sender, session, cwd, transcript: fields.optional(transcript)?, event })
+    }
+
+    fn sender(self, fields: &Object) -> Host {
+        match self {
+            Host::Claude if fields.has("cursor_version") => Host::Cursor,
+            Host::Claude if fields.has("timestamp") && !fields.has("transcript_path") => Host::Copilot,
+            host => host,
+        }
     }
 
     /// Hosts load each other's settings, so an event counts under any host's name for it.
@@ -87,13 +98,15 @@ impl Host {
                 }
             }
             "ConfigChange" => Event::ConfigChange { file: fields.optional("file_path")? },
-            "SessionStart" | "sessionStart" => start(fields)?,
+            "SessionStart" | "sessionStart" | "session.created" => start(fields)?,
             // Gemini's `PreCompress` is left out: it fires before every model call.
             "PreCompact" | "preCompact" => Event::BeforeCompaction,
-            "PostCompact" => Event::AfterCompaction { summary: fields.optional("compact_summary")? },
+            "PostCompact" | "session.compacted" => {
+                Event::AfterCompaction { summary: fields.optional("compact_summary")? }
+            }
             "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => Event::Prompt,
             "PostToolUse" | "PostToolUseFailure" | "AfterTool" | "postToolUse" => Event::AfterTool,
-            "Stop" | "AfterAgent" | "stop" => Event::Stop,
+            "Stop" | "AfterAgent" | "stop" | "session.idle" => Event::Stop,
             "SessionEnd" | "sessionEnd" => Event::End,
             _ => Event::Other,
         })

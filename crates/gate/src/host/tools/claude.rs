@@ -1,0 +1,48 @@
+use effects::Action;
+
+use super::{Malformed, Object, Tool, listing, replacements};
+
+pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
+    let action = match name {
+        "Monitor" if input.has("ws") && !input.has("command") => {
+            Action::Fetch { url: input.object("ws")?.text("url")? }
+        }
+        "Bash" | "Monitor" => Action::Shell { command: input.text("command")? },
+        "Read" => Action::Read { path: input.text("file_path")? },
+        "Write" => Action::Write { path: input.text("file_path")?, content: input.text("content")? },
+        "Edit" => Action::Edit { path: input.text("file_path")?, added: input.text("new_string")? },
+        "MultiEdit" => replacements(input.text("file_path")?, input, "new_string")?,
+        "NotebookEdit" => Action::Edit {
+            path: input.text("notebook_path")?,
+            added: input.optional("new_source")?.unwrap_or_default(),
+        },
+        "Grep" => Action::Search { path: input.folder("path")?, glob: input.optional("glob")? },
+        "Glob" => listing(&input.folder("path")?, &input.text("pattern")?),
+        "LS" => Action::List { path: input.folder("path")? },
+        "WebFetch" => Action::Fetch { url: input.text("url")? },
+        "Agent" | "Task" => Action::Delegate { brief: input.text("prompt")? },
+        "TodoWrite"
+        | "TaskCreate"
+        | "TaskGet"
+        | "TaskUpdate"
+        | "TaskList"
+        | "TaskOutput"
+        | "TaskStop"
+        | "BashOutput"
+        | "KillShell"
+        | "ToolSearch"
+        | "Skill"
+        | "AskUserQuestion"
+        | "EnterPlanMode"
+        | "ExitPlanMode"
+        | "ListAgents"
+        | "ReportFindings"
+        | "ScheduleWakeup"
+        | "CronList"
+        | "ReadNotifications"
+        | "ListMcpResourcesTool"
+        | "StructuredOutput" => return Ok(Tool::Inert),
+        _ => return Ok(Tool::named(name, "mcp__", "__")),
+    };
+    Ok(action.into())
+}

@@ -1,0 +1,107 @@
+//! Each host's tools, as actions. A known tool that lacks its field is malformed, never harmless.
+
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod opencode;
+mod patch;
+
+use std::path::Path;
+
+use effects::{Action, ToolCall};
+
+use super::input::Object;
+use super::{Host, Malformed};
+
+/// What a host's table makes of one call.
+enum Tool {
+    Does(Vec<Action>),
+    /// A shell command with a folder of its own.
+    RunsIn {
+        command: String,
+        folder: Option<String>,
+    },
+    /// One of the host's own that touches nothing: a todo list, a question, a plan.
+    Inert,
+    /// An MCP tool, or one that the table does not know.
+    Other {
+        server: Option<String>,
+        name: String,
+    },
+}
+
+impl From<Action> for Tool {
+    fn from(action: Action) -> Self {
+        Tool::Does(vec![action])
+    }
+}
+
+impl Tool {
+    /// For hosts that write an MCP tool as `PREFIX server SEPARATOR tool`.
+    fn named(tool: &str, prefix: &str, separator: &str) -> Self {
+        match tool.strip_prefix(prefix).and_then(|rest| rest.split_once(separator)) {
+            Some((server, name)) => Tool::Other { server: Some(server.into()), name: name.into() },
+            None => Tool::Other { server: None, name: tool.into() },
+        }
+    }
+
+    fn into_call(self, tool: String, input: &str, cwd: &str) -> Result<ToolCall, Malformed> {
+        let (actions, folder) = match self {
+            Tool::Does(actions) => (actions, None),
+            Tool::RunsIn { command, folder } => (vec![Action::Shell { command }], folder),
+            Tool::Inert => (Vec::new(), None),
+            Tool::Other { server, name } => {
+                (vec![Action::Other { server, name, input: serde_json::from_str(input)? }], None)
+            }
+        };
+        let cwd = folder.map_or_else(|| cwd.into(), |folder| below(cwd, &folder));
+        Ok(ToolCall { tool, cwd, actions })
+    }
+}
+
+/// A call to a tool of Claude Code's, from the tool's name and its input.
+pub fn claude_call(tool: &str, input: &serde_json::Value, cwd: &str) -> Result<ToolCall, Malformed> {
+    let input = input.to_string();
+    claude::tool(tool, &Object::parse(&input)?)?.into_call(tool.into(), &input, cwd)
+}
+
+/// `input` is the JSON text of the tool's arguments, and `payload` all that the host sent.
+pub fn call(
+    host: Host,
+    name: String,
+    input: &str,
+    cwd: &str,
+    payload: &Object,
+) -> Result<ToolCall, Malformed> {
+    let fields = || Object::parse(input);
+    let tool = match host {
+        Host::Claude => claude::tool(&name, &fields()?),
+        Host::Codex => codex::tool(&name, input),
+        Host::Gemini => gemini::tool(&name, &fields()?, payload),
+        Host::Copilot => copilot::tool(&name, input),
+        Host::Cursor => cursor::tool(&name, input),
+        Host::Opencode => opencode::tool(&name, &fields()?),
+    };
+    tool?.into_call(name, input, cwd)
+}
+
+/// `path` as seen from `folder`. Nothing is resolved here: links and `..` are the World's to follow.
+fn below(folder: &str, path: &str) -> String {
+    if path.is_empty() { folder.into() } else { Path::new(folder).join(path).to_string_lossy().into_owned() }
+}
+
+/// A search for names. Its pattern can lead out of `folder`, so the pattern's fixed start counts too.
+fn listing(folder: &str, pattern: &str) -> Action {
+    let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
+    let start = fixed.rfind('/').map_or("", |slash| &fixed[..slash.max(1)]);
+    Action::List { path: if start.starts_with('~') { start.into() } else { below(folder, start) } }
+}
+
+/// An edit that makes several replacements in one file, each with its new text under `key`.
+fn replacements(path: String, input: &Object, key: &'static str) -> Result<Action, Malformed> {
+    let edits: Vec<Object> = input.get("edits", "a list of edits")?.ok_or(Malformed::Missing("edits"))?;
+    let added: Result<Vec<_>, _> = edits.iter().map(|edit| edit.text(key)).collect();
+    Ok(Action::Edit { path, added: added?.join("\n") })
+}
