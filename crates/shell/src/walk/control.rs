@@ -1,0 +1,332 @@
+//! Lists, pipelines, branches and loops.
+
+use std::rc::Rc;
+
+use super::expand::names_in;
+use super::state::{ARGUMENTS, CWD, Flow, State, Value};
+use super::{Status, Trouble, Walker};
+use crate::syntax::{Arm, Command, Connector, Form, Item, List, Part, Pipeline, Word};
+use crate::{pattern, value};
+
+/// Twice the parser's limit, since scripts, functions and `eval` nest one text in another.
+const DEEPEST: usize = 400;
+/// A loop over more values than this is walked once, with one value that stands for them all.
+const MOST_ROUNDS: usize = 64;
+
+/// The states in which `break` and `continue` left a loop's body.
+#[derive(Default)]
+pub struct Jumps {
+    pub broken: Vec<State>,
+    pub continued: Vec<State>,
+}
+
+impl Walker<'_> {
+    pub(super) fn list(&mut self, list: &[Item], state: State) -> Flow {
+        let mut flow = Flow::ok(state);
+        for item in list {
+            let mut state = flow.merged();
+            if item.background {
+                self.forks += 1;
+                self.shell(state.clone(), |walker, state| walker.item(item, state));
+                self.forks -= 1;
+                state.set("!", &value::JOB.to_string());
+                flow = Flow::ok(state);
+            } else {
+                flow = self.item(item, state);
+            }
+        }
+        flow
+    }
+
+    fn item(&mut self, item: &Item, state: State) -> Flow {
+        let mut flow = self.member(&item.first, item.rest.is_empty(), state);
+        for (index, (connector, pipeline)) in item.rest.iter().enumerate() {
+            let (doubtful, last) = (flow.is_doubtful(), index + 1 == item.rest.len());
+            let Flow { ok, failed } = flow;
+            flow = if *connector == Connector::And {
+                let next = self.maybe(doubtful, |walker| walker.member(pipeline, last, ok));
+                Flow { ok: next.ok, failed: next.failed.join(failed) }
+            } else {
+                let next = self.maybe(doubtful, |walker| walker.member(pipeline, last, failed));
+                Flow { ok: next.ok.join(ok), failed: next.failed }
+            };
+        }
+        flow
+    }
+
+    /// One pipeline of an `&&` chain. `set -e` acts only on the last.
+    fn member(&mut self, pipeline: &Pipeline, last: bool, state: State) -> Flow {
+        if pipeline.negated || !last {
+            let flow = self.tested(|walker| walker.pipeline(&pipeline.commands, state));
+            return if pipeline.negated { flow.negated() } else { flow };
+        }
+        let mut flow = self.pipeline(&pipeline.commands, state);
+        let plain = matches!(pipeline.commands.last(), Some(Command { form: Form::Simple { .. }, .. }));
+        flow.failed.dead |= plain && flow.failed.exit_on_error && self.tested == 0;
+        flow
+    }
+
+    fn tested(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.tested += 1;
+        let flow = body(self);
+        self.tested -= 1;
+        flow
+    }
+
+    fn pipeline(&mut self, commands: &[Command], state: State) -> Flow {
+        let Some((last, earlier)) = commands.split_last() else { return Flow::ok(state) };
+        if earlier.is_empty() {
+            return self.command(last, state);
+        }
+        let stdin = self.stdin.clone();
+        self.forks += 1;
+        for command in earlier {
+            // What an unreachable stage prints still feeds the next one, which is just as unreachable.
+            let (output, _) = self.capture(|w| w.shell(state.clone(), |w, state| w.command(command, state)));
+            self.stdin = output.into();
+        }
+        let end = self.shell(state.clone(), |walker, state| walker.command(last, state));
+        self.forks -= 1;
+        self.stdin = stdin;
+        // zsh runs the last stage in the shell itself, so its `cd` and its variables may last.
+        Flow::new(if self.maybe_zsh { state.join(end) } else { state }, Status::Either)
+    }
+
+    pub(super) fn command(&mut self, command: &Command, state: State) -> Flow {
+        let outer = self.span;
+        if !self.pinned {
+            self.span = command.span;
+        }
+        self.depth += 1;
+        let flow = if self.depth > DEEPEST {
+            self.past_limit("scripts, functions and commands nest over 400 levels deep", &state);
+            Flow::new(state, Status::Either)
+        } else if !self.runner.spend() {
+            Flow::new(state, Status::Either)
+        } else if state.ambiguous {
+            self.each_variant(command, state)
+        } else {
+            self.variant(command, state)
+        };
+        self.depth -= 1;
+        self.span = outer;
+        flow
+    }
+
+    fn each_variant(&mut self, command: &Command, state: State) -> Flow {
+        let mut names = names_in(command);
+        let has_words = matches!(command.form, Form::Simple { .. } | Form::For { .. } | Form::Conditional(_));
+        if has_words || !command.redirects.is_empty() {
+            names.insert(0, CWD);
+        }
+        let variants = state.clone().variants(&names);
+        let flows = self.maybe(variants.len() > 1, |walker| {
+            variants.into_iter().map(|state| walker.variant(command, state)).reduce(Flow::join)
+        });
+        flows.unwrap_or_else(|| Flow::ok(state))
+    }
+
+    fn variant(&mut self, command: &Command, state: State) -> Flow {
+        if let Form::Simple { assignments, words } = &command.form {
+            return self.simple(assignments, words, &command.redirects, state);
+        }
+        self.redirected(&command.redirects, state, |walker, state| walker.compound(&command.form, state))
+    }
+
+    fn compound(&mut self, form: &Form, mut state: State) -> Flow {
+        match form {
+            Form::Simple { .. } => Flow::ok(state),
+            Form::Group(list) => self.list(list, state),
+            Form::Subshell(list) => {
+                self.shell(state.clone(), |walker, state| walker.list(list, state));
+                Flow::new(state, Status::Either)
+            }
+            Form::Coprocess(command) => {
+                self.shell(state.clone(), |walker, state| walker.command(command, state));
+                Flow::ok(state)
+            }
+            Form::Function { name, body } => {
+                state.variables.set(&format!("{name}()"), Value::Function(Rc::clone(body)));
+                Flow::ok(state)
+            }
+            Form::If { branches, otherwise } => self.branch(branches, otherwise, state),
+            Form::Case { subject, arms } => self.case(subject, arms, state),
+            Form::For { name, words, body } => self.for_loop(name, words.as_deref(), body, state),
+            Form::While { until, condition, body } => self.while_loop(*until, condition, body, state),
+            Form::ArithmeticFor { header, body } => {
+                self.arithmetic(header, &mut state);
+                self.repeat(body, state, |_, state| Flow::new(state, Status::Either))
+            }
+            Form::Arithmetic(parts) => {
+                self.arithmetic(parts, &mut state);
+                Flow::new(state, Status::Either)
+            }
+            Form::Conditional(words) => {
+                let words: Vec<String> =
+                    words.iter().map(|word| self.joined(&word.parts, &mut state)).collect();
+                self.arrive(&state);
+                let status = self.test(&words);
+                Flow::new(state, status)
+            }
+        }
+    }
+
+    fn branch(&mut self, branches: &[(List, List)], otherwise: &List, mut state: State) -> Flow {
+        let (mut ends, mut doubtful) = (Vec::new(), false);
+        for (condition, body) in branches {
+            let test = self.maybe(doubtful, |walker| walker.tested(|walker| walker.list(condition, state)));
+            doubtful |= test.is_doubtful();
+            ends.push(self.maybe(doubtful, |walker| walker.list(body, test.ok)));
+            state = test.failed;
+        }
+        ends.into_iter().fold(self.maybe(doubtful, |walker| walker.list(otherwise, state)), Flow::join)
+    }
+
+    fn case(&mut self, subject: &Word, arms: &[Arm], mut state: State) -> Flow {
+        let subject = self.joined(&subject.parts, &mut state);
+        let (mut ends, mut doubtful) = (Vec::new(), false);
+        let mut fallen: Option<State> = None;
+        for arm in arms {
+            let patterns: Vec<String> =
+                arm.patterns.iter().map(|p| self.pattern(&p.parts, &mut state)).collect();
+            let known = value::is_known(&subject) && patterns.iter().all(|pattern| value::is_known(pattern));
+            let status = match patterns.iter().any(|pattern| pattern::matches(pattern, &subject)) {
+                _ if !known => Status::Either,
+                true => Status::Succeeds,
+                false => Status::Fails,
+            };
+            let test = Flow::new(state.clone(), status);
+            doubtful |= test.is_doubtful() || fallen.is_some();
+            let entry = fallen.take().into_iter().fold(test.ok, State::join);
+            let end = self.maybe(doubtful, |walker| walker.list(&arm.body, entry)).merged();
+            if arm.falls_through {
+                state = state.join(end.clone());
+                fallen = Some(end);
+            } else {
+                state = test.failed;
+                ends.push(end);
+            }
+        }
+        Flow::new(ends.into_iter().fold(state, State::join), Status::Either)
+    }
+
+    fn for_loop(&mut self, name: &str, words: Option<&[Word]>, body: &List, mut state: State) -> Flow {
+        let values = match words {
+            Some(words) => self.words(words, &mut state),
+            None => state.variables.words(ARGUMENTS).iter().map(|word| word.to_string()).collect(),
+        };
+        self.each(values, body, state, |_, value, mut state| {
+            state.set(name, value);
+            state
+        })
+    }
+
+    fn while_loop(&mut self, until: bool, condition: &List, body: &List, state: State) -> Flow {
+        let test = |walker: &mut Self, state| {
+            let flow = walker.tested(|walker| walker.list(condition, state));
+            if until { flow.negated() } else { flow }
+        };
+        if until || condition.first().and_then(program) != Some("read") {
+            return self.repeat(body, state, test);
+        }
+        // The body's own commands would read what is left, so they get none of the lines as certain.
+        let rest: Rc<str> = value::blur(&self.stdin).into();
+        let lines =
+            self.stdin.split(['\n', '\0']).filter(|line| !line.is_empty()).map(String::from).collect();
+        self.each(lines, body, state, |walker, line, state| {
+            walker.stdin = line.into();
+            let state = test(walker, state).ok;
+            walker.stdin = rest.clone();
+            state
+        })
+    }
+
+    /// Walks `body` once for each value, which `bind` puts in place.
+    fn each(
+        &mut self,
+        values: Vec<String>,
+        body: &List,
+        mut state: State,
+        bind: impl Fn(&mut Self, &str, State) -> State,
+    ) -> Flow {
+        self.arrive(&state);
+        let mut values: Vec<String> = values.iter().flat_map(|value| self.runner.spread(value)).collect();
+        if values.len() > MOST_ROUNDS {
+            values = vec![self.runner.gather(values)];
+        }
+        self.loops.push(Jumps::default());
+        if values.is_empty() {
+            let never = bind(self, "", state.clone().killed());
+            self.round(body, never);
+        }
+        for value in &values {
+            state = if value::is_known(value) {
+                let bound = bind(self, value, state);
+                self.round(body, bound)
+            } else {
+                self.settle(body, state, |w, state| Flow { ok: bind(w, value, state.clone()), failed: state })
+            };
+        }
+        self.leave_loop(state)
+    }
+
+    /// Walks a loop that goes on while `test` succeeds: round by round while that is certain.
+    fn repeat(&mut self, body: &List, mut state: State, test: impl Fn(&mut Self, State) -> Flow) -> Flow {
+        self.loops.push(Jumps::default());
+        for _ in 0..MOST_ROUNDS {
+            let tested = test(self, state.clone());
+            if tested.ok.dead || !tested.failed.dead {
+                break;
+            }
+            let next = self.round(body, tested.ok);
+            if next.variables == std::mem::replace(&mut state, next.clone()).variables {
+                break;
+            }
+        }
+        let start = state.clone();
+        let end = self.settle(body, state, test);
+        let flow = self.leave_loop(end);
+        let pauses =
+            body.iter().any(|item| !item.background && matches!(program(item), Some("sleep" | "wait")));
+        if flow.ok.dead && !pauses && body.iter().any(|item| item.background) {
+            self.trouble(Trouble::ForksWithoutEnd, &start);
+        }
+        flow
+    }
+
+    /// Walks `body` any number of times, until the state stops changing. Returns the state at the exit.
+    fn settle(&mut self, body: &List, mut state: State, test: impl Fn(&mut Self, State) -> Flow) -> State {
+        for round in 0.. {
+            let tested = self.maybe(true, |walker| test(walker, state.clone()));
+            let mut next = state.clone().join(self.maybe(true, |walker| walker.round(body, tested.ok)));
+            if next.variables == state.variables || round == 4 {
+                return tested.failed;
+            }
+            if round > 0 {
+                next.variables.widen(&state.variables);
+            }
+            state = next;
+        }
+        state
+    }
+
+    fn round(&mut self, body: &List, state: State) -> State {
+        let end = self.list(body, state).merged();
+        let continued = self.loops.last_mut().map(|jumps| std::mem::take(&mut jumps.continued));
+        continued.into_iter().flatten().fold(end, State::join)
+    }
+
+    fn leave_loop(&mut self, state: State) -> Flow {
+        let broken = self.loops.pop().unwrap_or_default().broken;
+        Flow::new(broken.into_iter().fold(state, State::join), Status::Either)
+    }
+}
+
+/// The name of an item's first command, where it is written plainly.
+fn program(item: &Item) -> Option<&str> {
+    let Form::Simple { words, .. } = &item.first.commands.first()?.form else { return None };
+    match words.first()?.parts.as_slice() {
+        [Part::Bare(name)] => Some(name),
+        _ => None,
+    }
+}
