@@ -56,7 +56,7 @@ fn open_current(store: &Store) -> io::Result<(File, u64)> {
 
 fn write(store: &Store, records: Vec<Record>) -> io::Result<u64> {
     let lock = open(&store.path(HEAD))?;
-    lock.lock()?;
+    sys::lock::exclusive(&lock)?;
     let (mut file, mut size) = open_current(store)?;
     let mut notes = Vec::new();
     let mut expired = Vec::new();

@@ -1,6 +1,7 @@
 //! How lines are tied together. A line ends in `,"hash":"…"}`, the SHA-256 of all that stands before
 //! that ending, which includes `prev`, the hash of the line before.
 
+use std::borrow::Cow;
 use std::io;
 
 use sha2::{Digest, Sha256};
@@ -35,7 +36,7 @@ impl Link {
         record.prev.clone_from(&self.hash);
         record.hash.clear();
         let start = lines.len();
-        serde_json::to_writer(&mut *lines, &record)?;
+        lines.extend_from_slice(escape_hidden(serde_json::to_string(&record)?).as_bytes());
         lines.pop();
         *self = Self { seq: record.seq, hash: sha256(&lines[start..]) };
         for part in [HASH_OPENS, self.hash.as_bytes(), HASH_CLOSES, b"\n"] {
@@ -43,6 +44,22 @@ impl Link {
         }
         Ok(())
     }
+}
+
+/// JSON leaves some characters raw that a terminal obeys. Escaped, a line is safe wherever it is shown.
+pub fn escape_hidden(json: String) -> String {
+    if !json.bytes().any(|byte| byte >= 0x7f) {
+        return json;
+    }
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c < '\x7f' || matches!(crate::text::visible(c.encode_utf8(&mut [0; 4])), Cow::Borrowed(_)) {
+            safe.push(c);
+        } else {
+            safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    safe
 }
 
 pub fn sha256(bytes: &[u8]) -> String {

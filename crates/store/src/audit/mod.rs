@@ -4,13 +4,18 @@
 //! `current.jsonl`, which is renamed after its last record's number once it is full, so names sort
 //! oldest first. The small file `head` is the writers' lock and names the newest record: it spares
 //! them reading the record, and shows when its end was cut off. [`forwards`] and [`backwards`] read.
+//!
+//! Beside the record are kept each export's [`cursor`], auditors' [`reports`] and the [`truth`] ledger.
 
 mod append;
 mod call;
 pub mod chain;
+pub mod cursor;
 mod read;
 mod record;
+pub mod reports;
 mod reserve;
+pub mod truth;
 
 use std::path::PathBuf;
 

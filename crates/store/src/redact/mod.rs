@@ -1,6 +1,9 @@
 //! Takes secrets and files' contents out of a text before it is stored or sent.
 
 mod shapes;
+#[cfg(test)]
+mod tests;
+mod written;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -17,24 +20,57 @@ const JSON_LIMIT: usize = 16 << 10;
 
 /// `text` without the secrets that can be told by their shape or by the name before them.
 pub fn secrets(text: &str) -> Cow<'_, str> {
-    replace(text, &shapes::find(text), |_| MARK.into())
+    replace(text, shapes::find(text).into_iter().map(|secret| (secret, MARK.into())))
 }
 
 /// Takes out secrets, then cuts what is over `limit` bytes. Says whether it changed anything.
 pub fn in_place(text: &mut String, limit: usize) -> bool {
-    let redacted = update(text, secrets);
+    update(text, secrets) | cut(text, limit)
+}
+
+/// Like [`in_place`], for a shell command: text that it writes to a file goes too.
+pub fn command(command: &mut String) -> bool {
+    update(command, without_written_text) | update(command, secrets_in_command) | cut(command, COMMAND_LIMIT)
+}
+
+fn without_written_text(command: &str) -> Cow<'_, str> {
+    if !written::may_write_text(command) {
+        return Cow::Borrowed(command);
+    }
+    let written::Outline { arguments, lines, .. } = written::outline(command);
+    let arguments = arguments.into_iter().map(|range| (range.clone(), format!("'{}'", omitted(range.len()))));
+    let lines = lines.into_iter().map(|range| (range.clone(), omitted(range.len()) + "\n"));
+    let mut changes: Vec<_> = arguments.chain(lines).collect();
+    changes.retain(|(range, _)| {
+        command.get(range.clone()).is_some_and(|it| !is_omitted(it.trim_matches(['\'', '\n'])))
+    });
+    changes.sort_by_key(|(range, _)| range.start);
+    replace(command, changes)
+}
+
+/// Like [`secrets`], but each ends with its shell word, so that an odd quote cannot hide the next command.
+pub fn secrets_in_command(command: &str) -> Cow<'_, str> {
+    let mut secrets = shapes::find(command);
+    if secrets.iter().any(|secret| command[secret.clone()].contains([' ', '\n', ';', '|', '&'])) {
+        let words = written::outline(command).words;
+        for secret in &mut secrets {
+            let word = words[..words.partition_point(|word| word.start <= secret.start)].last();
+            if let Some(word) = word.filter(|word| word.contains(&secret.start) && word.end < secret.end) {
+                secret.end = word.end - usize::from(command[..word.end].ends_with(['"', '\'']));
+            }
+        }
+    }
+    replace(command, secrets.into_iter().map(|secret| (secret, MARK.into())))
+}
+
+fn cut(text: &mut String, limit: usize) -> bool {
     if text.len() <= limit {
-        return redacted;
+        return false;
     }
     // The end of a long command is often where it acts.
     let cut = text.floor_char_boundary(limit * 3 / 4)..text.ceil_char_boundary(text.len() - limit / 5);
     text.replace_range(cut.clone(), &format!("[{} bytes cut]", cut.len()));
     true
-}
-
-/// Like [`in_place`], for a shell command.
-pub fn command(command: &mut String) -> bool {
-    in_place(command, COMMAND_LIMIT)
 }
 
 /// Like [`in_place`], for a tool's input: fields with a secret's name, or that hold contents, go whole.
@@ -63,15 +99,14 @@ fn within(value: &mut Value, room: &mut usize) -> bool {
         }
         Value::Object(fields) => {
             // `{"name": "API_KEY", "value": …}` is how many APIs spell a variable or a header.
-            let names_a_secret =
-                |key| fields.get(key).and_then(Value::as_str).is_some_and(shapes::is_secret_name);
+            let names_a_secret = |key| fields.get(key).and_then(Value::as_str).is_some_and(is_secret_name);
             let is_secret_pair = names_a_secret("name") || names_a_secret("key");
             for (mut name, mut field) in std::mem::take(fields) {
                 if *room == 0 {
                     fields.insert(CUT.into(), Value::Null);
                     return true;
                 }
-                let is_secret = shapes::is_secret_name(&name) || (is_secret_pair && name == "value");
+                let is_secret = is_secret_name(&name) || (is_secret_pair && name == "value");
                 if is_secret && !field.is_boolean() && !field.is_null() {
                     (field, changed) = (MARK.into(), true);
                 } else if let Some(text) =
@@ -112,19 +147,22 @@ fn update(text: &mut String, change: impl Fn(&str) -> Cow<'_, str>) -> bool {
     true
 }
 
-/// `ranges` are in order and apart.
-fn replace<'a>(text: &'a str, ranges: &[Range<usize>], with: impl Fn(&str) -> String) -> Cow<'a, str> {
-    if ranges.is_empty() {
-        return Cow::Borrowed(text);
-    }
+/// `changes` are in order. One that overlaps an earlier one is left out.
+fn replace(text: &str, changes: impl IntoIterator<Item = (Range<usize>, String)>) -> Cow<'_, str> {
     let (mut result, mut done) = (String::new(), 0);
-    for range in ranges {
-        if let (Some(before), Some(inside)) = (text.get(done..range.start), text.get(range.clone())) {
+    for (range, with) in changes {
+        if let Some(before) = text.get(done..range.start).filter(|_| text.is_char_boundary(range.end)) {
             result.push_str(before);
-            result.push_str(&with(inside));
+            result.push_str(&with);
             done = range.end;
         }
     }
-    result.push_str(&text[done..]);
-    Cow::Owned(result)
+    if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(result + &text[done..]) }
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace('-', "_");
+    ["token", "secret", "password", "api_key", "access_key", "authorization"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }
