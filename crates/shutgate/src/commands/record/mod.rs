@@ -1,12 +1,68 @@
-use std::process::ExitCode;
+//! The commands that read the record. Their logic is in the `evidence` crate.
 
+mod challenge;
+mod export;
+mod filter;
+mod log;
+mod pack;
+mod stats;
+mod truth;
+mod verify;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use jiff::Timestamp;
 use store::Store;
 
+/// How often a command that follows the record looks for more.
+const FOLLOW_PAUSE: Duration = Duration::from_millis(250);
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Show the newest decisions and events
+    Log(log::Args),
+    /// Count interruptions, and show which rules cause them
+    Stats(stats::Args),
+    /// Verify, export, pack or review the record
+    #[command(subcommand)]
+    Audit(Audit),
+    /// Keep a ledger of false claims that were caught
+    #[command(subcommand)]
+    Truth(truth::Command),
+    /// Have a fresh, read-only agent try to refute a claim
+    Challenge(challenge::Args),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Audit {
+    /// Check that no record was edited, removed, reordered or cut off; exit 1 if one was
+    Verify(verify::Args),
+    /// Send what is new to a collector
+    Export(export::Args),
+    /// Write one archive with the evidence for a period
+    Pack(pack::Args),
+}
 
 impl Command {
-    pub fn run(self, _store: &Store) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Log(args) => log::run(store, args),
+            Self::Stats(args) => stats::run(store, args),
+            Self::Audit(Audit::Verify(args)) => verify::run(store, &args),
+            Self::Audit(Audit::Export(args)) => export::run(store, args),
+            Self::Audit(Audit::Pack(args)) => pack::run(store, args),
+            Self::Truth(command) => truth::run(store, command),
+            Self::Challenge(args) => challenge::run(store, &args),
+        }
     }
+}
+
+fn local(time: Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    use std::io::Write;
+    Ok(writeln!(std::io::stdout(), "{}", store::audit::chain::escape_hidden(serde_json::to_string(value)?))?)
 }

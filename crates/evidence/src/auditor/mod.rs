@@ -1,0 +1,3 @@
+//! The auditor's tools. None of them is in a tool call's path, and none can block one.
+
+pub mod challenge;

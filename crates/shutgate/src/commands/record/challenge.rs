@@ -1,0 +1,75 @@
+//! `shutgate challenge`
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use evidence::auditor::challenge::{Challenge, Host};
+use evidence::describe::{name, parse_name};
+use store::Store;
+use store::audit::reports::{self, Finding, Report};
+use store::text::{visible, visible_lines};
+
+use crate::terminal::{BAD, FAINT, GOOD, WARNING};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// One claim about the files here, such as "every endpoint checks the token"
+    #[arg(required_unless_present = "list")]
+    claim: Option<String>,
+    /// Show the reports that were filed, and start nothing
+    #[arg(long, conflicts_with = "claim")]
+    list: bool,
+    /// claude or codex [default: the first that is installed]
+    #[arg(long, value_parser = parse_name::<Host>)]
+    host: Option<Host>,
+    /// The model to audit with [default: the host's]
+    #[arg(long)]
+    model: Option<String>,
+    /// End the auditor after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    timeout: u32,
+    /// Print each report as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
+    let reports = if args.list {
+        reports::list(store)?
+    } else {
+        let challenge = Challenge {
+            claim: args.claim.as_deref().unwrap_or_default(),
+            material: "",
+            subject: None,
+            folder: &std::env::current_dir()?,
+            host: args.host,
+            model: args.model.as_deref(),
+            limit: Duration::from_secs(args.timeout.into()),
+        };
+        vec![challenge.run(store)?]
+    };
+    reports.iter().try_for_each(if args.json { super::print_json } else { print })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print(report: &Report) -> anyhow::Result<()> {
+    let style = match report.finding {
+        Finding::Pass => GOOD,
+        Finding::Fail => BAD,
+        Finding::Unsure => WARNING,
+    };
+    let mut out = anstream::stdout().lock();
+    writeln!(out, "{style}{}{style:#} {}", name(report.finding).to_uppercase(), visible(&report.claim))?;
+    writeln!(
+        out,
+        "{FAINT}report {} by {}, {}{FAINT:#}",
+        report.id(),
+        visible(&report.host),
+        super::local(report.time)
+    )?;
+    for line in visible_lines(&report.text).lines() {
+        writeln!(out, "  {line}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,136 @@
+//! `shutgate log`
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use evidence::describe::{self, name, shorten};
+use evidence::search::{self, Found};
+use store::Store;
+use store::audit::{Record, Severity, Snapshot};
+use store::text::{visible, visible_lines};
+
+use super::filter::Filters;
+use crate::terminal::{BAD, FAINT, STRONG, WARNING, label};
+
+const PAGE: usize = 20;
+/// A row shows this many characters of a call; `--why` shows all of it.
+const CALL_WIDTH: usize = 100;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many of the newest to show [default: 20, or all with --since]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+    /// Show every record that matches
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+    /// Go on showing records as they are written
+    #[arg(short, long)]
+    follow: bool,
+    /// Show the whole call, where it ran, and each reason
+    #[arg(long)]
+    why: bool,
+    /// Print the records as they are stored, one on each line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+pub fn run(store: &Store, args: Args) -> anyhow::Result<ExitCode> {
+    let filter = args.filters.into_filter()?;
+    let styled: Box<dyn Write> =
+        if args.json { Box::new(io::stdout()) } else { Box::new(anstream::stdout()) };
+    let mut out = BufWriter::with_capacity(64 << 10, styled);
+    let show = |out: &mut dyn Write, found: &Found| match (args.json, args.why) {
+        (true, _) => writeln!(out, "{}", found.line),
+        (false, false) => row(out, &found.record),
+        (false, true) => why(out, &found.record),
+    };
+
+    let snapshot = Snapshot::take(store)?;
+    let mut seen = snapshot.head.as_ref().map_or(0, |head| head.seq);
+    let limit = args.limit.or((!args.all && filter.period.since.is_none()).then_some(PAGE));
+    let page: Box<dyn Iterator<Item = io::Result<Found>>> = match limit {
+        Some(limit) => {
+            Box::new(filter.newest_first(snapshot).take(limit).collect::<Vec<_>>().into_iter().rev())
+        }
+        None => Box::new(filter.oldest_first(snapshot)),
+    };
+    let mut is_empty = true;
+    for found in page {
+        let found = found?;
+        (seen, is_empty) = (seen.max(found.record.seq), false);
+        show(&mut out, &found)?;
+    }
+    out.flush()?;
+    if !args.follow {
+        if is_empty && !args.json {
+            eprintln!("{}", if seen == 0 { "Nothing is on record yet." } else { "No record matches." });
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    loop {
+        std::thread::sleep(super::FOLLOW_PAUSE);
+        for found in search::after(store, seen)? {
+            let found = found?;
+            seen = found.record.seq;
+            if filter.matches(&found.record) {
+                show(&mut out, &found)?;
+            }
+        }
+        out.flush()?;
+    }
+}
+
+fn heading(out: &mut dyn Write, record: &Record) -> io::Result<()> {
+    let (word, style) = match (record.verdict, describe::severity(record)) {
+        (verdict, Severity::Error) => (verdict.map_or("ERROR", |verdict| label(verdict).0), BAD),
+        (Some(verdict), _) => label(verdict),
+        (None, Severity::Warning) => ("WARN", WARNING),
+        (None, Severity::Info) => ("INFO", FAINT),
+    };
+    let (time, kind) = (super::local(record.time), describe::kind(record));
+    write!(out, "{FAINT}{:>6} {time}{FAINT:#} {style}{word:<5}{style:#} {kind:<12}", record.seq)
+}
+
+fn row(out: &mut dyn Write, record: &Record) -> io::Result<()> {
+    heading(out, record)?;
+    let seat = shorten(&visible(&record.seat), 12);
+    write!(out, " {seat:<12} {}", shorten(&visible(&describe::subject(record)), CALL_WIDTH))?;
+    match record.reasons.first() {
+        Some(reason) => writeln!(out, "  {STRONG}[{}]{STRONG:#}", visible(&reason.code)),
+        None => writeln!(out),
+    }
+}
+
+fn why(out: &mut dyn Write, record: &Record) -> io::Result<()> {
+    heading(out, record)?;
+    let who =
+        [("seat", &record.seat), ("host", &record.host), ("session", &record.session), ("in", &record.cwd)];
+    for (name, value) in who.into_iter().filter(|(_, value)| !value.is_empty()) {
+        write!(out, " {FAINT}{name}{FAINT:#} {}", visible(value))?;
+    }
+    writeln!(out)?;
+    // The bar keeps a line of the call from passing for a reason or another record.
+    for line in visible_lines(&describe::subject(record)).lines() {
+        writeln!(out, "       {FAINT}│{FAINT:#} {line}")?;
+    }
+    for reason in &record.reasons {
+        writeln!(out, "       {STRONG}[{}]{STRONG:#} {}", visible(&reason.code), visible(&reason.message))?;
+        if !reason.advice.is_empty() {
+            writeln!(out, "       Instead: {}", visible(&reason.advice))?;
+        }
+    }
+    if let Some(fault) = &record.fault {
+        writeln!(out, "       Fault: {}", visible(fault))?;
+    }
+    if let Some(verdict) = record.would_be {
+        writeln!(out, "       Without the panic window: {}", name(verdict).to_uppercase())?;
+    }
+    for (name, value) in &record.details {
+        let value = value.as_str().map_or_else(|| value.to_string(), Into::into);
+        writeln!(out, "       {FAINT}{}:{FAINT:#} {}", visible(name), visible(&value))?;
+    }
+    writeln!(out)
+}
