@@ -1,5 +1,16 @@
 //! One call from payload to answer.
+//!
+//! [`hook`] is the process that a host starts. Inside the fault net, it has a [`host::Host`] read the
+//! payload, and hands each tool call to the [`pipeline`]. That has a [`judge::Judge`] decide in the real
+//! world of a [`machine::Machine`], asks a person where it must, and writes the record. Only the
+//! [`pipeline::Recorded`] that comes out of it can answer PASS.
+//!
+//! [`agents`] tells an agent's processes from a person's.
 
+pub mod agents;
+pub mod hook;
 pub mod host;
 pub mod judge;
 pub mod machine;
+pub mod pipeline;
+mod switches;

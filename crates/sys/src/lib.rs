@@ -4,6 +4,7 @@
 //! words and ends the [`children`] that were running. [`apart`] runs what may crash in a copy of the
 //! process. [`lock`] is how parallel hooks share a file, and [`processes`] says who started whom.
 
+pub mod account;
 pub mod apart;
 pub mod children;
 pub mod lock;

@@ -95,11 +95,7 @@ impl Request {
             seat: seat.into(),
             session: session.into(),
             cwd: call.cwd.clone(),
-            call: if lines.is_empty() {
-                call.tool.clone()
-            } else {
-                redact::secrets(&lines.join("\n")).into()
-            },
+            call: if lines.is_empty() { call.tool.clone() } else { lines.join("\n") },
             concerns,
             answer: None,
             key: fingerprint(&(host, session, call)),
@@ -119,8 +115,16 @@ impl Request {
         self.hold.is_some_and(|hold| Timestamp::now() < hold.until && lives(hold.process))
     }
 
-    /// Whether a person who has read this request has been told all that `concern` says.
-    pub fn covers(&self, concern: &Concern) -> bool {
+    pub fn answered(self, answer: Answer) -> Self {
+        Self { answer: Some(answer), ..self }
+    }
+
+    /// Whether a person who has read this request has been told all that `concerns` say.
+    pub fn covers(&self, concerns: &[Concern]) -> bool {
+        concerns.iter().all(|concern| self.shows(concern))
+    }
+
+    fn shows(&self, concern: &Concern) -> bool {
         self.concerns.iter().filter(|shown| shown.key == concern.key).any(|shown| {
             let known: HashSet<_> = shown.losses.iter().collect();
             // With the same items, only the message tells whether one of them now holds more work.
@@ -149,8 +153,8 @@ pub(super) fn fingerprint(value: &impl std::fmt::Debug) -> String {
 }
 
 fn describe(tool: &str, action: &Action) -> String {
-    match action {
-        Action::Shell { command } => command.clone(),
+    let line = match action {
+        Action::Shell { command } => return redact::secrets_in_command(command).into(),
         Action::Read { path } => format!("read {path}"),
         Action::Search { path, .. } => format!("search {path}"),
         Action::List { path } => format!("list {path}"),
@@ -165,5 +169,6 @@ fn describe(tool: &str, action: &Action) -> String {
             redact::json(&mut input);
             format!("{tool} {input}")
         }
-    }
+    };
+    redact::secrets(&line).into()
 }

@@ -1,12 +1,42 @@
+//! Commands that let a call through: a person's answers, an agent's pass token, and the panic window.
+
+mod approve;
+
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
+use anyhow::{bail, ensure};
 use store::Store;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Allow a call that needs approval. With no ID, go through the requests
+    Approve(approve::Approve),
+    /// Refuse a call that needs approval, or take back an approval that is still unused
+    Deny(approve::Deny),
+}
 
 impl Command {
-    pub fn run(self, _store: &Store) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
+        match self {
+            Command::Approve(approve) => approve.run(store),
+            Command::Deny(deny) => deny.run(store),
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Fails unless this runs on a terminal outside any agent's tool call. `deed` follows "only a person can".
+pub fn require(deed: &str) -> anyhow::Result<()> {
+    if let Some((host, sign)) = gate::agents::running_this() {
+        bail!(
+            "only a person can {deed}, and this runs inside {} ({sign}). Run it in a terminal of your own",
+            host.title()
+        );
+    }
+    ensure!(
+        std::io::stdin().is_terminal(),
+        "only a person can {deed}, and this is not a terminal. Run it in one; over SSH, use `ssh -t`"
+    );
+    Ok(())
 }

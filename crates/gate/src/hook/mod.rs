@@ -1,0 +1,96 @@
+//! The hook process: from its arguments and stdin to its exit.
+
+mod installed;
+mod lifecycle;
+
+use std::ffi::OsStr;
+use std::io::Read;
+
+use store::Store;
+use store::panic::backlog;
+use sys::net;
+
+use crate::host::{Answer, Event, Host, Payload, Reply};
+use crate::pipeline::{self, Bypass, Call, Fault, FaultKind, Prompt};
+use crate::switches;
+
+const PAYLOAD_LIMIT: u64 = 16 << 20;
+const USAGE: &str = "shutgate-hook is run by a host, as `shutgate-hook HOST` with a payload on stdin.\n\
+                     `shutgate setup` registers it.\n";
+
+pub fn run(arguments: &[&OsStr]) -> ! {
+    net::spread(switches::deadline());
+    let [program, host] = arguments else { net::finish(b"", USAGE.as_bytes(), 2) };
+    let host: Host = match host.to_string_lossy().parse() {
+        Ok(host) => host,
+        Err(error) => net::finish(b"", format!("shutgate: blocked: {error}\n").as_bytes(), 2),
+    };
+    let reply = match installed::store(program.as_ref()) {
+        Ok(store) => serve(&store, host),
+        Err(fault) => host.reply(Answer::Refuse(&fault.to_string())),
+    };
+    net::finish(reply.stdout.as_bytes(), reply.stderr.as_bytes(), reply.exit.into())
+}
+
+fn serve(store: &Store, host: Host) -> Reply {
+    let bypass = Bypass::find(store);
+    expect_faults(store, host, bypass.as_ref());
+    let payload = read_payload(host);
+    let bypass = bypass.and_then(|bypass| {
+        let bypass = bypass.unless_set_by(store, payload.as_ref().ok().map(|payload| payload.cwd.as_str()));
+        expect_faults(store, host, bypass.as_ref());
+        bypass
+    });
+    let Payload { sender, session, cwd, event, .. } = match payload {
+        Ok(payload) => payload,
+        Err(fault) => return host.reply(pipeline::unjudged(store, host.name(), fault, bypass).answer()),
+    };
+    let recorded = match event {
+        Event::Tool { call, subagent, prompts } => {
+            let prompt = match sender.can_ask() && !subagent && sender.is_attended() {
+                true if prompts => Prompt::Usual,
+                true => Prompt::Bypassed,
+                false => Prompt::Nobody,
+            };
+            pipeline::answer_in(
+                store,
+                &Call { host: sender.name().into(), session, cwd, tool: call, prompt },
+                bypass,
+            )
+        }
+        Event::ConfigChange { file } => match crate::host::unhooks(store, &cwd, file.as_deref()) {
+            Some(reason) => pipeline::unhooking(store, sender.name(), &session, reason, bypass),
+            None => return Reply::default(),
+        },
+        event => {
+            on_fault(Reply::default());
+            lifecycle::observe(store, sender, &session, &cwd, &event);
+            return Reply::default();
+        }
+    };
+    host.reply(recorded.answer())
+}
+
+/// Has a crash or a hang from here on refuse the call, or pass it in a panic window, and leave a note.
+fn expect_faults(store: &Store, host: Host, bypass: Option<&Bypass>) {
+    on_fault(match bypass {
+        Some(bypass) => host.reply(bypass.answer()),
+        None => host.reply(Answer::Refuse(pipeline::CUT_SHORT)),
+    });
+    backlog::note_if_cut_short(store, &pipeline::draft(host.name(), bypass));
+}
+
+fn on_fault(Reply { stdout, stderr, exit }: Reply) {
+    net::prepare(net::LastWords { stdout: stdout.into(), stderr: stderr.into(), exit: exit.into() });
+}
+
+fn read_payload(host: Host) -> Result<Payload, Fault> {
+    let fault = |problem: String| Fault::new(FaultKind::Payload, problem);
+    let mut bytes = Vec::with_capacity(4096);
+    let read = sys::start::Stdin.take(PAYLOAD_LIMIT + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| fault(format!("the payload cannot be read: {error}")))? as u64 > PAYLOAD_LIMIT {
+        let problem = format!("the payload is larger than {} MiB", PAYLOAD_LIMIT >> 20);
+        return Err(fault(problem).with_way_out("Instead: split the work into smaller calls."));
+    }
+    host.read(&bytes).map_err(|error| fault(error.to_string()))
+}

@@ -1,0 +1,140 @@
+//! The desktop dialog. Its default is Deny, and only an explicit choice counts as an answer.
+//!
+//! A project can set the hook's variables. So the program comes from a system folder, never from `PATH`,
+//! and gets only the variables that lead it to the display.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use store::approvals::{Choice, Request};
+use sys::children::Watched;
+
+use super::{Room, sheet};
+use crate::switches;
+
+const FOLDERS: [&str; 3] = ["/usr/bin", "/bin", "/run/current-system/sw/bin"];
+const DISPLAYS: [&str; 2] = ["DISPLAY", "WAYLAND_DISPLAY"];
+const DESKTOP: [&str; 3] = ["XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"];
+
+const ONCE: &str = "Allow once";
+const SESSION: &str = "Allow for this session";
+const DENY: &str = "Deny";
+
+/// By itself zenity exits 1 both for a no and for a display that is gone, so it is given codes of its own.
+const ZENITY_CODES: [(&str, u8, Choice); 4] = [
+    ("ZENITY_OK", 10, Choice::Once),
+    ("ZENITY_EXTRA", 11, Choice::Session),
+    ("ZENITY_CANCEL", 12, Choice::Deny),
+    ("ZENITY_ESC", 13, Choice::Deny),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Osascript,
+    Zenity,
+    Kdialog,
+}
+
+pub struct Program {
+    kind: Kind,
+    path: PathBuf,
+}
+
+pub struct Dialog {
+    kind: Kind,
+    child: Watched,
+    closes: Instant,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Chose(Choice),
+    Unanswered,
+    NotShown,
+}
+
+impl Program {
+    /// The dialog program, where there is a display for it.
+    pub fn find() -> Option<Self> {
+        let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        // Every process of a macOS login has one of these, and none that SSH or cron started.
+        let kinds: &[_] =
+            if cfg!(target_os = "macos") && ["__CFBundleIdentifier", "XPC_SERVICE_NAME"].iter().any(is_set) {
+                &[(Kind::Osascript, "osascript")]
+            } else if DISPLAYS.iter().any(is_set) {
+                &[(Kind::Zenity, "zenity"), (Kind::Kdialog, "kdialog")]
+            } else {
+                return None;
+            };
+        let only = switches::dialog_folder();
+        let folders = only.as_deref().map_or(FOLDERS.to_vec(), |folder| vec![folder]);
+        kinds.iter().find_map(|&(kind, name)| {
+            let path =
+                folders.iter().map(|folder| Path::new(folder).join(name)).find(|path| path.is_file())?;
+            Some(Self { kind, path })
+        })
+    }
+
+    pub fn show(self, request: &Request) -> io::Result<Dialog> {
+        let title = format!("Shutgate: allow request {}?", request.id);
+        // Our own first line keeps the text from being read as an option, or by Qt as HTML.
+        let text = format!("An agent needs your approval.\n\n{}", sheet(request, Room::DIALOG));
+        let limit = switches::dialog_limit();
+        // The hook closes it in time. This is for a hook that was killed.
+        let seconds = limit.as_secs() + 5;
+        let mut command = Command::new(self.path);
+        command.env_clear().env("LC_ALL", "C.UTF-8").current_dir("/");
+        command
+            .envs(DISPLAYS.iter().chain(&DESKTOP).filter_map(|name| Some((name, std::env::var_os(name)?))));
+        match self.kind {
+            Kind::Osascript => {
+                let show = format!(
+                    "button returned of (display dialog (item 1 of words_) with title \"{title}\" with icon caution \
+                     buttons {{\"{ONCE}\", \"{SESSION}\", \"{DENY}\"}} default button \"{DENY}\" \
+                     giving up after {seconds})"
+                );
+                command.args(["-e", "on run words_", "-e", &show, "-e", "end run", &text])
+            }
+            Kind::Zenity => command
+                .envs(ZENITY_CODES.map(|(name, code, _)| (name, code.to_string())))
+                .args(["--question", "--no-markup", "--default-cancel", "--width=640"])
+                .args(["--title", &title, "--text", &text, "--timeout", &seconds.to_string()])
+                .args(["--ok-label", ONCE, "--extra-button", SESSION, "--cancel-label", DENY]),
+            Kind::Kdialog => command
+                .args(["--title", &title, "--default", DENY, "--menu", &text.replace('\\', "\\\\")])
+                .args([DENY, DENY, ONCE, ONCE, SESSION, SESSION]),
+        };
+        let child =
+            Watched::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()))?;
+        Ok(Dialog { kind: self.kind, child, closes: Instant::now() + limit })
+    }
+}
+
+impl Dialog {
+    /// How it ended, once it has.
+    pub fn end(&mut self) -> Option<End> {
+        let code = match self.child.status() {
+            Ok(Some(status)) => status.code(),
+            Ok(None) => return (Instant::now() >= self.closes).then_some(End::Unanswered),
+            Err(_) => None,
+        };
+        let choice = match (self.kind, code) {
+            (Kind::Zenity, _) => ZENITY_CODES.iter().find(|row| Some(row.1.into()) == code).map(|row| row.2),
+            (Kind::Kdialog, Some(1)) => Some(Choice::Deny),
+            (_, Some(0)) => self.printed_choice(),
+            _ => None,
+        };
+        Some(choice.map_or(End::NotShown, End::Chose))
+    }
+
+    fn printed_choice(&mut self) -> Option<Choice> {
+        let printed = self.child.stdout(Instant::now() + Duration::from_secs(1), 1024).ok()?;
+        let labels = [(ONCE, Choice::Once), (SESSION, Choice::Session), (DENY, Choice::Deny)];
+        labels
+            .into_iter()
+            .find(|(label, _)| label.as_bytes() == printed.trim_ascii())
+            .map(|(_, choice)| choice)
+    }
+}

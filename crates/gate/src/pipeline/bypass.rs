@@ -1,0 +1,98 @@
+//! The panic window: every call passes, and is recorded with what its verdict would have been.
+
+use std::path::{Path, PathBuf};
+
+use policy::Verdict;
+use store::audit::{Outcome, Record};
+use store::panic::{self, UNTIL_VARIABLE, Window, backlog};
+use store::{Store, files};
+
+use super::record::{self, Recorded, Ruling};
+use super::{Call, Fault, FaultKind, judging};
+use crate::{agents, switches};
+
+/// The files of a project from which a host takes variables for its hooks.
+const SETTINGS: [&str; 10] = [
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".codex/config.toml",
+    ".gemini/settings.json",
+    ".gemini/.env",
+    ".github/copilot/settings.json",
+    ".mcp.json",
+    ".env",
+    ".env.local",
+    ".envrc",
+];
+const PROJECT_VARIABLES: [&str; 3] = ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR"];
+
+/// Proof that a panic window is open.
+pub struct Bypass {
+    window: Window,
+    from_variables: bool,
+}
+
+impl Bypass {
+    pub fn find(store: &Store) -> Option<Self> {
+        if let Some(window) = panic::window(store) {
+            return Some(Self { window, from_variables: false });
+        }
+        let window = Window::from_variables()?;
+        // What a host was not started with, it has taken from some settings since.
+        let was_started_with_it = |(_, host)| {
+            let environment = sys::processes::environment(host);
+            environment.is_empty() || environment.iter().any(|(name, _)| name == UNTIL_VARIABLE)
+        };
+        let named = PROJECT_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from);
+        let mut folders = named.chain(std::env::current_dir());
+        let is_owners =
+            agents::hosts_above().all(was_started_with_it) && !folders.any(|it| sets_them(store, &it));
+        is_owners.then_some(Self { window, from_variables: true })
+    }
+
+    /// Also looks at the folder that the payload names, which is known only later.
+    pub fn unless_set_by(self, store: &Store, folder: Option<&str>) -> Option<Self> {
+        let by_project =
+            self.from_variables && folder.is_some_and(|folder| sets_them(store, folder.as_ref()));
+        (!by_project).then_some(self)
+    }
+
+    pub(super) fn draft(&self) -> Record {
+        Record::decision(Verdict::Pass, Outcome::PanicBypass)
+            .with_detail("until", self.window.until.to_string())
+            .with_detail("reason", store::redact::secrets(&self.window.reason))
+            .with_detail("source", if self.from_variables { "environment" } else { "command" })
+    }
+
+    pub(super) fn let_through(self, store: &Store, call: &Call) -> Recorded {
+        let draft = self.draft().by(&call.host, "", &call.session).with_call(&call.tool).redacted();
+        backlog::note_if_cut_short(store, &draft);
+        let forecast = sys::apart::run(switches::forecast_limit(), || {
+            let machine = call.machine(store);
+            let judged = judging::judge(store, call, &machine);
+            let ruling =
+                judged.map_or_else(Ruling::from, |it| Ruling::new(Outcome::Passed, it.decision.findings));
+            let record = Record { seat: machine.seat().into(), ..ruling.as_forecast(draft.clone()) };
+            serde_json::to_vec(&record).unwrap_or_default()
+        });
+        let record = forecast.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_else(|| {
+            Ruling::from(Fault::new(FaultKind::Crash, "judging this call crashed or hung")).as_forecast(draft)
+        });
+        record::overrule(store, self, record)
+    }
+}
+
+/// Whether settings at or above `folder` name the panic variables. The home's own are the owner's.
+fn sets_them(store: &Store, folder: &Path) -> bool {
+    let names_them = |path: PathBuf| match files::read(&path, 1 << 20) {
+        Ok(bytes) => bytes.is_some_and(|bytes| {
+            // JSON can spell a capital or an underscore as an escape.
+            ["SHUTGATE_PANIC", "\\u004", "\\u005"]
+                .iter()
+                .any(|it| String::from_utf8_lossy(&bytes).contains(it))
+        }),
+        Err(error) => error.kind() == std::io::ErrorKind::FileTooLarge,
+    };
+    let mut folders = folder.ancestors().filter(|folder| !store.home().starts_with(folder));
+    folders.any(|folder| SETTINGS.iter().map(|name| folder.join(name)).any(names_them))
+}

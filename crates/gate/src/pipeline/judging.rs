@@ -1,0 +1,48 @@
+//! The first stage: the policies' decision, within the deadline.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+
+use policy::Decision;
+use store::Store;
+use sys::net;
+
+use super::{Call, Fault, FaultKind, Prompt};
+use crate::judge::Judge;
+use crate::machine::Machine;
+use crate::switches;
+
+/// As much as a main thread has.
+const STACK_SIZE: usize = 8 << 20;
+
+pub struct Judged {
+    pub decision: Decision,
+    /// A question can be left to the host's own prompt.
+    pub host_prompts: bool,
+}
+
+pub fn judge(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fault> {
+    if net::is_spread() { decide(store, call, machine) } else { on_a_thread(store.clone(), call.clone()) }
+}
+
+fn decide(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fault> {
+    switches::provoke_fault();
+    let judge = Judge::load(store, machine, machine.seat())?;
+    let host_prompts = match call.prompt {
+        Prompt::Nobody => false,
+        Prompt::Bypassed => false,
+        Prompt::Usual => true,
+    };
+    Ok(Judged { decision: judge.decide(&call.tool, machine), host_prompts })
+}
+
+/// The net's clock would end a process that serves many calls. There, a thread that hangs is left behind.
+fn on_a_thread(store: Store, call: Call) -> Result<Judged, Fault> {
+    let (sender, receiver) = mpsc::channel();
+    let work = move || sender.send(decide(&store, &call, &call.machine(&store))).is_ok();
+    // A thread that cannot start drops its sender, like one that panics.
+    let _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(work);
+    receiver.recv_timeout(switches::deadline()).map_err(|error| match error {
+        RecvTimeoutError::Timeout => Fault::new(FaultKind::Deadline, "judging this call took too long"),
+        RecvTimeoutError::Disconnected => Fault::new(FaultKind::Crash, "judging this call failed"),
+    })?
+}

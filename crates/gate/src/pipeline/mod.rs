@@ -1,0 +1,149 @@
+//! The one way that a call walks: judged, released if it needs to be, remembered, recorded.
+//!
+//! Each stage is a module. Any of them may end in a [`Fault`], which is a refusal. A panic window
+//! ([`Bypass`]) is the only way around them.
+
+mod approval;
+mod bypass;
+mod fault;
+mod judging;
+mod record;
+mod release;
+mod wording;
+
+use effects::ToolCall;
+use policy::{Finding, Level, Note, Release, Verdict};
+use store::Store;
+use store::audit::{Outcome, Record};
+use store::panic::backlog;
+use store::session::Session;
+
+pub use self::approval::{Room, sheet};
+pub use self::bypass::Bypass;
+pub(crate) use self::fault::{CUT_SHORT, Fault, FaultKind};
+pub use self::record::Recorded;
+use self::record::Ruling;
+use self::release::{Releasing, Step};
+use crate::machine::Machine;
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub host: String,
+    /// Empty where the host names none.
+    pub session: String,
+    /// The absolute folder that the agent is in.
+    pub cwd: String,
+    pub tool: ToolCall,
+    pub prompt: Prompt,
+}
+
+/// Whether the host's own prompt would reach a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prompt {
+    Nobody,
+    /// A person is at the terminal, but has switched prompts off and may have walked away.
+    Bypassed,
+    /// A person is at the terminal and expects prompts.
+    Usual,
+}
+
+impl Call {
+    fn session(&self) -> Option<&str> {
+        Some(self.session.as_str()).filter(|id| !id.is_empty())
+    }
+
+    fn machine(&self, store: &Store) -> Machine {
+        Machine::new(store, self.session(), &self.cwd)
+    }
+}
+
+/// Takes one call all the way. It blocks while a person is asked, and holds up no other thread.
+pub fn answer(store: &Store, call: &Call) -> Recorded {
+    answer_in(
+        store,
+        call,
+        Bypass::find(store).and_then(|bypass| bypass.unless_set_by(store, Some(&call.cwd))),
+    )
+}
+
+pub(crate) fn answer_in(store: &Store, call: &Call, bypass: Option<Bypass>) -> Recorded {
+    if let Some(bypass) = bypass {
+        return bypass.let_through(store, call);
+    }
+    let machine = call.machine(store);
+    let draft = draft(&call.host, None).by(&call.host, machine.seat(), &call.session);
+    let draft = draft.with_call(&call.tool).redacted();
+    backlog::note_if_cut_short(store, &draft);
+    let ruling = rule(store, call, &machine, &draft).unwrap_or_else(Ruling::from);
+    record::commit(store, draft, ruling)
+}
+
+fn rule(store: &Store, call: &Call, machine: &Machine, draft: &Record) -> Result<Ruling, Fault> {
+    let mut releasing = Releasing::new(store, call, machine.seat(), draft);
+    let mut judged = judging::judge(store, call, machine)?;
+    loop {
+        match releasing.step(&judged)? {
+            Step::Ruled(ruling) => {
+                remember(store, call, &ruling, judged.decision.notes)?;
+                return Ok(ruling);
+            }
+            // The world has moved on while the person thought.
+            Step::JudgeAgain => judged = judging::judge(store, call, &call.machine(store))?,
+        }
+    }
+}
+
+fn remember(store: &Store, call: &Call, ruling: &Ruling, mut notes: Vec<Note>) -> Result<(), Fault> {
+    // Only the note of a secret makes later verdicts stricter. So it is kept even if the call only may
+    // run, and it is the only one that a full disk may not lose.
+    let tightens = |note: &Note| matches!(note, Note::Secret(_));
+    notes.retain(|note| {
+        record::lets_through(ruling.outcome) || ruling.outcome == Outcome::Asked && tightens(note)
+    });
+    let Some(session) = call.session().filter(|_| !notes.is_empty()) else { return Ok(()) };
+    match Session::new(store, session).note(&notes) {
+        Err(error) if notes.iter().any(tightens) => Err(Fault::from(error)),
+        _ => Ok(()),
+    }
+}
+
+/// The record of a call that nothing is known about yet, as it would stand if the hook died now.
+pub(crate) fn draft(host: &str, bypass: Option<&Bypass>) -> Record {
+    bypass
+        .map_or_else(|| Record::decision(Verdict::Block, Outcome::FailClosed), Bypass::draft)
+        .by(host, "", "")
+}
+
+/// Answers a payload that could not be read.
+pub(crate) fn unjudged(store: &Store, host: &str, fault: Fault, bypass: Option<Bypass>) -> Recorded {
+    settle(store, draft(host, bypass.as_ref()), fault.into(), bypass)
+}
+
+/// Answers a change of settings that would take the gate out of a running host.
+pub(crate) fn unhooking(
+    store: &Store,
+    host: &str,
+    session: &str,
+    reason: String,
+    bypass: Option<Bypass>,
+) -> Recorded {
+    let finding = Finding {
+        code: "gate.unhook".into(),
+        level: Level::Block,
+        message: reason,
+        advice: String::new(),
+        target: String::new(),
+        losses: Vec::new(),
+        span: None,
+        release: Release::Person,
+    };
+    let draft = Record { tool: "ConfigChange".into(), ..draft(host, bypass.as_ref()).by(host, "", session) };
+    settle(store, draft, Ruling::new(Outcome::Blocked, vec![finding]), bypass)
+}
+
+fn settle(store: &Store, draft: Record, ruling: Ruling, bypass: Option<Bypass>) -> Recorded {
+    match bypass {
+        Some(bypass) => record::overrule(store, bypass, ruling.as_forecast(draft)),
+        None => record::commit(store, draft, ruling),
+    }
+}

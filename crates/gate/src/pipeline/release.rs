@@ -1,0 +1,140 @@
+//! The second stage: turns a decision into a ruling, and finds out who lets an AUTH through.
+
+use jiff::Timestamp;
+use policy::{Finding, Level, Release, Verdict};
+use store::approvals::{self, Choice, Concern, Grants, Request};
+use store::audit::{Outcome, Record};
+use store::panic::backlog;
+use store::{Store, tokens};
+
+use super::approval::{self, Heard};
+use super::judging::Judged;
+use super::record::Ruling;
+use super::{Call, Fault, wording};
+use crate::switches;
+
+pub enum Step {
+    Ruled(Ruling),
+    JudgeAgain,
+}
+
+/// What has happened so far in releasing one call.
+pub struct Releasing<'a> {
+    store: &'a Store,
+    call: &'a Call,
+    seat: &'a str,
+    draft: &'a Record,
+    /// The latest request that a person allowed, with its answer.
+    approved: Option<Request>,
+    /// When all asking ends, however often it starts again.
+    give_up: Option<Timestamp>,
+}
+
+impl<'a> Releasing<'a> {
+    pub fn new(store: &'a Store, call: &'a Call, seat: &'a str, draft: &'a Record) -> Self {
+        Self { store, call, seat, draft, approved: None, give_up: None }
+    }
+
+    pub fn step(&mut self, judged: &Judged) -> Result<Step, Fault> {
+        let findings = &judged.decision.findings;
+        let has = |level| findings.iter().any(|finding| finding.level == level);
+        let outcome = match judged.decision.verdict() {
+            Verdict::Auth => return self.release(judged),
+            Verdict::Block => Outcome::Blocked,
+            Verdict::Pass if has(Level::Warn) => Outcome::Warned,
+            Verdict::Pass if has(Level::Shadow) => Outcome::Shadow,
+            Verdict::Pass => Outcome::Passed,
+        };
+        Ok(Step::Ruled(Ruling::new(outcome, findings.clone())))
+    }
+
+    fn release(&mut self, judged: &Judged) -> Result<Step, Fault> {
+        let findings = &judged.decision.findings;
+        let ruling = |outcome| Ruling::new(outcome, findings.clone());
+        let asking = || findings.iter().filter(|finding| finding.level == Level::Auth);
+        if asking().any(|finding| finding.release == Release::Rewrite) {
+            return Ok(Step::Ruled(ruling(Outcome::Blocked)));
+        }
+        let grants = Grants::of(self.store, &self.call.host, &self.call.session)?;
+        let (open, concerns): (Vec<&Finding>, Vec<Concern>) =
+            asking().map(|finding| (finding, finding.into())).filter(|(_, it)| !grants.cover(it)).unzip();
+        if self.approved.as_ref().map_or(open.is_empty(), |approved| approved.covers(&concerns)) {
+            return Ok(Step::Ruled(self.approval(ruling(Outcome::Approved))));
+        }
+        if open.iter().all(|finding| finding.release == Release::Token) {
+            return Ok(Step::Ruled(self.by_token(&open, ruling)?));
+        }
+        let request = Request::new(&self.call.host, self.seat, &self.call.session, &self.call.tool, concerns);
+        if let Some(approved) = approvals::take_late_approval(self.store, &request)? {
+            let covered = approved.covers(&request.concerns);
+            self.approved = Some(approved);
+            if covered {
+                return Ok(Step::Ruled(self.approval(ruling(Outcome::Approved))));
+            }
+        }
+        if judged.host_prompts {
+            return Ok(Step::Ruled(ruling(Outcome::Asked)));
+        }
+        self.by_person(request, ruling)
+    }
+
+    /// Says who approved. Without a request, it was allowed earlier in the session.
+    fn approval(&self, ruling: Ruling) -> Ruling {
+        match self.approved.as_ref().and_then(|request| Some((&request.id, request.answer.as_ref()?))) {
+            Some((id, answer)) => answered(ruling, id, answer),
+            None => ruling.detail("choice", Choice::Session.name()),
+        }
+    }
+
+    fn by_token(&self, open: &[&Finding], ruling: impl Fn(Outcome) -> Ruling) -> Result<Ruling, Fault> {
+        let mut codes: Vec<_> = open.iter().map(|finding| finding.code.as_str()).collect();
+        codes.sort_unstable();
+        codes.dedup();
+        Ok(match tokens::spend(self.store, self.seat, &codes)? {
+            Some(spent) => {
+                let reasons: Vec<_> = spent.into_iter().map(|token| token.reason).collect();
+                ruling(Outcome::PassOnce).detail("reason", reasons.join("; "))
+            }
+            None => {
+                let command = |code: &&str| format!("shutgate pass {} --reason TEXT", wording::quoted(code));
+                let commands: Vec<_> = codes.iter().map(command).collect();
+                ruling(Outcome::Blocked).closing(format!(
+                    "If you do mean it, say why in a call of its own, then try again: {}",
+                    commands.join(" && ")
+                ))
+            }
+        })
+    }
+
+    fn by_person(&mut self, request: Request, ruling: impl Fn(Outcome) -> Ruling) -> Result<Step, Fault> {
+        let give_up = *self.give_up.get_or_insert_with(|| Timestamp::now() + switches::hold_limit());
+        // A host that stops the hook now has heard no answer either.
+        let unanswered = ruling(Outcome::Timeout).written_into(self.draft.clone());
+        backlog::note_if_cut_short(self.store, &unanswered.redacted());
+        let (request, heard) = approval::ask(self.store, request, give_up)?;
+        backlog::note_if_cut_short(self.store, self.draft);
+        let silence = match heard {
+            Heard::Answer(answer) if answer.choice == Choice::Deny => {
+                let denied = ruling(Outcome::Denied).closing("The owner said no. Do not try another way.");
+                return Ok(Step::Ruled(answered(denied, &request.id, &answer)));
+            }
+            Heard::Answer(answer) => {
+                self.approved = Some(request.answered(answer));
+                return Ok(Step::JudgeAgain);
+            }
+            Heard::NobodyToAsk => "Nobody could be asked.",
+            Heard::Nothing => "Nobody answered.",
+        };
+        let grown = if self.approved.is_some() { "More is now at stake than was approved. " } else { "" };
+        let way = format!("The owner can allow this exact call once: shutgate approve {}", request.id);
+        let timeout = ruling(Outcome::Timeout).closing(format!("{grown}{silence} {way}"));
+        Ok(Step::Ruled(timeout.detail("request", request.id)))
+    }
+}
+
+fn answered(ruling: Ruling, id: &str, answer: &approvals::Answer) -> Ruling {
+    ruling
+        .detail("request", id)
+        .detail("channel", answer.channel.as_str())
+        .detail("choice", answer.choice.name())
+}

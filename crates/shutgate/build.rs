@@ -1,0 +1,53 @@
+//! Links the hook as a static position-independent executable on Linux, which spares every tool call
+//! the dynamic loader.
+//!
+//! The usual switch, `+crt-static`, can only be set for a whole build, where it breaks procedural
+//! macros and is ignored by `cargo install --git`. So the hook alone is given `-static-pie` and a search
+//! folder in which each shared library of the C runtime is a linker script that names its archive.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+const ARCHIVES: [(&str, &str); 7] = [
+    ("c", "-l:libc.a -l:libgcc.a -l:libgcc_eh.a"),
+    ("gcc_s", "-l:libgcc_eh.a -l:libgcc.a"),
+    ("dl", "-l:libdl.a"),
+    ("m", "-l:libm.a"),
+    ("pthread", "-l:libpthread.a"),
+    ("rt", "-l:librt.a"),
+    ("util", "-l:libutil.a"),
+];
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let variable = |name| env::var(name).unwrap_or_default();
+    // In a cross build the trial could not be run.
+    if !variable("TARGET").ends_with("-linux-gnu") || variable("TARGET") != variable("HOST") {
+        return Ok(());
+    }
+    let folder = PathBuf::from(variable("OUT_DIR"));
+    for (library, archives) in ARCHIVES {
+        fs::write(folder.join(format!("lib{library}.so")), format!("GROUP ( {archives} )\n"))?;
+    }
+    let arguments = ["-static-pie".into(), format!("-L{}", folder.display())];
+    if links_and_runs(&folder, &arguments)? {
+        arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bin=shutgate-hook={argument}"));
+    } else {
+        println!("cargo::warning=no static C library was found, so the hook will start a little slower");
+    }
+    Ok(())
+}
+
+/// Tries the arguments on an empty program, with the linker and flags of this build.
+fn links_and_runs(folder: &Path, arguments: &[String]) -> io::Result<bool> {
+    let (source, program) = (folder.join("trial.rs"), folder.join("trial"));
+    fs::write(&source, "fn main() {}\n")?;
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    rustc.arg(source).arg("-o").arg(&program);
+    rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default().split_terminator('\x1f'));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+    Ok(rustc.output()?.status.success()
+        && Command::new(program).output().is_ok_and(|ran| ran.status.success()))
+}
