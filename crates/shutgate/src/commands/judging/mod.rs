@@ -1,6 +1,7 @@
 //! Commands about verdicts and the policy that shapes them.
 
 mod check;
+pub mod factor;
 
 use std::process::ExitCode;
 
@@ -11,12 +12,18 @@ use store::Store;
 pub enum Command {
     /// Judge a command without running or recording it. Exits 0 for PASS, 3 for AUTH, 2 for BLOCK
     Check(check::Check),
+    /// Enrol the password or authenticator app that loosening needs
+    Factor {
+        #[command(subcommand)]
+        command: Option<factor::Command>,
+    },
 }
 
 impl Command {
     pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
         match self {
             Command::Check(check) => check.run(store),
+            Command::Factor { command } => command.unwrap_or(factor::Command::Status).run(store),
         }
     }
 }

@@ -141,9 +141,9 @@ fn fault(code: &str, message: impl ToString, advice: &str) -> Decision {
 }
 
 fn crashed() -> Decision {
-    fault("fault.internal", "judging this call crashed or took over 5 s", "split it into simpler calls")
+    fault("fault.crash", "judging this call crashed or took over 5 s", "split it into simpler calls")
 }
 
 fn unreadable_policy(error: &gate::judge::PolicyFault) -> Decision {
-    fault("fault.policy", error, "")
+    fault("fault.policy_integrity", error, "")
 }
