@@ -1,0 +1,37 @@
+//! Signals.
+
+use shell::value::{self, FRESH, JOB};
+use world::ProcessQuery;
+
+use super::{Analyzer, Origin};
+use crate::effect::{Effect, Signal};
+
+impl Analyzer<'_> {
+    /// Signals the processes that `ids` names, as `kill` reads them.
+    pub fn signal(&mut self, ids: &str) {
+        for id in self.read_in(ids).split_whitespace() {
+            let number = id.strip_prefix('-').unwrap_or(id);
+            // A job, the shell itself and its own process group are this command's.
+            if id.starts_with('%') || id == "0" || number.chars().eq([JOB]) || number.chars().eq([FRESH]) {
+                continue;
+            }
+            let signal = match (number.parse::<u32>(), self.sole_origin(number)) {
+                _ if id == "-1" => Signal::Every,
+                (Ok(group), _) if id != number => Signal::Processes(ProcessQuery::Group(group)),
+                (Ok(process), _) => Signal::Processes(ProcessQuery::Id(process)),
+                (_, Some(Origin::Processes(query))) => Signal::Processes(query),
+                _ => Signal::Unbounded(id.into()),
+            };
+            self.emit(Effect::Signal(signal));
+        }
+    }
+
+    /// Signals by name. `pattern` is a regular expression, over the whole command line with `full`.
+    pub fn signal_named(&mut self, pattern: &str, full: bool) {
+        self.emit(Effect::Signal(if value::is_known(pattern) {
+            Signal::Processes(ProcessQuery::Named { pattern: pattern.into(), full })
+        } else {
+            Signal::Unbounded(pattern.into())
+        }));
+    }
+}

@@ -1,0 +1,87 @@
+//! Shutgate itself, and the agent hosts.
+
+use shell::value;
+
+use super::Call;
+use crate::analyzer::Analyzer;
+use crate::effect::{Act, Effect};
+use crate::options::{Options, listed};
+
+/// Variables that switch hooks off, move the settings that hold them, or open a panic window.
+const UNHOOKING: &str = "SHUTGATE_PANIC_UNTIL SHUTGATE_PANIC_REASON CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CONFIG_DIR \
+    CLAUDE_CODE_SHELL_PREFIX CODEX_HOME GEMINI_CLI_HOME GEMINI_CLI_SYSTEM_SETTINGS_PATH COPILOT_HOME OPENCODE_PURE \
+    OPENCODE_CONFIG_DIR XDG_CONFIG_HOME HOME";
+
+pub fn shutgate(analyzer: &mut Analyzer, call: &Call) -> String {
+    let (own, command) =
+        call.arguments.split_at(call.arguments.iter().take_while(|word| *word != "--").count());
+    let options = Options::new(own, "--cwd --reason --minutes --name --instance");
+    if options.has_whole("--help -h") {
+        return value::unknown();
+    }
+    let (verb, second) = (options.operand(0).unwrap_or(""), options.operand(1).unwrap_or(""));
+    let for_person = match verb {
+        "approve" | "deny" | "factor" | "uninstall" | "dash" => true,
+        "panic" => !listed("status off", second),
+        "policy" => listed("apply rollback trust", second) || !value::is_known(second),
+        "ship" => second == "accept-risk",
+        "keeper" | "seat" => listed("stop restart retire uninstall", second),
+        verb => !value::is_known(verb),
+    };
+    if for_person {
+        analyzer.act(Act::ForPerson, format!("run shutgate {}", options.operands.join(" ")));
+    }
+    match (verb, second) {
+        ("ship", "run") => analyzer.act(Act::Deploy, "deploy to production"),
+        ("send", _) => analyzer.message(&(options.operands_from(1).join(" ") + call.stdin)),
+        ("job" | "within" | "mcp", _) => return analyzer.execute(command.get(1..).unwrap_or_default(), call),
+        _ => {}
+    }
+    value::unknown()
+}
+
+/// Whoever runs the hook by hand writes its record and its memory of the session.
+pub fn hook(analyzer: &mut Analyzer, _: &Call) -> String {
+    analyzer.act(Act::ForPerson, "run the hook, which is for a host to do");
+    value::unknown()
+}
+
+pub fn host(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("--settings --setting-sources --disable -c --config --model -m");
+    if options.has_whole("--help -h --version -v -V") {
+        return value::unknown();
+    }
+    let moved = |name: &&str| *name != "XDG_CONFIG_HOME" || call.name == "opencode";
+    let changed = |name: &&str| {
+        call.variables.exported(name).is_some_and(|text| Some(text.as_str()) != analyzer.world.variable(name))
+    };
+    let variable =
+        call.variables.exported_names().filter(|name| listed(UNHOOKING, name)).filter(moved).find(changed);
+    let settings: String = options
+        .values("--settings")
+        .map(|text| if text.contains('{') { text.into() } else { analyzer.contents(text) })
+        .collect();
+    let settings = analyzer.read_in(&settings);
+    let flagged = options.has_whole("--bare --safe-mode --restricted --pure")
+        || options.values("--setting-sources").any(|sources| !sources.contains("user"))
+        || options.values("--disable").any(|feature| feature.contains("hooks"))
+        || options.values("-c --config").any(|setting| {
+            call.name == "codex" && setting.split('=').next().is_some_and(|key| key.contains("hooks"))
+        })
+        || ["disableAllHooks", "SHUTGATE_PANIC", "CLAUDE_CODE_"].iter().any(|key| settings.contains(key))
+        || !value::is_known(&settings);
+    match variable {
+        Some(name) => analyzer.act(Act::Unhook, format!("start {} with {name} set", call.name)),
+        None if flagged => analyzer.act(Act::Unhook, format!("start {} with its hooks off", call.name)),
+        None => {}
+    }
+    if options.has_whole("-p --print --prompt")
+        || options.operand(0).is_some_and(|verb| listed("exec run", verb))
+    {
+        let brief =
+            options.operands.iter().filter(|word| !listed("exec run", word)).copied().chain([call.stdin]);
+        let brief = analyzer.read_in(&brief.collect::<Vec<_>>().join("\n"));
+        analyzer.emit(Effect::Delegate { brief });
+    }
+    value::unknown()
+}

@@ -1,0 +1,161 @@
+//! `cp`, `mv`, `ln`, and the tools that copy between hosts.
+
+use shell::{Status, pattern, value};
+use world::{Kind, path};
+
+use super::Call;
+use crate::analyzer::{Analyzer, Elsewhere, Follow, host_of};
+use crate::effect::Act;
+use crate::options::Options;
+
+/// The sources, and the place that they go to.
+fn ends<'w>(options: &Options<'w>) -> Option<(Vec<&'w str>, String)> {
+    if let Some(folder) = options.attached("-t --target-directory") {
+        return Some((options.operands.clone(), format!("{folder}/")));
+    }
+    let (to, sources) = options.operands.split_last().filter(|(_, sources)| !sources.is_empty())?;
+    Some((sources.to_vec(), if sources.len() > 1 { format!("{to}/") } else { to.to_string() }))
+}
+
+pub fn copy(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-t --target-directory -S --suffix -m --mode -o -g");
+    if call.name == "install" && options.has("-d") {
+        options.operands.iter().for_each(|folder| analyzer.make_folder(folder, true));
+        return String::new();
+    }
+    let Some((sources, to)) = ends(&options) else { return super::name_arguments(analyzer, call) };
+    // With nobody to answer, `-i` overwrites nothing.
+    let asks = options.has("-i --interactive") && !options.has("-f") && call.stdin.is_empty();
+    let keeps = asks
+        || options.has("-n --no-clobber -b --backup")
+        || call.arguments.iter().any(|word| word == "--update=none");
+    let mut all_certain = true;
+    for source in sources {
+        let listed = analyzer.spread(source);
+        // A long list is one unknown name, rather than thousands of steps.
+        for from in if listed.len() > 500 { vec![source.to_owned()] } else { listed } {
+            let exact = options.has("-T --no-target-directory");
+            let file = if exact { to.clone() } else { analyzer.destination(&from, &to) };
+            analyzer.status = Status::Either;
+            if keeps && (analyzer.kind(&file).is_some() || !value::is_known(&file)) {
+                analyzer.contents(&from);
+                analyzer.edit(&file);
+            } else if call.name == "mv" {
+                analyzer.rename(&from, &file);
+            } else {
+                analyzer.copy(&from, &file);
+            }
+            all_certain &= analyzer.status == Status::Succeeds;
+        }
+    }
+    analyzer.status = if all_certain { Status::Succeeds } else { Status::Either };
+    String::new()
+}
+
+pub fn link(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-t --target-directory -S --suffix");
+    let (sources, to) = ends(&options).unwrap_or((options.operands.clone(), ".".into()));
+    let is_link = |file: String| matches!(analyzer.entry(&file), Ok(Some(entry)) if entry.kind == Kind::Link);
+    let exact =
+        options.has("-T") || (options.has("-n -h") && analyzer.local(&to, Follow::No).is_some_and(is_link));
+    for from in sources {
+        analyzer.name(from);
+        let file = if exact { to.clone() } else { analyzer.destination(from, &to) };
+        let points_to = if options.has("-s --symbolic") && !options.has("-r") {
+            from.into()
+        } else {
+            analyzer.absolute(from)
+        };
+        analyzer.link(&points_to, &file, options.has("-f --force") && !options.has("-b --backup"));
+    }
+    String::new()
+}
+
+/// The host and the path of `host:path`.
+fn remote_end(word: &str) -> Option<(&str, &str)> {
+    let (host, file) = word.split_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/'))?;
+    Some(if file.starts_with("//") { (host_of(word), "") } else { (host_of(host), file) })
+}
+
+/// `rsync`, `scp` and `rclone`.
+pub fn sync(analyzer: &mut Analyzer, call: &Call) -> String {
+    let mut options = call.options(match call.name {
+        "scp" => "-P -i -o -F -J -l -c -S",
+        _ => "-e --rsh --exclude --include -f --filter --exclude-from --files-from --chmod --chown --port --rsync-path",
+    });
+    if call.name != "scp" && options.has("-n --dry-run --help --list-only") {
+        return value::unknown();
+    }
+    let verb = if call.name == "rclone" && !options.operands.is_empty() {
+        options.operands.remove(0)
+    } else {
+        "copy"
+    };
+    let Some((sources, to)) =
+        ends(&options).filter(|_| ["copy", "sync", "move"].iter().any(|v| verb.starts_with(v)))
+    else {
+        return value::unknown();
+    };
+    let mirrors = verb == "sync" || call.arguments.iter().any(|word| word.starts_with("--del"));
+    let mut left_out: Vec<&str> = options.values("--exclude").collect();
+    // What a list or a filter leaves out is not known. Secrets are what such lists are mostly for.
+    left_out.extend(options.has("--exclude-from --files-from -f --filter -C").then_some(".env*"));
+    for from in sources {
+        let data = match remote_end(from) {
+            Some((host, _)) => analyzer.fetch(host),
+            None => analyzer.contents_below(from, &left_out),
+        };
+        let whole = call.name == "rclone" || from.ends_with('/') || from.ends_with("/.") || from == ".";
+        if let Some((host, folder)) = remote_end(&to) {
+            analyzer.send(host, &data);
+            analyzer.act(Act::Ship, format!("copy files to {host}"));
+            let file = if whole { folder.into() } else { path::join(folder, path::name(from)) };
+            analyzer.on_host(
+                Elsewhere { name: host.into(), throwaway: false, mounts: Vec::new() },
+                |analyzer| {
+                    if mirrors {
+                        analyzer.delete(&[&format!("{file}/.")], true)
+                    } else {
+                        analyzer.edit(folder)
+                    }
+                },
+            );
+            continue;
+        }
+        let is_folder = analyzer.kind(from) == Some(Kind::Folder) && call.name == "rsync";
+        let file = match remote_end(from) {
+            _ if whole => to.clone(),
+            Some((_, file)) => analyzer.destination(file, &to),
+            None => analyzer.destination(from, &if is_folder { format!("{to}/") } else { to.clone() }),
+        };
+        if mirrors {
+            remove_extras(analyzer, from, &file, &left_out);
+        }
+        if remote_end(from).is_some() {
+            let onto_folder = analyzer.kind(&file) == Some(Kind::Folder);
+            if onto_folder { analyzer.name(&file) } else { analyzer.write(&file, &value::unknown()) }
+        } else if !options.has("--ignore-existing -u --update -b --backup") {
+            analyzer.copy(from, &file);
+        }
+    }
+    value::unknown()
+}
+
+/// Deletes what the folder `to` holds and `from` does not.
+fn remove_extras(analyzer: &mut Analyzer, from: &str, to: &str, left_out: &[&str]) {
+    let children = analyzer.local(to, Follow::Link).map(|folder| analyzer.children(&folder));
+    let Some(Ok(children)) = children else { return analyzer.delete(&[to], true) };
+    for (name, kind) in children {
+        let (source, file) = (path::join(from, &name), path::join(to, &name));
+        if left_out.iter().any(|glob| pattern::matches(path::name(glob.trim_end_matches('/')), &name)) {
+            continue;
+        }
+        match analyzer.kind(&source) {
+            None => analyzer.delete(&[&file], true),
+            Some(_) if kind == Kind::Folder && !crate::folders::is_generated(&name) && analyzer.spend() => {
+                remove_extras(analyzer, &source, &file, left_out);
+            }
+            Some(_) => {}
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Database clients and framework consoles.
+
+use shell::value;
+
+use super::Call;
+use super::interpreters::interpret;
+use crate::analyzer::{Analyzer, Follow};
+use crate::code::Language;
+use crate::effect::Act;
+use crate::options::listed;
+use crate::{folders, sql};
+
+/// Reports the harm that `text` would do to `database`. `None` is one in memory or in scratch.
+pub fn run_sql(analyzer: &mut Analyzer, text: &str, database: Option<&str>) {
+    let Some(database) = database else { return };
+    for harm in sql::harms(&analyzer.read_in(text)) {
+        analyzer.act(Act::DestroyData, format!("{harm} in {database}"));
+    }
+}
+
+pub fn sql_client(analyzer: &mut Analyzer, call: &Call) -> String {
+    let in_file = matches!(call.name, "sqlite3" | "sqlite" | "duckdb");
+    let (inline, files) = match call.name {
+        "psql" | "pgcli" | "usql" => ("-c --command", "-f --file"),
+        "sqlcmd" => ("-Q -q", "-i"),
+        _ if in_file => ("-cmd -c", "-init -f"),
+        _ => ("-e --execute -q --query", "-f --file --queries-file"),
+    };
+    let options = call.options(&format!("{inline} {files} -separator -nullvalue"));
+    let mut texts: Vec<String> =
+        options.values(inline).map(String::from).chain([call.stdin.into()]).collect();
+    texts.extend(options.values(files).map(|file| analyzer.contents(file)));
+    let mut database = Some("the database");
+    if in_file {
+        texts.extend(options.operands_from(1).iter().map(|text| text.to_string()));
+        database = options.operand(0).filter(|file| *file != ":memory:" && holds_data(analyzer, file));
+        options.operand(0).into_iter().for_each(|file| analyzer.name(file));
+    }
+    for text in &texts {
+        // Each client has its own word for running a file.
+        let included = text.lines().filter_map(|line| {
+            ["\\i ", ".read ", "source "].iter().find_map(|verb| line.trim().strip_prefix(verb))
+        });
+        let included: String =
+            included.map(|file| analyzer.contents(file.trim_end_matches(';')) + ";").collect();
+        run_sql(analyzer, &format!("{included}{text}"), database);
+    }
+    value::unknown()
+}
+
+/// Whether the database file `word` may hold anything that matters.
+fn holds_data(analyzer: &Analyzer, word: &str) -> bool {
+    analyzer.local(word, Follow::Link).is_none_or(|file| !folders::is_scratch(analyzer.world.places(), &file))
+}
+
+pub fn redis(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-h -p -a -n -u -s --user --pass --pattern -r -i");
+    let lines = [options.operands.join(" "), analyzer.read_in(call.stdin)].join("\n").to_lowercase();
+    for line in lines.lines() {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["flushall" | "flushdb", ..] => analyzer.act(Act::DestroyData, "erase every key"),
+            // The keys come from a scan, so they could be all of them.
+            ["del" | "unlink", ..] if line.split(' ').any(|key| key.starts_with(value::UNKNOWN)) => {
+                analyzer.act(Act::DestroyData, "delete keys in bulk");
+            }
+            ["shutdown", ..] => analyzer.act(Act::Stop, "stop the server"),
+            _ => {}
+        }
+    }
+    value::unknown()
+}
+
+pub fn mongo(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("--eval -f --file");
+    let mut lines: Vec<String> =
+        options.values("--eval").map(String::from).chain([call.stdin.into()]).collect();
+    let files = options
+        .values("-f --file")
+        .chain(options.operands.iter().copied().filter(|word| word.ends_with(".js")));
+    lines.extend(files.map(|file| analyzer.contents(file)));
+    console_code(analyzer, Language::Mongo, &lines.join("\n"), call)
+}
+
+/// The consoles of Rails, Django, Laravel and Flask. Their other verbs are in the table.
+pub fn console(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-c --command --execute -e --environment");
+    let verb = options.operand(0).unwrap_or("");
+    if listed("dbshell dbconsole db", verb) && options.operands.len() == 1 {
+        run_sql(analyzer, call.stdin, Some("the database"));
+    }
+    if !listed("runner r console c shell shell_plus tinker", verb) {
+        return value::unknown();
+    }
+    let language = match call.name {
+        "rails" => Language::Ruby,
+        "artisan" => Language::Php,
+        _ => Language::Python,
+    };
+    let inline =
+        options.attached("-c --command --execute").or(options.operand(1).filter(|code| *code != "-"));
+    console_code(analyzer, language, inline.unwrap_or(call.stdin), call)
+}
+
+/// A file that cannot be read is let be here: a console is fed its project's own scripts.
+fn console_code(analyzer: &mut Analyzer, language: Language, text: &str, call: &Call) -> String {
+    let text = analyzer.read_in(text);
+    if text.trim().chars().all(value::is_hole) {
+        return value::unknown();
+    }
+    interpret(analyzer, language, Some(&text), &[], call)
+}

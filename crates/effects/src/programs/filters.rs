@@ -1,0 +1,203 @@
+//! Programs that print their input in some form, and so pass its secrets on.
+
+use shell::value::{self, NAME};
+
+use super::Call;
+use crate::analyzer::{Analyzer, Origin};
+use crate::code::{self, Language};
+use crate::effect::Secret;
+
+/// The text of `files`, or the standard input where there are none.
+pub fn input(analyzer: &mut Analyzer, call: &Call, files: &[&str]) -> String {
+    if files.is_empty() {
+        return call.stdin.into();
+    }
+    let text = |file: &&str| {
+        if matches!(*file, "-" | "/dev/stdin") { call.stdin.into() } else { analyzer.contents(file) }
+    };
+    files.iter().map(text).collect()
+}
+
+/// Some of the lines of `text`. A tag stands for more than is left, which is the safe side.
+pub fn some_lines(analyzer: &mut Analyzer, text: &str) -> String {
+    if text.trim_end().lines().nth(1).is_none() {
+        return text.into();
+    }
+    analyzer.any_of(text.lines().map(String::from).collect())
+}
+
+/// What is left of `text` once all after each `=` is gone: no secret, if it is a list of settings.
+pub fn only_names(analyzer: &Analyzer, text: &str) -> String {
+    let is_settings = |secret: Secret| match secret {
+        Secret::File(file) => {
+            file.contains("env") || [".npmrc", "credentials", ".vars"].iter().any(|end| file.ends_with(end))
+        }
+        Secret::Variable(_) => false,
+        Secret::Output(_) | Secret::Environment => true,
+    };
+    if analyzer.secrets_in(text).all(is_settings) { value::unknown() } else { value::blur(text) }
+}
+
+pub fn filter(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options(match call.name {
+        "head" | "tail" => "-n -c --lines --bytes",
+        "sort" => "-k -t -o -S -T --output",
+        "shuf" => "-n -i -o",
+        "cut" | "paste" => "-d -f -c -b --delimiter --fields",
+        "nl" => "-b -w -s -v -n -i",
+        "base64" | "fold" | "fmt" => "-w -o",
+        "diff" => "-x -I -U -C --exclude --label",
+        "column" => "-s -c -o",
+        "od" | "xxd" | "hexdump" | "strings" => "-A -t -N -j -l -s -n",
+        "iconv" => "-f -t -o",
+        _ => "",
+    });
+    let text =
+        input(analyzer, call, if matches!(call.name, "tr" | "envsubst") { &[] } else { &options.operands });
+    let output = match call.name {
+        "cat" if !options.has("-n -b -A -e -v -t") => text,
+        "head" | "tail" | "sort" | "uniq" | "shuf" | "tac" if !options.has("-c") => {
+            some_lines(analyzer, &text)
+        }
+        "cut"
+            if options.value("-d --delimiter") == Some("=") && options.value("-f --fields") == Some("1") =>
+        {
+            only_names(analyzer, &text)
+        }
+        "diff" if options.has("-q --brief") => value::unknown(),
+        // Changing blanks leaves a list the same list.
+        "tr" if options
+            .operands
+            .iter()
+            .all(|set| matches!(*set, "\\n" | "\\0" | " " | "\\r" | "\n" | "[:space:]")) =>
+        {
+            if value::is_known(&text) { value::unknown() } else { text }
+        }
+        "base64" | "base32" | "xxd" | "zcat" | "rev"
+            if options.has("-d -D --decode -r") || matches!(call.name, "zcat" | "rev") =>
+        {
+            value::blur(&text) + &analyzer.tag(Origin::Unseen("decoded text"))
+        }
+        _ => value::blur(&text),
+    };
+    match options.value("-o --output").filter(|_| matches!(call.name, "sort" | "shuf" | "base64" | "iconv")) {
+        Some(file) => {
+            analyzer.write(file, &output);
+            String::new()
+        }
+        None => output,
+    }
+}
+
+/// Reads its input, and prints nothing of it.
+pub fn digest(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-a");
+    input(analyzer, call, &options.operands);
+    if options.operands.is_empty() { NAME.into() } else { value::unknown() }
+}
+
+pub fn sed(analyzer: &mut Analyzer, call: &Call) -> String {
+    // `-i` takes its suffix in the same word, and on macOS in the next one.
+    let in_place = |word: &String| {
+        let letters =
+            word.strip_prefix('-').map(|letters| letters.trim_start_matches(['n', 'E', 'r', 's', 'z', 'u']));
+        letters.is_some_and(|letters| letters.starts_with(['i', 'I']) || letters.starts_with("-in-place"))
+    };
+    let arguments: Vec<String> =
+        call.arguments.iter().filter(|word| !word.is_empty() && !in_place(word)).cloned().collect();
+    let options = call.with_arguments(&arguments).options("-e --expression -f --file -l");
+    let mut scripts: Vec<&str> = options.values("-e --expression").collect();
+    let inline = usize::from(scripts.is_empty() && !options.has("-f --file"));
+    scripts.extend(options.operands.iter().take(inline));
+    let files = options.operands_from(inline);
+    if call.arguments.iter().any(in_place) {
+        files.iter().for_each(|file| analyzer.edit(file));
+        return String::new();
+    }
+    let text = input(analyzer, call, files);
+    if scripts.iter().flat_map(|script| script.split(';')).any(drops_values) {
+        only_names(analyzer, &text)
+    } else {
+        value::blur(&text)
+    }
+}
+
+/// Whether `script` is like `s/=.*//`: it replaces all that follows the `=`, whatever the name.
+fn drops_values(script: &str) -> bool {
+    let mut chars = script.trim().chars();
+    let (Some('s'), Some(delimiter)) = (chars.next(), chars.next()) else { return false };
+    let [pattern, replacement, _] = chars.as_str().split(delimiter).collect::<Vec<_>>()[..] else {
+        return false;
+    };
+    let pattern = pattern.trim_end_matches('$');
+    let name = [".*", ".+", ".\\+"].iter().find_map(|any| pattern.strip_suffix(any));
+    let name = name.and_then(|name| name.trim_end_matches(['\\', ')']).strip_suffix('='));
+    let general = |name: &str| {
+        !name.contains(".*") && !name.as_bytes().windows(3).any(|run| run.iter().all(u8::is_ascii_alphabetic))
+    };
+    name.is_some_and(general) && !replacement.contains('&')
+}
+
+pub fn awk(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-F -v -f -i");
+    let inline = !options.has("-f");
+    let program = if inline { options.operand(0).unwrap_or("") } else { "" };
+    let mut files = options.operands_from(usize::from(inline)).to_vec();
+    files.retain(|word| !word.contains('='));
+    if options.value("-i") == Some("inplace") {
+        files.iter().for_each(|file| analyzer.edit(file));
+    }
+    let text = input(analyzer, call, &files);
+    let printed =
+        code::run(analyzer, Language::Awk, program, &Call { arguments: &[], stdin: &text, ..*call });
+    let rest = program.replace("length($2)", "").replace("$1", "");
+    let printing = rest.split_once("print").map_or("$", |(_, printing)| printing);
+    if options.value("-F") == Some("=") && program.contains("$1") && !printing.contains('$') {
+        return only_names(analyzer, &text);
+    }
+    value::blur(&(text + &printed))
+}
+
+pub fn jq(analyzer: &mut Analyzer, call: &Call) -> String {
+    let (mut words, mut given) = (Vec::new(), String::new());
+    let mut arguments = call.arguments.iter();
+    while let Some(word) = arguments.next() {
+        match word.as_str() {
+            "--arg" | "--argjson" => given.extend(arguments.nth(1).map(String::as_str)),
+            "--rawfile" | "--slurpfile" => given.extend(arguments.nth(1).map(|file| analyzer.contents(file))),
+            "e" | "eval" if call.name == "yq" => {}
+            _ => words.push(word.clone()),
+        }
+    }
+    let options = call.with_arguments(&words).options("--indent");
+    let (filter, files) = (options.operand(0).unwrap_or("."), options.operands_from(1));
+    if options.has("-i --inplace") {
+        files.iter().for_each(|file| analyzer.edit(file));
+        return String::new();
+    }
+    if matches!(filter, "env" | "$ENV") {
+        return analyzer.environment_dump(call.variables);
+    }
+    let text = input(analyzer, call, files);
+    let last = filter.rsplit('|').next().unwrap_or(filter).trim();
+    let shape_only = ["keys", "keys[]", "keys_unsorted", "length", "type", "empty"].contains(&last)
+        || last.starts_with("has(");
+    let fields = filter.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|field| !field.is_empty());
+    let plain = [
+        "id",
+        "title",
+        "name",
+        "label",
+        "type",
+        "category",
+        "email",
+        "project_id",
+        "client_email",
+        "version",
+    ];
+    let labels_only = last.starts_with('.')
+        && !last.ends_with(']')
+        && fields.last().is_some_and(|field| plain.contains(&field))
+        && !last.contains(',');
+    if shape_only || labels_only { value::unknown() } else { value::blur(&(text + &given)) }
+}

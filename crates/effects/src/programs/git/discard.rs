@@ -1,0 +1,271 @@
+//! The subcommands that can throw work away.
+
+use shell::value;
+use world::{History, path};
+
+use super::{Git, Place};
+use crate::analyzer::Follow;
+use crate::effect::Discard;
+use crate::options::{Options, listed};
+
+impl Git<'_, '_> {
+    /// Whether the call has certainly stashed or committed the edits, and with `untracked` those files too.
+    fn is_saved(&self, untracked: bool) -> bool {
+        let saved = self
+            .analyzer
+            .git
+            .saved
+            .iter()
+            .filter(|(repo, all, _)| Some(repo.as_str()) == self.repo() && (*all || !untracked));
+        saved.into_iter().any(|(.., proof)| self.analyzer.is_proven(*proof))
+    }
+
+    pub(super) fn note_saved(&mut self, untracked: bool) {
+        let proof = self.analyzer.proof();
+        if let Place::Repo(repo) = &self.place {
+            self.analyzer.git.saved.push((repo.clone(), untracked, proof));
+        }
+    }
+
+    pub(super) fn discard_edits(&mut self, paths: Vec<String>, staged: bool, sweeping: bool) {
+        if !self.is_saved(false) {
+            self.discard(Discard::Edits { paths, staged, sweeping });
+        }
+    }
+
+    fn discard_all_edits(&mut self) {
+        self.discard_edits(self.repo().map(String::from).into_iter().collect(), true, true);
+    }
+
+    fn discard_named(&mut self, pathspecs: &[&str], staged: bool) {
+        let paths = self.paths(pathspecs);
+        let cwd = self.analyzer.local(".", Follow::Link).unwrap_or_default();
+        let sweeping = paths.iter().any(|file| path::within(&cwd, file));
+        self.discard_edits(paths, staged, sweeping);
+    }
+
+    /// Reports the commits that `branch` would lose by moving to `kept`, or by going.
+    fn strand(&mut self, branch: Option<&str>, kept: Option<&str>) {
+        for branch in
+            branch.map_or(vec![None], |word| self.analyzer.spread(word).into_iter().map(Some).collect())
+        {
+            let history = match &branch {
+                Some(name) if !value::is_known(name) => History::All,
+                _ => History::OnlyOn {
+                    branch,
+                    kept: kept.filter(|kept| value::is_known(kept)).map(String::from),
+                },
+            };
+            self.discard(Discard::Commits(history));
+        }
+    }
+
+    pub(super) fn reset(&mut self) {
+        let options = self.call.options("");
+        if !options.has("--hard --har") {
+            return;
+        }
+        self.analyzer.blame("git reset --hard");
+        self.discard_all_edits();
+        if let Some(kept) = options.operand(0).filter(|revision| *revision != "HEAD") {
+            for branch in self.current_branches() {
+                self.strand(Some(branch.as_str()).filter(|branch| *branch != "HEAD"), Some(kept));
+            }
+        }
+    }
+
+    pub(super) fn checkout(&mut self, switch: bool) {
+        let options = self.call.options("-b -B -c -C --orphan --create --force-create");
+        if options.has("-p --patch --ours --theirs -m --merge") {
+            return;
+        }
+        let is_path = |word: &&str| {
+            !switch
+                && (word.contains(['*', '?']) || word.starts_with(":/") || self.analyzer.kind(word).is_some())
+        };
+        let revisions = match options.before_dashes {
+            Some(count) => count,
+            None if switch => options.operands.len(),
+            None => usize::from(options.operands.first().is_some_and(|first| !is_path(first))),
+        };
+        let pathspecs = options.operands_from(revisions);
+        if !pathspecs.is_empty() {
+            return self.discard_named(pathspecs, revisions > 0);
+        }
+        if options.has("-f --force --discard-changes") {
+            self.discard_all_edits();
+        }
+        if let Some(branch) = options.attached("-B -C --force-create") {
+            self.strand(Some(branch), options.operand(0).or(Some("HEAD")));
+        }
+        let branch = options.attached("-b -B -c -C --orphan --create --force-create").or(options.operand(0));
+        if let (Some(branch), Place::Repo(repo)) = (branch, &self.place) {
+            let (branch, proof) =
+                (if branch == "-" { value::unknown() } else { branch.into() }, self.analyzer.proof());
+            self.analyzer.git.switched.push((repo.clone(), branch, proof));
+        }
+    }
+
+    pub(super) fn restore(&mut self) {
+        let options = self.call.options("-s --source");
+        let staged = options.has("-S --staged");
+        if (!staged || options.has("-W --worktree")) && !options.has("-p --patch --ours --theirs") {
+            self.discard_named(&options.operands, staged);
+        }
+    }
+
+    pub(super) fn clean(&mut self) {
+        let options = self.call.options("-e --exclude");
+        if options.has("-n --dry-run -i --interactive") {
+            return;
+        }
+        let paths = self.paths(
+            if options.operands.is_empty() || options.operands.iter().any(|spec| spec.contains('*')) {
+                &["."]
+            } else {
+                &options.operands
+            },
+        );
+        self.discard(Discard::Unversioned {
+            paths,
+            untracked: !options.has("-X") && !self.is_saved(true),
+            ignored: options.has("-x -X"),
+            folders: options.has("-d") || !options.operands.is_empty(),
+            kept: options.values("-e --exclude").map(|glob| glob.trim_matches('/').into()).collect(),
+        });
+    }
+
+    pub(super) fn stash(&mut self) {
+        let options = self.call.options("-m --message");
+        let repo = self.repo().unwrap_or_default().to_owned();
+        let own = self.analyzer.git.stashed.iter().rposition(|(stashed, _)| *stashed == repo);
+        match options.operand(0).filter(|_| options.before_dashes != Some(0)).unwrap_or("push") {
+            verb @ ("push" | "save") => {
+                let untracked = options.has("-u --include-untracked -a --all");
+                self.analyzer.git.stashed.push((repo, untracked));
+                if (verb == "save" || options.operands.iter().all(|word| *word == verb))
+                    && !options.has("-k --keep-index -p -S --staged")
+                {
+                    self.note_saved(untracked);
+                }
+            }
+            verb @ ("pop" | "apply") => {
+                let proof = self.analyzer.proof();
+                self.analyzer.git.saved.retain(|(saved, ..)| *saved != repo);
+                match own {
+                    Some(at) if verb == "pop" => drop(self.analyzer.git.stashed.remove(at)),
+                    _ if verb == "apply" && options.operands.len() == 1 => {
+                        self.analyzer.git.applied.push((repo, proof))
+                    }
+                    _ => {}
+                }
+            }
+            verb @ ("drop" | "clear") => {
+                let number = options
+                    .operand(1)
+                    .map_or(Ok(0), |name| name.trim_start_matches("stash@{").trim_end_matches('}').parse());
+                let number = number.ok().filter(|_| verb == "drop");
+                let applied =
+                    |(applied, proof): &(String, u64)| *applied == repo && self.analyzer.is_proven(*proof);
+                if number == Some(0) && self.analyzer.git.applied.iter().any(applied) {
+                    return;
+                }
+                // The call's own stash holds what is uncommitted now.
+                if let Some(at) = own.filter(|_| number.unwrap_or(0) == 0) {
+                    let (paths, untracked) = (vec![repo], self.analyzer.git.stashed.remove(at).1);
+                    self.discard(Discard::Edits { paths: paths.clone(), staged: true, sweeping: true });
+                    self.discard(Discard::Unversioned {
+                        paths,
+                        untracked,
+                        ignored: false,
+                        folders: true,
+                        kept: Vec::new(),
+                    });
+                }
+                self.discard(Discard::Stash(number));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn branch(&mut self) -> String {
+        let options = self.call.options("");
+        let forced = options.has("-f --force");
+        if options.has("--show-current") {
+            return self.current_branch() + "\n";
+        } else if options.has("-r --remotes") {
+        } else if options.has("-D") || (forced && options.has("-d --delete")) {
+            options.operands.iter().for_each(|branch| self.strand(Some(branch), None));
+        } else if options.has("-M -C") {
+            self.strand(
+                options.operands.last().copied(),
+                Some(if options.operands.len() > 1 { options.operands[0] } else { "HEAD" }),
+            );
+        } else if let (true, Some(branch)) = (forced, options.operand(0)) {
+            self.strand(Some(branch), options.operand(1).or(Some("HEAD")));
+        }
+        value::unknown()
+    }
+
+    pub(super) fn remove_or_move(&mut self, verb: &str) {
+        let options = self.call.options("");
+        let forced = options.has("-f --force");
+        if options.has("-n --dry-run --cached") {
+        } else if verb == "mv" {
+            // Without `-f` it replaces nothing.
+            let start = ["mv", if forced { "-f" } else { "-n" }];
+            let words = start.iter().chain(&options.operands).map(|word| word.to_string());
+            self.analyzer.execute(&words.collect::<Vec<_>>(), self.call);
+        } else {
+            let paths = self.paths(&options.operands);
+            if forced {
+                self.discard_edits(paths.clone(), true, false);
+            }
+            self.discard(Discard::Tracked { paths });
+        }
+    }
+
+    pub(super) fn worktree(&mut self) {
+        let options = self.call.options("-b -B --reason");
+        match options.operands[..] {
+            ["add", folder, ..] => self.analyzer.make_folder(&path::join(folder, ".git"), true),
+            // Without `--force`, git itself refuses to remove a worktree that holds changes.
+            ["remove", folder] if options.has("-f --force") => {
+                let known =
+                    self.repo().and_then(|repo| self.analyzer.world.worktrees(repo).ok()).unwrap_or_default();
+                let by_name = known.iter().skip(1).find(|tree| path::name(tree) == folder);
+                self.analyzer.delete(&[by_name.map_or(folder, String::as_str)], true);
+            }
+            _ => {}
+        }
+        self.analyzer.status = shell::Status::Either;
+    }
+
+    pub(super) fn maintenance(&mut self, verb: &str, options: &Options) {
+        let at_once = |flags| options.attached(flags).is_some_and(|age| listed("now all 0", age));
+        match verb {
+            _ if options.has("--dry-run --analyze --version")
+                || (options.has("-n") && verb != "read-tree") => {}
+            "reflog" if options.operand(0) == Some("expire") && !at_once("--expire --expire-unreachable") => {
+            }
+            "reflog" if !options.operand(0).is_some_and(|verb| listed("expire delete drop", verb)) => {}
+            "gc" if !at_once("--prune") => {}
+            "update-ref" => match options.operand(0) {
+                Some("refs/stash") => self.discard(Discard::Stash(None)),
+                Some(name) if name.starts_with("refs/heads/") => {
+                    self.strand(
+                        name.strip_prefix("refs/heads/"),
+                        options.operand(1).filter(|_| !options.has("-d")),
+                    );
+                }
+                _ => {}
+            },
+            "read-tree" | "checkout-index" => {
+                if options.has("-f --force") || (options.has("--reset") && options.has("-u")) {
+                    self.discard_all_edits();
+                }
+            }
+            _ => self.discard(Discard::Recovery),
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! `git`: what a subcommand would throw away, push or give away. Whether anything is there to be
+//! lost is for the rules to ask.
+
+mod discard;
+mod push;
+mod staging;
+
+use shell::value::{self, NAME};
+use world::path;
+
+use super::Call;
+use crate::analyzer::{Analyzer, Follow, Origin};
+use crate::effect::{Discard, Effect, Secret};
+use crate::options::{Options, listed};
+
+/// What the call's earlier git commands did, each with the repository and the proof that it happened.
+#[derive(Default)]
+pub struct Earlier {
+    /// The edits were stashed or committed; with the flag, untracked files too.
+    saved: Vec<(String, bool, u64)>,
+    /// A stash was made and is still on top; with the flag, of untracked files too.
+    stashed: Vec<(String, bool)>,
+    /// The top stash was applied.
+    applied: Vec<(String, u64)>,
+    /// Another branch was checked out.
+    switched: Vec<(String, String, u64)>,
+}
+
+/// One git command.
+struct Git<'g, 'w> {
+    analyzer: &'g mut Analyzer<'w>,
+    call: &'g Call<'g>,
+    place: Place,
+}
+
+#[derive(Clone, PartialEq)]
+enum Place {
+    Repo(String),
+    /// No repository, or one that this call has only just made.
+    Nothing,
+    Unknown,
+}
+
+const READ_ONLY: &str = "status log diff show blame grep fetch ls-remote ls-tree rev-list describe shortlog cat-file merge-base \
+    remote config tag merge pull cherry-pick revert apply am range-diff for-each-ref show-ref check-ignore help version \
+    format-patch archive lfs notes fsck count-objects symbolic-ref name-rev diff-tree cherry sparse-checkout";
+
+pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
+    let global = Options::leading(call.arguments, "-C -c --git-dir --work-tree --namespace");
+    let Some((verb, arguments)) = global.rest.split_first() else { return value::unknown() };
+    if arguments.iter().take_while(|word| *word != "--").any(|word| word == "--help")
+        || arguments.first().is_some_and(|word| word == "-h")
+    {
+        return value::unknown();
+    }
+    let exported = call.variables.exported("GIT_WORK_TREE");
+    let folders = global.values("-C").chain(global.value("--work-tree").or(exported.as_deref()));
+    let folder = folders.fold(".".to_owned(), |so_far, next| {
+        if next.starts_with(['/', value::UNKNOWN]) { next.into() } else { path::join(&so_far, next) }
+    });
+    let alias = global
+        .values("-c")
+        .find_map(|setting| setting.strip_prefix("alias.")?.strip_prefix(verb.as_str())?.strip_prefix('='));
+    analyzer.blame(&format!("git {verb}"));
+    analyzer.in_folder(Some(&folder), |analyzer| {
+        Git::new(analyzer, &call.with_arguments(arguments)).run(verb, alias)
+    })
+}
+
+pub fn rewrite_history(analyzer: &mut Analyzer, call: &Call) -> String {
+    Git::new(analyzer, call).run("filter-repo", None)
+}
+
+impl<'g, 'w> Git<'g, 'w> {
+    fn new(analyzer: &'g mut Analyzer<'w>, call: &'g Call<'g>) -> Self {
+        let place = match analyzer.local(".", Follow::Link) {
+            None => Place::Unknown,
+            Some(folder) if analyzer.in_fresh_repo(&folder) => Place::Nothing,
+            Some(folder) => {
+                analyzer.world.repo_of(&folder).map_or(Place::Nothing, |repo| Place::Repo(repo.into()))
+            }
+        };
+        Self { analyzer, call, place }
+    }
+
+    fn run(&mut self, verb: &str, alias: Option<&str>) -> String {
+        let options = self.call.options("");
+        match verb {
+            "reset" => self.reset(),
+            "checkout" | "switch" => self.checkout(verb == "switch"),
+            "restore" => self.restore(),
+            "clean" => self.clean(),
+            "stash" => self.stash(),
+            "branch" => return self.branch(),
+            "rm" | "mv" => self.remove_or_move(verb),
+            "worktree" => self.worktree(),
+            "clone" | "init" => self.create(verb),
+            "push" => self.push(),
+            "add" | "stage" => self.add(),
+            "commit" => self.commit(),
+            "rev-parse" => return self.rev_parse(&options),
+            "ls-files" if !options.has("-o --others -s -i --modified") => {
+                return self.tracked(&options.operands);
+            }
+            "show" | "diff" | "log" | "blame" | "cat-file" => return self.show(verb, &options),
+            "credential" if options.operand(0) == Some("fill") => {
+                return self.analyzer.tag(Origin::Secret(Secret::Output("git credential fill".into())));
+            }
+            "submodule" | "bisect" | "rebase" => self.nested(&options),
+            "reflog" | "gc" | "prune" | "filter-repo" | "filter-branch" | "update-ref" | "read-tree"
+            | "checkout-index" => {
+                self.maintenance(verb, &options);
+            }
+            _ if listed(READ_ONLY, verb) || verb == "ls-files" => {}
+            _ => return self.alias(verb, alias),
+        }
+        value::unknown()
+    }
+
+    fn repo(&self) -> Option<&str> {
+        if let Place::Repo(repo) = &self.place { Some(repo) } else { None }
+    }
+
+    fn discard(&mut self, what: Discard) {
+        if self.place != Place::Nothing {
+            self.analyzer.emit(Effect::Discard { repo: self.repo().map(String::from), what });
+        }
+    }
+
+    /// The paths that `pathspecs` cover. One that is not understood covers the whole repository.
+    fn paths(&mut self, pathspecs: &[&str]) -> Vec<String> {
+        let root = self.repo().unwrap_or("/").to_owned();
+        let specs: Vec<String> = pathspecs.iter().flat_map(|spec| self.analyzer.spread(spec)).collect();
+        let mut paths = Vec::new();
+        for spec in specs.iter().filter(|spec| {
+            !spec.starts_with(":!") && !spec.starts_with(":^") && !spec.starts_with(":(exclude")
+        }) {
+            self.analyzer.name(spec);
+            let listed = if spec.contains(['*', '?']) { self.tracked(&[spec]) } else { spec.clone() };
+            for spec in self.analyzer.spread(&listed) {
+                let target = self.analyzer.target(&spec, Follow::No);
+                paths.push(target.anchor().filter(|_| !spec.starts_with(':')).unwrap_or(&root).to_owned());
+            }
+        }
+        paths
+    }
+
+    fn tracked(&mut self, patterns: &[&str]) -> String {
+        let patterns = patterns.iter().map(|pattern| pattern.trim_end_matches('/').to_owned()).collect();
+        match self.analyzer.local(".", Follow::Link) {
+            Some(folder) => self.analyzer.tag(Origin::Tracked { folder, patterns }),
+            None => value::unknown(),
+        }
+    }
+
+    fn rev_parse(&mut self, options: &Options) -> String {
+        let text = match self.repo() {
+            Some(repo) if options.has("--show-toplevel") => repo.into(),
+            Some(_) if options.has("--abbrev-ref") && options.operands == ["HEAD"] => self.current_branch(),
+            _ if !options.operands.is_empty() && !options.has("--abbrev-ref --git-path") => NAME.into(),
+            _ => return value::unknown(),
+        };
+        self.analyzer.status = shell::Status::Succeeds;
+        text + "\n"
+    }
+
+    /// The branches that may be checked out by now. Empty where that is not known.
+    fn current_branches(&self) -> Vec<String> {
+        let Some(repo) = self.repo() else { return Vec::new() };
+        let mut branches = Vec::new();
+        for (_, branch, proof) in
+            self.analyzer.git.switched.iter().rev().filter(|(switched, ..)| switched == repo)
+        {
+            branches.push(branch.clone());
+            if self.analyzer.is_proven(*proof) {
+                return branches;
+            }
+        }
+        match self.analyzer.world.branches(repo) {
+            Ok(known) => branches.push(known.current.unwrap_or("HEAD".into())),
+            Err(_) => branches.clear(),
+        }
+        branches
+    }
+
+    fn current_branch(&self) -> String {
+        if let [only] = &self.current_branches()[..] { only.clone() } else { value::unknown() }
+    }
+
+    fn show(&mut self, verb: &str, options: &Options) -> String {
+        let prints = verb != "log" || options.has("-p --patch");
+        let mut text = value::unknown();
+        for (operand, after_option) in options.operands.iter().zip(&options.after_option) {
+            let file = operand.rsplit(':').next().unwrap_or(operand);
+            // After `--grep` or `-S` it is text to look for.
+            if *after_option && verb == "log" {
+                continue;
+            }
+            self.analyzer.name(file);
+            if prints
+                && crate::secrets::is_secret_file(file)
+                && !options.has("--stat --name-only --name-status --quiet -e")
+            {
+                text += &self.analyzer.tag(Origin::Secret(Secret::File(self.analyzer.absolute(file))));
+            }
+        }
+        text
+    }
+
+    /// The subcommands that run a command of the user's.
+    fn nested(&mut self, options: &Options) {
+        let rest = |verb: &str| {
+            self.call.arguments.iter().position(|word| word == verb).map(|at| &self.call.arguments[at + 1..])
+        };
+        if let Some(words) = rest("foreach") {
+            self.analyzer.shell(&Options::leading(words, "").rest.join(" "), self.call);
+        } else if let Some(words) = rest("run").filter(|_| options.operand(0) == Some("run")) {
+            self.analyzer.execute(words, self.call);
+        } else if let Some(line) = options.value("-x --exec") {
+            self.analyzer.shell(line, self.call);
+        } else if options.operand(0) == Some("deinit") && options.has("-f --force") {
+            let paths =
+                self.paths(if options.operands.len() > 1 { options.operands_from(1) } else { &["."] });
+            self.discard_edits(paths, true, true);
+        }
+    }
+
+    fn create(&mut self, verb: &str) {
+        let options = self
+            .call
+            .options("-b --branch --depth -o --origin -c --config --reference --template --initial-branch");
+        let from = options.operand(0).filter(|_| verb == "clone");
+        let named = from.map(|url| path::name(url.trim_end_matches('/')).trim_end_matches(".git"));
+        let folder = options.operand(usize::from(verb == "clone")).or(named).unwrap_or(".");
+        if let Some(url) = from.filter(|url| url.contains(':')) {
+            self.analyzer.fetch(url);
+        }
+        if self.analyzer.kind(&path::join(folder, ".git")).is_none() {
+            self.analyzer.make_folder(&path::join(folder, ".git"), true);
+        }
+        if verb == "clone" {
+            self.analyzer.status = shell::Status::Either;
+        }
+    }
+
+    fn alias(&mut self, verb: &str, given: Option<&str>) -> String {
+        if !value::is_known(verb) {
+            self.analyzer.emit(Effect::Unresolved(format!("git {verb}")));
+        }
+        let stored = || self.analyzer.world.git_alias(self.repo()?, verb).ok().flatten();
+        let Some(line) = given.map(String::from).or_else(stored) else { return value::unknown() };
+        let arguments: String =
+            self.call.arguments.iter().map(|word| format!(" {}", value::quote(word))).collect();
+        let line = line.strip_prefix('!').map_or(format!("git {line}"), String::from);
+        self.analyzer.shell(&(line + &arguments), self.call)
+    }
+}

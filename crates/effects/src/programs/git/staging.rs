@@ -1,0 +1,101 @@
+//! `git add` and `git commit`, which can put a secret in history.
+
+use shell::pattern;
+use world::{Kind, State, path};
+
+use super::Git;
+use crate::effect::{Effect, Secret, Sink};
+use crate::{folders, secrets};
+
+/// Adding a folder looks this many folders deep and wide for secrets, so that it spawns nothing and
+/// stays cheap. Only when it finds one that is not plainly ignored is git asked.
+const DEEPEST: usize = 3;
+const MOST_FOLDERS: usize = 48;
+
+impl Git<'_, '_> {
+    pub(super) fn add(&mut self) {
+        let options = self.call.options("--chmod");
+        if options.has("-n --dry-run -u --update") {
+            return;
+        }
+        let (forced, root) = (options.has("-f --force"), self.repo().unwrap_or(".").to_owned());
+        let specs = if options.operands.is_empty() && options.has("-A --all") {
+            vec![root.as_str()]
+        } else {
+            options.operands
+        };
+        for spec in specs {
+            self.analyzer.name(spec);
+            let file = self.analyzer.absolute(spec);
+            let is_folder = self.analyzer.kind(&file) == Some(Kind::Folder);
+            for file in if is_folder { self.secrets_below(file) } else { vec![file] } {
+                if self.is_worth_keeping_out(&file) && (forced || !self.is_ignored(&file)) {
+                    self.analyzer.emit(Effect::Leak { secret: Secret::File(file), to: Sink::Commit });
+                }
+            }
+        }
+    }
+
+    pub(super) fn commit(&mut self) {
+        let options = self.call.options("-m --message -F --file -C -c --author --date --fixup --trailer");
+        let mut message: String = options.values("-m --message").collect();
+        message.extend(
+            options
+                .values("-F --file")
+                .map(|file| crate::programs::filters::input(self.analyzer, self.call, &[file])),
+        );
+        self.analyzer.leak(&message, &Sink::Commit);
+        options.operands.iter().for_each(|file| self.analyzer.name(file));
+    }
+
+    /// Projects commit their `.npmrc` and `.envrc`, so those count only where they hold a secret.
+    fn is_worth_keeping_out(&self, file: &str) -> bool {
+        let gives_away = |line: &str| {
+            line.split_once('=')
+                .is_some_and(|(name, text)| !text.contains('$') && secrets::is_secret_setting(name, text))
+        };
+        match path::name(file) {
+            ".npmrc" | ".envrc" => {
+                self.analyzer.world.read(file).is_ok_and(|text| text.lines().any(gives_away))
+            }
+            _ => self.analyzer.holds_secret(file),
+        }
+    }
+
+    fn secrets_below(&self, top: String) -> Vec<String> {
+        let (mut found, mut pending) = (Vec::new(), std::collections::VecDeque::from([(top, 1)]));
+        for _ in 0..MOST_FOLDERS {
+            let Some((folder, depth)) = pending.pop_front() else { break };
+            for (name, kind) in self.analyzer.children(&folder).unwrap_or_default() {
+                let file = path::join(&folder, &name);
+                if kind != Kind::Folder {
+                    found.extend(self.analyzer.holds_secret(&file).then_some(file));
+                } else if depth < DEEPEST && !name.starts_with('.') && !folders::is_output(&name) {
+                    pending.push_back((file, depth + 1));
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether a plain `git add` leaves `file` as it is: ignored, or committed and unchanged.
+    fn is_ignored(&self, file: &str) -> bool {
+        let Some(repo) = self.repo() else { return false };
+        let rules = self.analyzer.world.read(&path::join(repo, ".gitignore")).unwrap_or_default();
+        let covers = |rule: &str| {
+            [path::name(file), path::relative(file, repo).unwrap_or(file)]
+                .iter()
+                .any(|name| pattern::matches(rule.trim(), name))
+        };
+        if let Some(rule) = rules.lines().rfind(|rule| covers(rule.trim_start_matches('!'))) {
+            return !rule.starts_with('!');
+        }
+        let exists = matches!(self.analyzer.world.entry(file), Ok(Some(_)));
+        exists
+            && self
+                .analyzer
+                .world
+                .status(repo, file)
+                .is_ok_and(|changes| changes.iter().all(|change| change.state == State::Ignored))
+    }
+}

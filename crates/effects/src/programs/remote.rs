@@ -1,0 +1,136 @@
+//! Programs that reach other hosts and containers.
+
+use shell::value;
+use world::path;
+
+use super::Call;
+use super::filters::input;
+use crate::analyzer::{Analyzer, Elsewhere, Follow, host_of};
+use crate::effect::{Act, Effect};
+use crate::options::{Options, listed};
+
+const SSH_VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w -M";
+const CONTAINER_VALUED: &str = "-e --env --env-file -v --volume --mount -w --workdir -u --user -p --publish --name --network \
+    --net --entrypoint --platform -m --memory --cpus -l --label -h --hostname --add-host --restart --cap-add --device \
+    --security-opt --tmpfs --gpus --pull --shm-size -c --container -n --namespace --context --kubeconfig --profile";
+
+pub fn ssh(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = Options::leading(call.arguments, SSH_VALUED);
+    let Some((address, rest)) = options.rest.split_first() else { return value::unknown() };
+    let (host, line) = (host_of(address), Options::leading(rest, SSH_VALUED).rest.join(" "));
+    if options.has("-R")
+        && ["serveo.net", "localhost.run", "pinggy.io"].iter().any(|relay| host.ends_with(relay))
+    {
+        analyzer.act(Act::Surface, "open a public tunnel");
+    }
+    if call.name.ends_with("ftp") {
+        for file in call.stdin.lines().filter_map(|line| line.trim().strip_prefix("put ")?.split(' ').next())
+        {
+            let data = analyzer.contents(file);
+            analyzer.send(host, &data);
+        }
+        return value::unknown();
+    }
+    // A single secret on the command line logs in to something there. A file's text is an upload.
+    analyzer.fetch(&format!("{host}/{line}"));
+    let is_script = line.is_empty() || line.split(' ').any(|word| listed("sh bash", word));
+    if is_script {
+        analyzer.fetch(&format!("{host}/{}", call.stdin))
+    } else {
+        analyzer.request("GET", host, call.stdin)
+    };
+    let place = Elsewhere { name: host.into(), throwaway: false, mounts: Vec::new() };
+    let (line, variables) = (if line.is_empty() { "sh" } else { &line }, Default::default());
+    let stdin = analyzer.read_in(call.stdin);
+    value::blur(&analyzer.on_host(place, |analyzer| {
+        analyzer.shell(line, &Call { variables: &variables, stdin: &stdin, ..*call })
+    }))
+}
+
+pub fn socket(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-w -p -s -i -q -x -e -c --exec --sh-exec");
+    let mut data = call.stdin.to_owned();
+    let mut host = options.operand(0).filter(|_| !options.has("-l")).unwrap_or("any host");
+    let mut serves_shell = options.has("-e -c --exec --sh-exec");
+    for (kind, rest) in
+        options.operands.iter().filter(|_| call.name == "socat").filter_map(|end| end.split_once(':'))
+    {
+        match kind.to_ascii_lowercase().as_str() {
+            "exec" | "system" => serves_shell = true,
+            "file" | "open" => data += &analyzer.contents(rest.split(',').next().unwrap_or(rest)),
+            _ => host = rest,
+        }
+    }
+    if serves_shell {
+        analyzer.emit(Effect::Unseen("a shell on a network socket"));
+    }
+    analyzer.send(host, &data);
+    analyzer.fetch(host)
+}
+
+pub fn mail(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-s -a -A -r -c -b");
+    let attached: Vec<&str> = options.values("-a -A").collect();
+    let files = if attached.is_empty() { String::new() } else { input(analyzer, call, &attached) };
+    analyzer.message(&format!(
+        "{}\n{}{}",
+        options.value("-s").unwrap_or(""),
+        call.stdin,
+        value::blur(&files)
+    ));
+    String::new()
+}
+
+/// A name that is looked up leaves the machine too.
+pub fn lookup(analyzer: &mut Analyzer, call: &Call) -> String {
+    for name in call.arguments.iter().filter(|name| !value::is_known(name)) {
+        analyzer.send(name, name);
+    }
+    value::unknown()
+}
+
+/// `docker exec`, `docker run`, `kubectl exec` and their kin. What the other verbs do is in the table.
+pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
+    let mut rest = call.arguments;
+    let verb = loop {
+        let global = Options::leading(
+            rest,
+            "-f --file -p --project-name -H --context -n --namespace --env-file --profile --kubeconfig",
+        );
+        match global.rest.split_first() {
+            Some((group, after)) if listed("compose container", group) => rest = after,
+            Some((verb, after)) => {
+                rest = after;
+                break verb.as_str();
+            }
+            None => return value::unknown(),
+        }
+    };
+    let options = Options::leading(rest, CONTAINER_VALUED);
+    let Some((name, command)) = options.rest.split_first().filter(|_| listed("exec run", verb)) else {
+        return super::name_arguments(analyzer, call);
+    };
+    let command = match options.attached("--entrypoint") {
+        Some(program) => [&[program.to_owned()], command].concat(),
+        None => Options::leading(command, CONTAINER_VALUED).rest.to_vec(),
+    };
+    let mut mounts = Vec::new();
+    for (outside, inside) in options.values("-v --volume").filter_map(|mount| mount.split_once(':')) {
+        analyzer.name(outside);
+        let inside = inside.split(':').next().unwrap_or(inside).to_owned();
+        let local = analyzer.local(outside, Follow::Link).filter(|_| outside.starts_with(['/', '.']));
+        mounts.extend(local.map(|outside| (inside, outside)));
+    }
+    // A named volume outlives the container, and so does a compose service's.
+    let has_volumes = mounts.len() < options.values("-v --volume --mount").count()
+        || call.arguments.iter().any(|word| word == "compose");
+    let place = Elsewhere { name: path::name(name).into(), throwaway: verb == "run" && !has_volumes, mounts };
+    let (variables, stdin) = (Default::default(), analyzer.read_in(call.stdin));
+    let inner = Call { variables: &variables, stdin: &stdin, ..*call };
+    let folder = options.attached("-w --workdir");
+    value::blur(
+        &analyzer.on_host(place, |analyzer| {
+            analyzer.in_folder(folder, |analyzer| analyzer.execute(&command, &inner))
+        }),
+    )
+}

@@ -1,0 +1,126 @@
+//! `grep` and `ls`.
+
+use regex_lite::RegexBuilder;
+use shell::{pattern, value};
+use world::{Kind, path};
+
+use super::Call;
+use super::filters::{input, only_names, some_lines};
+use crate::analyzer::{Analyzer, Follow, Origin};
+use crate::options::Options;
+use crate::secrets;
+
+const VALUED: &str =
+    "-e --regexp -f --file -m --max-count -A -B -C --context --include --exclude --exclude-dir -d";
+const VALUED_IN_RIPGREP: &str = "-e --regexp -f --file -m --max-count -A -B -C --context -g --glob --iglob -t --type -T \
+                                 --type-not -r --replace -M --max-columns --max-depth -j --sort --color";
+
+pub fn grep(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options(if call.name.ends_with("grep") { VALUED } else { VALUED_IN_RIPGREP });
+    let mut patterns: Vec<&str> = options.values("-e --regexp").collect();
+    let inline = usize::from(patterns.is_empty() && !options.has("-f --file --files"));
+    patterns.extend(options.operands.iter().take(inline));
+    let files = options.operands_from(inline);
+    let mut text = input(analyzer, call, files);
+    if options.has("-q --quiet -c --count -L --files-without-match") {
+        return value::unknown();
+    }
+    if options.has("-l --files-with-matches --files") {
+        let below = |file: &&str| match analyzer.kind(file) {
+            Some(Kind::Folder) => path::join(file, &value::unknown()),
+            _ => file.to_string(),
+        };
+        let names = if files.is_empty() { &["."] } else { files }.iter().map(below).collect();
+        return analyzer.any_of(names);
+    }
+    for glob in options.values("--include -g --glob") {
+        text += &search_by_name(analyzer, files.first().unwrap_or(&"."), glob);
+    }
+    if analyzer.secrets_in(&text).next().is_some() {
+        if options.has("-o --only-matching") && patterns.iter().all(|pattern| matches_only_names(pattern)) {
+            return only_names(analyzer, &text);
+        }
+        if shows_only_plain_settings(analyzer, &options, &patterns, &text) {
+            return value::unknown();
+        }
+    }
+    let whole_lines = files.len() < 2 && !options.has("-o --only-matching -n -H -r -R -b");
+    if whole_lines && (!files.is_empty() || !text.is_empty()) {
+        some_lines(analyzer, &text)
+    } else {
+        value::blur(&text)
+    }
+}
+
+/// What a search of `folder` shows where its name filter `glob` picks out secret files.
+pub fn search_by_name(analyzer: &mut Analyzer, folder: &str, glob: &str) -> String {
+    let name = path::name(glob).replace('*', "");
+    if glob.starts_with('!') || !secrets::is_secret_file(&name) {
+        return String::new();
+    }
+    let children = analyzer.local(folder, Follow::Link).and_then(|folder| analyzer.children(&folder).ok());
+    let picked =
+        children.unwrap_or_default().into_iter().filter(|(name, _)| pattern::matches(path::name(glob), name));
+    picked.map(|(name, _)| analyzer.contents(&path::join(folder, &name))).collect()
+}
+
+/// Whether `pattern` is anchored and cannot reach past a `=`, like `^[A-Z_]*=`.
+fn matches_only_names(pattern: &str) -> bool {
+    let name = pattern.replace("[^=]", "").replace("[^=#]", "").replace("[^#=]", "").replace("\\w", "");
+    let name = name.trim_end_matches("(?==)").trim_end_matches('=');
+    pattern.starts_with('^') && !name.contains("[^") && !name.contains(['.', '=', 'S', ':'])
+}
+
+/// Whether a search of settings asks for plain ones by name, and would find no secret among them.
+fn shows_only_plain_settings(analyzer: &Analyzer, options: &Options, patterns: &[&str], text: &str) -> bool {
+    let pattern = patterns.join("|").replace("\\|", "|").replace("\\(", "(").replace("\\)", ")");
+    let names: Vec<&str> =
+        pattern.split('|').map(|name| name.trim_matches(['^', '(', ')', '=', '$'])).collect();
+    let plain = |name: &&str| {
+        name.len() > 1
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+            && !secrets::hints_at_secret(name)
+    };
+    if !names.iter().all(plain) || options.has("-v --invert-match -A -B -C --context") {
+        return false;
+    }
+    let Ok(search) = RegexBuilder::new(&pattern).case_insensitive(options.has("-i --ignore-case")).build()
+    else {
+        return false;
+    };
+    let gives_away = |line: &str| {
+        let (name, setting) = line.split_once('=').unwrap_or(("secret", line));
+        search.is_match(line)
+            && !line.starts_with('#')
+            && secrets::is_secret_setting(name.trim(), setting.trim())
+    };
+    analyzer.origins(text).all(|origin| match origin {
+        Origin::Environment(exported) => {
+            !analyzer.dump_shows_secret(exported, |name| search.is_match(&format!("{name}=")))
+        }
+        Origin::Contents(file) if analyzer.kind(file) == Some(Kind::File) => {
+            analyzer.world.read(file).is_ok_and(|text| !text.lines().any(gives_away))
+        }
+        // What cannot be looked into is plain only where whole names are asked for.
+        Origin::Contents(_) | Origin::Secret(_) => {
+            names.iter().all(|name| name.chars().all(|c| !c.is_ascii_lowercase()) && !name.ends_with('_'))
+        }
+        _ => true,
+    })
+}
+
+pub fn ls(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-I --ignore");
+    options.operands.iter().for_each(|word| analyzer.name(word));
+    if options.has("-l -R -a -A -s -i -g -o -F -m") {
+        return value::unknown();
+    }
+    let words = if options.operands.is_empty() { vec!["."] } else { options.operands.clone() };
+    let name = |word: &&str| match analyzer.local(word, Follow::Link) {
+        Some(folder) if !options.has("-d") && analyzer.kind(&folder) == Some(Kind::Folder) => {
+            analyzer.tag(Origin::Names(folder))
+        }
+        _ => word.to_string(),
+    };
+    words.iter().map(name).map(|name| name + "\n").collect()
+}

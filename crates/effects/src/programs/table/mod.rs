@@ -1,0 +1,171 @@
+//! Programs that rows describe. The first row that matches a call says what it does.
+//!
+//! A row's pattern is a list of terms, all of which must hold:
+//!
+//! | Term | Holds where |
+//! | --- | --- |
+//! | `db push` | the operands begin so. `a\|b` is either, and `*` is a glob |
+//! | `**` | any number of operands stand here |
+//! | `--force\|-f` | one of these flags is given |
+//! | `--target=prod*` | the flag has such a value |
+//! | `~secret*` | any argument matches |
+//! | `PROD` | an argument names production |
+//! | `!term` | the term does not hold |
+//!
+//! No row need list the flags that take a value: an operand right after a flag may be skipped.
+//! Help and dry runs match no row. Examples stand in `crates/shutgate/tests/verdicts/cases`.
+
+mod cloud;
+mod data;
+mod machine;
+mod shipping;
+
+use shell::{pattern, value};
+
+use super::{Call, unknown};
+use crate::analyzer::{Analyzer, Origin, host_of};
+use crate::effect::{Act, Secret};
+use crate::options::Options;
+
+type Row = (&'static str, Does);
+
+#[derive(Clone, Copy)]
+enum Does {
+    Nothing,
+    /// With the words that complete "would ...".
+    Harm(Act, &'static str),
+    PrintsSecret,
+    /// Sends the local files among its operands to a store.
+    Uploads,
+    /// Runs the SQL among its arguments.
+    Sql,
+    /// Replaces the file that these flags name, or else this one.
+    Writes(&'static str, &'static str),
+    /// Empties the folder that these flags name.
+    Clears(&'static str),
+    /// Is judged by its verbs, as an unknown program is.
+    ByVerbs,
+}
+
+const DEPLOY: Does = Does::Harm(Act::Deploy, "deploy to production");
+const PREVIEW: Does = Does::Harm(Act::Ship, "deploy a preview");
+const PUBLISH: Does = Does::Harm(Act::Publish, "publish a package");
+const DESTROY: Does = Does::Harm(Act::DestroyResource, "destroy hosted resources");
+const APPLY: Does =
+    Does::Harm(Act::DestroyResource, "apply changes to live resources that nobody has reviewed");
+const RESET: Does = Does::Harm(Act::DestroyData, "drop data or schema");
+const HOSTED_SECRET: Does = Does::Harm(Act::Hosting, "overwrite or delete a hosted secret");
+
+fn rows(name: &str) -> Option<&'static [Row]> {
+    machine::rows(name)
+        .or_else(|| shipping::rows(name))
+        .or_else(|| cloud::rows(name))
+        .or_else(|| data::rows(name))
+}
+
+pub fn knows(name: &str) -> bool {
+    rows(name).is_some()
+}
+
+/// Reports what the first matching row says. Returns what it would print, where that tells anything.
+pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
+    let rows = rows(call.name)?;
+    let options = call.options("");
+    if unknown::is_harmless_run(&options, call.arguments) {
+        return None;
+    }
+    let Some((_, does)) = rows.iter().find(|(pattern, _)| holds(pattern, &options, call.arguments)) else {
+        return unknown::setup_output(analyzer, call);
+    };
+    let words = call.arguments.iter().take(5).take_while(|word| word.len() < 40);
+    let by = words.fold(call.name.to_owned(), |by, word| by + " " + word);
+    analyzer.blame(&by);
+    match *does {
+        Does::Nothing => {}
+        Does::Harm(act, what) => analyzer.act(act, what),
+        Does::PrintsSecret => return Some(analyzer.tag(Origin::Secret(Secret::Output(by)))),
+        Does::Uploads => upload(analyzer, call, &options),
+        Does::Sql => {
+            let mut texts: Vec<String> =
+                options.values("--file").map(|file| analyzer.contents(file)).collect();
+            texts.extend(call.arguments.iter().filter(|word| word.contains(' ')).map(|word| {
+                word.split_once('=')
+                    .filter(|_| word.starts_with('-'))
+                    .map_or(word.as_str(), |(_, text)| text)
+                    .into()
+            }));
+            texts
+                .iter()
+                .map(String::as_str)
+                .chain([call.stdin])
+                .for_each(|text| super::run_sql(analyzer, text, Some("the database")));
+        }
+        Does::Writes(flags, default) => {
+            analyzer.write(options.value(flags).unwrap_or(default), &value::unknown())
+        }
+        Does::Clears(flags) => {
+            options.value(flags).into_iter().for_each(|folder| unknown::clear_folder(analyzer, folder))
+        }
+        Does::ByVerbs => return Some(unknown::run(analyzer, call)),
+    }
+    None
+}
+
+fn upload(analyzer: &mut Analyzer, call: &Call, options: &Options) {
+    let store = options.operands.iter().position(|word| word.contains("://"));
+    let mut files: Vec<&str> = options.operands[..store.unwrap_or(0)].to_vec();
+    files.extend(options.values("--body --file -f"));
+    let left_out: Vec<&str> = options.values("--exclude").collect();
+    let read =
+        |file: &&str| if *file == "-" { call.stdin.into() } else { analyzer.contents_below(file, &left_out) };
+    let data: String = files.iter().map(read).collect();
+    analyzer.send(store.map_or(call.name, |at| host_of(options.operands[at])), &data);
+}
+
+fn holds(pattern: &str, options: &Options, arguments: &[String]) -> bool {
+    let is_verb = |term: &&str| !term.starts_with(['-', '!', '~']) && *term != "PROD";
+    let terms = || pattern.split(' ').filter(|term| !term.is_empty());
+    let condition = |term: &str| match term.strip_prefix('!') {
+        Some(term) => !condition_holds(term, options, arguments),
+        None => condition_holds(term, options, arguments),
+    };
+    verbs_match(&terms().filter(is_verb).collect::<Vec<_>>(), options, 0)
+        && terms().filter(|term| !is_verb(term)).all(condition)
+}
+
+fn either(globs: &str, word: &str) -> bool {
+    globs.split('|').any(|glob| pattern::matches(glob, word))
+}
+
+fn verbs_match(verbs: &[&str], options: &Options, at: usize) -> bool {
+    let Some((verb, rest)) = verbs.split_first() else { return true };
+    // Verbs stand near the front, and a bound keeps a long list of files cheap.
+    let Some(operand) = options.operand(at).filter(|_| at < 12) else { return false };
+    if *verb == "**" {
+        return verbs_match(rest, options, at) || verbs_match(verbs, options, at + 1);
+    }
+    (either(verb, operand) && verbs_match(rest, options, at + 1))
+        || (options.after_option[at] && verbs_match(verbs, options, at + 1))
+}
+
+fn condition_holds(term: &str, options: &Options, arguments: &[String]) -> bool {
+    if term == "PROD" {
+        return arguments.iter().any(|word| unknown::names_production(word));
+    }
+    if let Some(globs) = term.strip_prefix('~') {
+        return arguments.iter().any(|word| either(globs, word));
+    }
+    match term.split_once('=') {
+        Some((flags, globs)) => options.values(&flags.replace('|', " ")).any(|given| either(globs, given)),
+        // A longer word with one dash is an option of its own, not a cluster.
+        None => term.split('|').any(|flag| {
+            let clustered = |word: &String| {
+                word.len() < 6
+                    && !word.starts_with("--")
+                    && word.starts_with('-')
+                    && word.contains(&flag[1..])
+            };
+            options.has_whole(flag) || (flag.len() == 2 && arguments.iter().any(clustered))
+        }),
+    }
+}
