@@ -9,6 +9,9 @@ use serde_json::{Map, Value};
 
 use crate::{Store, files};
 
+/// The session of the calls that `doctor` makes up. They are no agent's, and say nothing about one.
+pub const PROBE_SESSION: &str = "shutgate-doctor";
+
 const VERSION: u32 = 1;
 const LIMIT: u64 = 16 << 20;
 

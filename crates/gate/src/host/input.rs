@@ -21,6 +21,10 @@ impl<'p> Object<'p> {
         self.0.get(key).map(|value| value.get()).filter(|json| *json != "null")
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.raw(key).is_some()
     }

@@ -4,6 +4,7 @@
 //! an [`Answer`] into the bytes and exit code that this host obeys.
 
 mod input;
+pub mod mcp;
 mod payload;
 mod reply;
 mod tools;

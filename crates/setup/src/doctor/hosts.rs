@@ -1,0 +1,163 @@
+//! For each host: is the hook registered, would the host run it, does it refuse, and has the host used it?
+
+use gate::host::Host;
+use jiff::Timestamp;
+use serde_json::Value;
+use store::audit::Snapshot;
+use store::install::{self, PROBE_SESSION};
+
+use super::{Line, sink};
+use crate::places::{Places, Scope};
+use crate::site::{Site, State};
+use crate::switches::{settings, switches};
+use crate::{disk, json};
+
+/// How far a host is guarded, as far as can be told without running anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    NotRegistered,
+    /// No call has come from it since.
+    Registered,
+    /// With the time of its last call.
+    Live(Timestamp),
+}
+
+/// Each host that is installed or has the hook registered.
+pub fn standing(places: &Places) -> Vec<(Host, Standing)> {
+    let of = |host| {
+        let mut sites: Vec<_> = Site::all(places, host).collect();
+        sites.retain(|site| site.state().is_ok_and(|state| state == State::Registered));
+        match sites.is_empty() {
+            true => Standing::NotRegistered,
+            false => last_call(places, host, &sites).map_or(Standing::Registered, Standing::Live),
+        }
+    };
+    let installed = places.installed_hosts();
+    let all = Host::ALL.into_iter().map(|host| (host, of(host)));
+    all.filter(|(host, standing)| installed.contains(host) || *standing != Standing::NotRegistered).collect()
+}
+
+pub fn check(places: &Places) -> Vec<Line> {
+    let hosts = standing(places);
+    if hosts.is_empty() {
+        return vec![Line::failure("hosts", "no agent host was found", "shutgate setup --host HOST")];
+    }
+    hosts.into_iter().flat_map(|(host, standing)| check_host(places, host, standing)).collect()
+}
+
+fn check_host(places: &Places, host: Host, standing: Standing) -> Vec<Line> {
+    let name = |check| format!("{host}.{check}");
+    let (mut lines, mut registered) = (Vec::new(), Vec::new());
+    for site in Site::all(places, host) {
+        match registration(places, &site) {
+            Ok(true) => registered.push(site),
+            Ok(false) => {}
+            Err((problem, fix)) => lines.push(Line::failure(name("registered"), problem, fix)),
+        }
+    }
+    if registered.is_empty() && lines.is_empty() {
+        let problem = format!("{} is installed, but runs without the gate", host.title());
+        lines.push(Line::failure(name("registered"), problem, format!("shutgate setup --host {host}")));
+    }
+    for site in &registered {
+        let file = places.shown(&site.path);
+        lines.push(Line::ok(name("registered"), format!("in {file}")));
+        let off = switches(places, host, site.scope);
+        if off.is_empty() {
+            let trusted = if host == Host::Codex { "it is trusted, and " } else { "" };
+            lines.push(Line::ok(name("enabled"), format!("{trusted}no other setting switches it off")));
+        }
+        lines
+            .extend(off.into_iter().map(|switch| Line::failure(name("enabled"), switch.problem, switch.fix)));
+        if has_changed(places, site) {
+            let fix = format!("look through them, then accept them with: {}", site.setup_command());
+            lines.push(Line::warning(
+                name("hash"),
+                format!("the hooks in {file} have changed since setup"),
+                fix,
+            ));
+        }
+        lines.push(sink::test(places, site));
+    }
+    if let [first, _, ..] = registered.as_slice() {
+        let fix = format!("shutgate uninstall --host {host} --scope {}", first.scope.name());
+        lines.push(Line::warning(
+            name("registered"),
+            "in several scopes, so each call is judged and asked about twice",
+            fix,
+        ));
+    }
+    if host == Host::Gemini && gemini_distrusts(places) {
+        let problem = "Gemini CLI does not trust this folder, and runs no hook in it";
+        lines.push(Line::warning(name("trusted"), problem, "start gemini here and trust the folder"));
+    }
+    match standing {
+        Standing::Live(time) => lines.push(Line::ok(
+            name("live"),
+            format!("its last call was judged at {}", super::state::local(time)),
+        )),
+        Standing::Registered => {
+            let fix = format!("restart {}, have it run any command, and run doctor again", host.title());
+            lines.push(Line::warning(name("live"), "no call has come from it since setup", fix));
+        }
+        Standing::NotRegistered => {}
+    }
+    lines
+}
+
+/// Whether the hook is registered there, or what is wrong with the file and its fix.
+fn registration(places: &Places, site: &Site) -> Result<bool, (String, String)> {
+    let file = places.shown(&site.path);
+    match site.state() {
+        Ok(State::Altered) => {
+            let text = disk::read(&site.path).ok().flatten().unwrap_or_default();
+            let problem = match text.starts_with(disk::BOM) && !json::takes_bom(site.host) {
+                true => {
+                    format!("{file} starts with a byte order mark, so {} cannot read it", site.host.title())
+                }
+                false => format!("the entries in {file} are not the ones that setup writes"),
+            };
+            Err((problem, site.setup_command()))
+        }
+        Ok(state) => Ok(state == State::Registered),
+        Err(error) if site.scope == Scope::User => {
+            Err((format!("{file}: {error:#}"), format!("repair it, then run: {}", site.setup_command())))
+        }
+        Err(_) => Ok(false),
+    }
+}
+
+fn has_changed(places: &Places, site: &Site) -> bool {
+    let install = install::read(&places.store).unwrap_or_default();
+    let now = disk::read(&site.path).and_then(|text| site.hooks_hash(&text.unwrap_or_default()));
+    install.file(&site.path).is_some_and(|file| now.is_ok_and(|hash| hash != file.hooks_hash))
+}
+
+/// When the host last put a call to the hook, if it has since the hook was registered.
+fn last_call(places: &Places, host: Host, sites: &[Site]) -> Option<Timestamp> {
+    let install = install::read(&places.store).unwrap_or_default();
+    let since =
+        sites.iter().map(|site| install.file(&site.path).map(|file| file.since)).min()?.unwrap_or_default();
+    let field = format!("\"host\":\"{host}\"");
+    let lines = Snapshot::take(&places.store).ok()?.since(since).backwards().map_while(Result::ok);
+    // Parsing only this host's lines keeps a long record quick to go through.
+    let own = lines.filter(|line| str::from_utf8(&line.bytes).is_ok_and(|text| text.contains(&field)));
+    let mut records = own.filter_map(|line| line.record().ok()).filter(|record| record.host == host.name());
+    let call = records.find(|record| {
+        record.verdict.is_some() && !record.cwd.is_empty() && record.session != PROBE_SESSION
+    })?;
+    (call.time >= since).then_some(call.time)
+}
+
+fn gemini_distrusts(places: &Places) -> bool {
+    let folder = places.user_folder(Host::Gemini);
+    let asks = settings(&folder.join("settings.json"))["security"]["folderTrust"]["enabled"] != false;
+    let Some(project) = places.project.as_ref().filter(|_| asks) else { return false };
+    let rules = settings(&folder.join("trustedFolders.json"));
+    let trusts = |(path, level): (&String, &Value)| match level.as_str() {
+        Some("TRUST_FOLDER") => project.starts_with(path),
+        Some("TRUST_PARENT") => world::path::parent(path).is_some_and(|parent| project.starts_with(parent)),
+        _ => false,
+    };
+    !rules.as_object().into_iter().flatten().any(trusts)
+}

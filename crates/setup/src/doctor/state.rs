@@ -1,0 +1,118 @@
+//! Checks of the gate's own files, and of the hosts' state.
+
+use std::fs;
+
+use evidence::describe;
+use gate::host::Host;
+use gate::judge::Judge;
+use gate::machine::Machine;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use store::audit::{self, EventKind, Snapshot};
+use store::{install, panic};
+
+use super::Line;
+use crate::disk;
+use crate::places::{HOOK, Places, Scope};
+
+/// Claude Code loads no more of a memory index than this.
+const MEMORY_LINES: usize = 200;
+const LIFECYCLE_HOURS: i64 = 24;
+
+pub fn local(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+pub fn binaries(places: &Places) -> Vec<Line> {
+    let hook = places.binaries(Scope::User).join(HOOK);
+    let failure = |path, problem: &str| {
+        Line::failure("hook", format!("{} {problem}", places.shown(path)), "shutgate setup")
+    };
+    vec![match (install::read(&places.store).map(|install| install.hook_hash), fs::read(&hook)) {
+        (Err(error), _) => failure(&install::path(&places.store), &format!("cannot be read: {error}")),
+        (Ok(None), _) => return Vec::new(),
+        (_, Err(error)) => failure(&hook, &format!("cannot be read: {error}")),
+        (Ok(Some(hash)), Ok(bytes)) if hash != disk::hash(&bytes) => {
+            failure(&hook, "has changed since setup")
+        }
+        _ => Line::ok("hook", format!("{} is as setup installed it", places.shown(&hook))),
+    }]
+}
+
+pub fn policy(places: &Places) -> Vec<Line> {
+    let start = places.project.as_deref().unwrap_or(places.store.home());
+    let machine = Machine::new(&places.store, None, &start.to_string_lossy());
+    vec![match Judge::load(&places.store, &machine, machine.seat()) {
+        Ok(_) => Line::ok("policy", "it loads"),
+        Err(fault) => Line::failure("policy", fault.problem, fault.way_out),
+    }]
+}
+
+pub fn record(places: &Places) -> Vec<Line> {
+    let fix = "shutgate audit verify";
+    vec![match evidence::verify::record(&places.store, &[]) {
+        Ok(report) => match report.problems.first() {
+            None => Line::ok(
+                "record",
+                format!("the chain of {} is intact", describe::count(report.records, "record")),
+            ),
+            Some(problem) => {
+                Line::failure("record", format!("the chain is broken: {}", problem.message), fix)
+            }
+        },
+        Err(error) => Line::failure("record", format!("it cannot be read: {error}"), fix),
+    }]
+}
+
+pub fn reserve(places: &Places) -> Vec<Line> {
+    let problem = "no room is set aside for the record, so a full disk would block every call at once";
+    let warning =
+        Line::warning("reserve", problem, "free disk space if it is short, then run: shutgate setup");
+    if audit::has_reserve(&places.store) { Vec::new() } else { vec![warning] }
+}
+
+pub fn panic_window(places: &Places) -> Vec<Line> {
+    let open = |window: panic::Window, fix: &str| {
+        let problem = format!("every call passes until {}: {}", local(window.until), window.reason);
+        Line::failure("panic", problem, fix)
+    };
+    vec![match (panic::window(&places.store), panic::Window::from_variables()) {
+        (Some(window), _) => open(window, "shutgate panic off"),
+        (_, Some(window)) => open(window, &format!("unset {}, and restart the hosts", panic::UNTIL_VARIABLE)),
+        _ => Line::ok("panic", "no window is open"),
+    }]
+}
+
+/// These hooks never block, so this is where their failures show.
+pub fn lifecycle(places: &Places) -> Vec<Line> {
+    let since = Timestamp::now() - SignedDuration::from_hours(LIFECYCLE_HOURS);
+    let lines = Snapshot::take(&places.store).into_iter().flat_map(|files| files.since(since).backwards());
+    let records = lines.filter_map(|line| line.ok()?.record().ok());
+    let mut recent = records.take_while(|record| record.time >= since);
+    let failure = recent.find(|record| record.is_event(EventKind::LifecycleFailed));
+    let warn = |record: audit::Record| {
+        let problem = format!("at {}, in {}: {}", local(record.time), record.host, record.event?.message);
+        Some(Line::warning(
+            "lifecycle",
+            problem,
+            "mend the cause, and restart that session; this line goes after a day",
+        ))
+    };
+    failure.and_then(warn).into_iter().collect()
+}
+
+pub fn memory_indexes(places: &Places) -> Vec<Line> {
+    let projects =
+        fs::read_dir(places.user_folder(Host::Claude).join("projects")).into_iter().flatten().flatten();
+    let warn = |project: fs::DirEntry| {
+        let index = project.path().join("memory/MEMORY.md");
+        let count = disk::read(&index).ok()??.lines().count();
+        let problem = format!(
+            "{} has {count} lines, and only the first {MEMORY_LINES} are loaded",
+            places.shown(&index)
+        );
+        (count > MEMORY_LINES)
+            .then(|| Line::warning("memory", problem, "move details into topic files beside it"))
+    };
+    projects.filter_map(warn).collect()
+}

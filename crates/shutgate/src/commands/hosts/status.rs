@@ -1,0 +1,96 @@
+//! `shutgate status`.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use evidence::describe;
+use evidence::stats::Outcomes;
+use gate::judge::Judge;
+use gate::machine::Machine;
+use jiff::ZonedDateTime;
+use setup::Places;
+use setup::doctor::{self, Standing, local};
+use store::audit::Snapshot;
+use store::install::PROBE_SESSION;
+use store::text::visible;
+use store::{Store, approvals, panic};
+
+use crate::terminal::{BAD, GOOD, STRONG, WARNING};
+
+const REQUESTS_SHOWN: usize = 5;
+const CALL_WIDTH: usize = 60;
+
+pub fn run(store: &Store) -> Result<ExitCode> {
+    let places = Places::here(store)?;
+    let rows = [
+        ("Mode", mode(store)),
+        ("Hosts", Ok(hosts(&places))),
+        ("Panic", Ok(panic_window(store))),
+        ("Waiting", waiting(store)),
+        ("Today", today(store)),
+    ];
+    let mut out = anstream::stdout().lock();
+    for (title, text) in rows {
+        // This screen is looked at when something is wrong, so one fault does not hide the rest.
+        let text = text.unwrap_or_else(|error| format!("{BAD}{}{BAD:#}", visible(&format!("{error:#}"))));
+        writeln!(out, "{STRONG}{title:<9}{STRONG:#}{}", text.replace('\n', "\n         "))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn mode(store: &Store) -> Result<String> {
+    let machine = Machine::new(store, None, &std::env::current_dir()?.to_string_lossy());
+    let judge = Judge::load(store, &machine, machine.seat());
+    let judge = judge.map_err(|fault| anyhow::anyhow!("every call is blocked: {}", fault.problem))?;
+    Ok(judge).map(|_| format!("seat {}", visible(machine.seat())))
+}
+
+fn hosts(places: &Places) -> String {
+    let row = |(host, standing): (gate::host::Host, Standing)| {
+        let state = match standing {
+            Standing::Live(time) => format!("{GOOD}live{GOOD:#}, last call {}", local(time)),
+            Standing::Registered => format!("{WARNING}registered{WARNING:#}, no call yet"),
+            Standing::NotRegistered => format!("{BAD}not guarded{BAD:#}: shutgate setup --host {host}"),
+        };
+        format!("{:<12} {state}", host.title())
+    };
+    let rows: Vec<_> = doctor::standing(places).into_iter().map(row).collect();
+    if rows.is_empty() { "none found".into() } else { rows.join("\n") }
+}
+
+fn panic_window(store: &Store) -> String {
+    panic::window(store).or_else(panic::Window::from_variables).map_or("off".into(), |window| {
+        format!(
+            "{BAD}ON, every call passes{BAD:#} until {}: {}",
+            local(window.until),
+            visible(&window.reason)
+        )
+    })
+}
+
+fn waiting(store: &Store) -> Result<String> {
+    let requests = approvals::pending(store)?;
+    if requests.is_empty() {
+        return Ok("no request".into());
+    }
+    let mut text = format!("{WARNING}{}{WARNING:#} to answer with: shutgate approve", requests.len());
+    for request in requests.iter().rev().take(REQUESTS_SHOWN) {
+        let call = describe::shorten(&store::redact::secrets(&request.call), CALL_WIDTH);
+        text += &format!("\n{}  {}", visible(&request.id), visible(&call));
+    }
+    Ok(text)
+}
+
+fn today(store: &Store) -> Result<String> {
+    let midnight = ZonedDateTime::now().start_of_day()?.timestamp();
+    let mut outcomes = Outcomes::default();
+    for line in Snapshot::take(store)?.since(midnight).forwards() {
+        let record =
+            line?.record().ok().filter(|record| record.time >= midnight && record.session != PROBE_SESSION);
+        record.and_then(|record| record.outcome).into_iter().for_each(|outcome| outcomes.add(outcome));
+    }
+    let count = |(outcome, count)| format!("{count} {}", describe::name(outcome));
+    let counts: Vec<_> = outcomes.iter().map(count).collect();
+    Ok(if counts.is_empty() { "no call".into() } else { counts.join(", ") })
+}
