@@ -53,7 +53,7 @@ pub fn provoke_fault() {
         Some("overflow") => drop(black_box(overflow(0))),
         Some("memory") => drop(black_box(Vec::<u8>::with_capacity(black_box(usize::MAX / 4)))),
         Some("kill") => {
-            drop(rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL))
+            let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
         }
         Some("hang") => loop {
             std::thread::park();

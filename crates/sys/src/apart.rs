@@ -22,6 +22,10 @@ pub fn run(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
         net::prepare(net::LastWords { stdout: Vec::new(), stderr: Vec::new(), exit: 1 });
         net::drop_note();
         net::spread(limit);
+        // Whoever reads this process's output must neither hear from the copy nor wait for it.
+        if let Ok(null) = std::fs::File::options().write(true).open("/dev/null") {
+            let _ = rustix::stdio::dup2_stdout(&null).and(rustix::stdio::dup2_stderr(&null));
+        }
         let _ = catch_unwind(AssertUnwindSafe(|| writer.write_all(&work())));
         net::leave(0)
     }

@@ -88,6 +88,18 @@ pub fn output(command: &mut Command, limit: Duration, max_bytes: usize) -> io::R
     }
 }
 
+/// Has `command` start a session of its own, whose terminal is its stdin if that is one.
+#[allow(unsafe_code)]
+pub fn in_own_session(command: &mut Command) -> &mut Command {
+    let start_session = || {
+        rustix::process::setsid()?;
+        let _ = rustix::process::ioctl_tiocsctty(rustix::stdio::stdin());
+        Ok(())
+    };
+    // SAFETY: between fork and exec it makes two system calls, and neither allocates nor locks.
+    unsafe { command.pre_exec(start_session) }
+}
+
 fn time_left(deadline: Instant) -> io::Result<Duration> {
     deadline.checked_duration_since(Instant::now()).ok_or_else(|| io::ErrorKind::TimedOut.into())
 }

@@ -1,6 +1,7 @@
 //! Commands that let a call through: a person's answers, an agent's pass token, and the panic window.
 
 mod approve;
+mod panic;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -14,6 +15,9 @@ pub enum Command {
     Approve(approve::Approve),
     /// Refuse a call that needs approval, or take back an approval that is still unused
     Deny(approve::Deny),
+    /// Let every call through for a while, when the gate blocks what it should not
+    #[command(subcommand)]
+    Panic(panic::Panic),
 }
 
 impl Command {
@@ -21,6 +25,7 @@ impl Command {
         match self {
             Command::Approve(approve) => approve.run(store),
             Command::Deny(deny) => deny.run(store),
+            Command::Panic(panic) => panic.run(store),
         }?;
         Ok(ExitCode::SUCCESS)
     }

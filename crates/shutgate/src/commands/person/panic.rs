@@ -1,0 +1,84 @@
+//! `panic`: opens, shows and closes the window in which every call passes.
+
+use std::io::Write;
+
+use anstream::stdout;
+use anyhow::{Context, ensure};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use store::Store;
+use store::panic::{self, LONGEST, REASON_VARIABLE, UNTIL_VARIABLE, Window};
+use store::text::visible;
+
+use crate::commands::judging::factor;
+use crate::terminal::{BAD, GOOD};
+
+#[derive(clap::Subcommand)]
+pub enum Panic {
+    /// Open a window in which every call passes, and is recorded with what its verdict would have been
+    On {
+        /// How long it stays open; 240 at most
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
+        minutes: i64,
+        /// What is wrong. It goes on record
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
+    /// Say whether a window is open
+    Status,
+    /// Close the window
+    Off,
+}
+
+impl Panic {
+    pub fn run(self, store: &Store) -> anyhow::Result<()> {
+        match self {
+            Panic::On { minutes, reason } => open(store, minutes, &reason)?,
+            Panic::Status => show(panic::window(store).as_ref())?,
+            Panic::Off => {
+                panic::close(store).context("the panic window cannot be closed")?;
+                show(None)?;
+            }
+        }
+        if let Some(window) = Window::from_variables() {
+            let until = local(window.until);
+            writeln!(
+                stdout(),
+                "{BAD}{UNTIL_VARIABLE} is set here:{BAD:#} hosts started with it pass every call until {until}."
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn open(store: &Store, minutes: i64, reason: &str) -> anyhow::Result<()> {
+    ensure!(!reason.trim().is_empty(), "--reason is empty: say what is wrong");
+    super::require("open a panic window")?;
+    factor::prove_if_usable(store, "open a panic window")?;
+    if minutes > LONGEST.as_mins() {
+        writeln!(stdout(), "A window lasts {} hours at most.", LONGEST.as_hours())?;
+    }
+    let length = SignedDuration::from_mins(minutes.min(LONGEST.as_mins()));
+    let window = panic::open(store, length, reason).with_context(|| {
+        let until = (Timestamp::now() + length).as_millisecond();
+        format!("start the host with {UNTIL_VARIABLE}={until} {REASON_VARIABLE}=TEXT instead, since ~/.shutgate/panic cannot be written")
+    })?;
+    Ok(show(Some(&window))?)
+}
+
+fn show(window: Option<&Window>) -> std::io::Result<()> {
+    let Some(Window { until, reason }) = window else {
+        return writeln!(stdout(), "{GOOD}Panic is off.{GOOD:#} The gate is enforcing.");
+    };
+    let minutes = until.duration_since(Timestamp::now()).as_secs().unsigned_abs().div_ceil(60);
+    writeln!(
+        stdout(),
+        "{BAD}Panic is ON.{BAD:#} Every call passes until {} ({minutes} min).",
+        local(*until)
+    )?;
+    writeln!(stdout(), "Reason: {}\nTo close it: shutgate panic off", visible(reason))
+}
+
+fn local(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%H:%M %Z").to_string()
+}
