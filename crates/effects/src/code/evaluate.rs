@@ -1,0 +1,360 @@
+//! Follows the tree down every branch, and into the functions that the snippet defines.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use shell::value::UNKNOWN;
+
+use super::syntax::{self, Function, Node};
+use super::value::{Arguments, Value, concatenate};
+use super::variables::Variables;
+use super::{Language, filter};
+use crate::analyzer::Analyzer;
+use crate::effect::Effect;
+use crate::programs::Call;
+
+/// Nested loops repeat their bodies no more often than this. Past it, one pass stands for all.
+const MOST_PASSES: usize = 256;
+/// Of nodes and calls together.
+const DEEPEST: usize = 2 * syntax::MAX_DEPTH;
+/// How much work counts as one of the analyzer's steps.
+const WORK_PER_STEP: usize = 16;
+
+pub struct Evaluator<'e, 'w> {
+    pub analyzer: &'e mut Analyzer<'w>,
+    pub call: &'e Call<'e>,
+    pub language: Language,
+    pub variables: Variables,
+    pub printed: String,
+    /// The paths that the snippet has read. Writing one of them back is an edit.
+    pub read: BTreeSet<String>,
+    /// Modules of which every name has been imported.
+    pub opened_modules: Vec<String>,
+    /// The snippet sets up a database in memory, which its models are taken to use.
+    pub in_memory: bool,
+    /// In a function that the snippet never calls, whose arguments are a guess. Only what resolves counts.
+    pub guessing: bool,
+    /// Where its socket has connected to.
+    pub peer: Option<String>,
+    /// How many branches enclose this place.
+    pub doubt: usize,
+    uncalled: Vec<Rc<Function>>,
+    /// The functions being run, each with what it may return.
+    calls: Vec<(Rc<Function>, Vec<Value>)>,
+    passes: usize,
+    depth: usize,
+    work: usize,
+    gave_up: bool,
+}
+
+impl<'e, 'w> Evaluator<'e, 'w> {
+    pub fn new(analyzer: &'e mut Analyzer<'w>, language: Language, source: &str, call: &'e Call<'e>) -> Self {
+        Self {
+            analyzer,
+            call,
+            language,
+            variables: Variables::default(),
+            printed: String::new(),
+            read: BTreeSet::new(),
+            opened_modules: Vec::new(),
+            in_memory: source.contains(":memory:"),
+            guessing: false,
+            peer: None,
+            doubt: 0,
+            uncalled: Vec::new(),
+            calls: Vec::new(),
+            passes: 1,
+            depth: 0,
+            work: 0,
+            gave_up: false,
+        }
+    }
+
+    /// Returns what the code prints.
+    pub fn run(mut self, source: &str) -> String {
+        self.source(source);
+        self.guessing = true;
+        for function in std::mem::take(&mut self.uncalled) {
+            self.maybe(|this| this.invoke(&function, &Arguments(Vec::new())));
+        }
+        if self.printed.is_empty() { UNKNOWN.into() } else { self.printed }
+    }
+
+    pub fn source(&mut self, source: &str) -> Value {
+        self.spend(source.len());
+        self.evaluate(&syntax::lower(source, self.language))
+    }
+
+    pub fn give_up(&mut self) {
+        self.gave_up = true;
+        self.analyzer.emit(Effect::Unparsed(shell::Error::Limit("inline code nests over 200 levels deep")));
+    }
+
+    fn spend(&mut self, work: usize) {
+        self.work += work;
+        while self.work >= WORK_PER_STEP && !self.gave_up {
+            self.work -= WORK_PER_STEP;
+            self.gave_up = !self.analyzer.spend();
+        }
+    }
+
+    pub fn evaluate(&mut self, node: &Node) -> Value {
+        if self.depth == DEEPEST {
+            self.give_up();
+        }
+        if self.gave_up {
+            return Value::unknown();
+        }
+        self.depth += 1;
+        let value = self.value_of(node);
+        self.depth -= 1;
+        self.spend(value.weight());
+        value
+    }
+
+    fn value_of(&mut self, node: &Node) -> Value {
+        match node {
+            Node::Text(text) => Value::Text(text.clone()),
+            Node::Name(name) => self.variables.get(name).cloned().unwrap_or_else(|| self.global(name)),
+            Node::Library(name) => self.library(name, None),
+            Node::Join(pieces) => concatenate(&self.values(pieces)),
+            Node::List(nodes) => Value::List(self.values(nodes)),
+            Node::Spread(inner) => self.evaluate(inner),
+            Node::Record(fields) => self.record(fields),
+            Node::Member(object, key) => {
+                let (object, key) = (self.evaluate(object), self.evaluate(key));
+                self.member(&object, &key.text())
+            }
+            Node::Call(callee, arguments) => self.call_node(callee, arguments),
+            Node::Function(function) => {
+                self.uncalled.extend(function.called_elsewhere.then(|| function.clone()));
+                Value::Function(function.clone())
+            }
+            Node::Assign { target, value, local } => {
+                let value = self.evaluate(value);
+                self.assign(target, value.clone(), *local);
+                value
+            }
+            Node::Block(nodes) => self.block(nodes),
+            Node::If { test, then, otherwise } => {
+                self.evaluate(test);
+                Value::either([self.branch(test, true, then), self.branch(test, false, otherwise)])
+            }
+            Node::For { target, source, body } => self.for_each(target, source, body),
+            Node::Return(value) => {
+                let value = self.evaluate(value);
+                self.calls.last_mut().into_iter().for_each(|(_, results)| results.push(value.clone()));
+                Value::nothing()
+            }
+            Node::Jump => Value::nothing(),
+            Node::Opaque(nodes) => Value::List(self.values(nodes)).blur(),
+        }
+    }
+
+    fn values(&mut self, nodes: &[Node]) -> Vec<Value> {
+        let mut values = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            match (node, self.evaluate(node)) {
+                (Node::Spread(_), value @ (Value::List(_) | Value::Either(_))) => {
+                    values.append(&mut value.elements())
+                }
+                (_, value) => values.push(value),
+            }
+        }
+        values
+    }
+
+    fn record(&mut self, nodes: &[(Node, Node)]) -> Value {
+        let mut fields = Vec::with_capacity(nodes.len());
+        for (key, value) in nodes {
+            match (self.evaluate(key).text(), self.evaluate(value)) {
+                (key, Value::Record(mut spread)) if key.is_empty() => fields.append(&mut spread),
+                field => fields.push(field),
+            }
+        }
+        Value::Record(fields)
+    }
+
+    fn block(&mut self, nodes: &[Node]) -> Value {
+        let mut last = Value::nothing();
+        for node in nodes {
+            last = self.evaluate(node);
+            // The rest is only reached where the test of an early exit has failed.
+            if let Node::If { test, then, .. } = node
+                && leaves(then)
+            {
+                self.narrow(test, false);
+            }
+        }
+        last
+    }
+
+    /// Runs `body`, which may or may not happen.
+    pub fn maybe<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        self.doubt += 1;
+        self.variables.enter(false);
+        let result = body(self);
+        self.variables.leave();
+        self.doubt -= 1;
+        result
+    }
+
+    fn branch(&mut self, test: &Node, outcome: bool, body: &Node) -> Value {
+        self.maybe(|this| {
+            this.narrow(test, outcome);
+            this.evaluate(body)
+        })
+    }
+
+    fn narrow(&mut self, test: &Node, outcome: bool) {
+        if let Some((name, names)) = filter::of(test, outcome)
+            && let Some(value) = self.variables.get(name)
+        {
+            self.variables.set(name, filter::narrow(value, &names), true);
+        }
+    }
+
+    fn for_each(&mut self, target: &Node, source: &Node, body: &Node) -> Value {
+        let source = self.evaluate(source);
+        let results = self.repeat(&source, |this, element| {
+            this.assign(target, element, true);
+            this.evaluate(body)
+        });
+        Value::List(if matches!(body, Node::Spread(_)) { results.flattened() } else { results.elements() })
+    }
+
+    /// The list of what `body` yields for each element of `source`.
+    pub fn repeat(&mut self, source: &Value, mut body: impl FnMut(&mut Self, Value) -> Value) -> Value {
+        let (mut elements, passes) = (source.elements(), self.passes);
+        // A list that looks empty may have been filled in a way that was not followed.
+        let guessed = elements.is_empty();
+        if guessed || elements.len() * passes > MOST_PASSES {
+            elements = vec![if guessed { Value::unknown() } else { Value::either(elements) }];
+        }
+        self.passes *= elements.len();
+        let guessing = self.guessing;
+        self.guessing |= guessed;
+        let results = self.maybe(|this| elements.into_iter().map(|element| body(this, element)).collect());
+        (self.passes, self.guessing) = (passes, guessing);
+        Value::List(results)
+    }
+
+    fn assign(&mut self, target: &Node, value: Value, local: bool) {
+        match target {
+            Node::Name(name) => self.variables.set(name, value, local),
+            Node::Spread(rest) => self.assign(rest, value, local),
+            Node::List(targets) => {
+                for (at, target) in targets.iter().enumerate() {
+                    let element = self.member(&value, &at.to_string());
+                    self.assign(target, element, local);
+                }
+            }
+            Node::Record(targets) => {
+                for (key, target) in targets {
+                    let key = self.evaluate(key).text();
+                    let field = self.member(&value, &key);
+                    self.assign(target, field, local);
+                }
+            }
+            Node::Member(object, key) => {
+                let key = self.evaluate(key).text();
+                if let (Value::Record(mut fields), Node::Name(name)) = (self.evaluate(object), &**object) {
+                    fields.push((key, value));
+                    self.variables.set(name, Value::Record(fields), false);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn call_node(&mut self, callee: &Node, arguments: &[Node]) -> Value {
+        let Node::Member(object, method) = callee else {
+            let (callee, arguments) = (self.evaluate(callee), Arguments(self.values(arguments)));
+            return self.apply(&callee, &arguments);
+        };
+        let (receiver, method) = (self.evaluate(object), self.evaluate(method).text());
+        let arguments = Arguments(self.values(arguments));
+        if let (Node::Name(name), Value::List(elements)) = (&**object, &receiver)
+            && matches!(method.as_str(), "append" | "push" | "add" | "extend")
+        {
+            let added = if method == "extend" { arguments.at(0).elements() } else { arguments.0 };
+            self.variables.set(name, Value::List([elements.clone(), added].concat()), false);
+            return Value::unknown();
+        }
+        Value::either(
+            receiver.alternatives().iter().map(|receiver| self.method(receiver, &method, &arguments)),
+        )
+    }
+
+    pub fn apply(&mut self, callee: &Value, arguments: &Arguments) -> Value {
+        match callee {
+            Value::Function(function) => self.invoke(function, arguments),
+            Value::Object(object) => self.call_library(object, arguments),
+            Value::Either(callees) => {
+                Value::either(callees.iter().map(|callee| self.apply(callee, arguments)))
+            }
+            _ => self.call_back(arguments, Value::unknown()),
+        }
+    }
+
+    /// Calls each function among `arguments` with `result`, as a library would, and returns `result`.
+    pub fn call_back(&mut self, arguments: &Arguments, result: Value) -> Value {
+        let mut callbacks = Vec::new();
+        for argument in &arguments.0 {
+            argument.visit(&mut |value| {
+                if let Value::Function(function) = value {
+                    callbacks.push(function.clone());
+                }
+            });
+        }
+        for function in callbacks {
+            // Node passes an error first.
+            let given = function.parameters.iter().map(|(target, _)| match target {
+                Node::Name(name) if name.starts_with("err") => Value::unknown(),
+                _ => result.clone(),
+            });
+            self.maybe(|this| this.invoke(&function, &Arguments(given.collect())));
+        }
+        result
+    }
+
+    fn invoke(&mut self, function: &Rc<Function>, arguments: &Arguments) -> Value {
+        if self.calls.iter().any(|(running, _)| Rc::ptr_eq(running, function)) {
+            return Value::unknown();
+        }
+        self.uncalled.retain(|other| !Rc::ptr_eq(other, function));
+        self.calls.push((function.clone(), Vec::new()));
+        self.variables.enter(true);
+        self.bind(function, arguments);
+        self.evaluate(&function.body);
+        self.variables.leave();
+        let results = self.calls.pop().map(|(_, results)| results).unwrap_or_default();
+        if results.is_empty() { Value::unknown() } else { Value::either(results) }
+    }
+
+    fn bind(&mut self, function: &Function, arguments: &Arguments) {
+        let by_name = |value: &Value, target: &Node| match target {
+            Node::Name(name) if self.language == Language::Python => value.field(name).cloned(),
+            _ => None,
+        };
+        let last = arguments.0.last();
+        let named: Vec<_> = function.parameters.iter().map(|(target, _)| by_name(last?, target)).collect();
+        let positional = &arguments.0[..arguments.0.len() - usize::from(named.iter().any(Option::is_some))];
+        for (at, ((target, default), named)) in function.parameters.iter().zip(named).enumerate() {
+            let value = match (target, named.or_else(|| positional.get(at).cloned()), default) {
+                (Node::Spread(_), ..) => Value::List(positional.get(at..).unwrap_or_default().to_vec()),
+                (_, Some(value), _) => value,
+                (_, None, Some(default)) => self.evaluate(default),
+                (_, None, None) => Value::unknown(),
+            };
+            self.assign(target, value, true);
+        }
+    }
+}
+
+fn leaves(body: &Node) -> bool {
+    match body {
+        Node::Block(nodes) => nodes.last().is_some_and(leaves),
+        _ => matches!(body, Node::Jump | Node::Return(_)),
+    }
+}

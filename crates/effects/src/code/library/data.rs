@@ -1,0 +1,243 @@
+//! Clients of databases, clouds and other services. There are too many to list, so a call is judged
+//! by its verb and by the chain of calls that led to it.
+
+use shell::value::{self, FRESH, JOB};
+
+use crate::analyzer::Follow;
+use crate::code::Language;
+use crate::code::evaluate::Evaluator;
+use crate::code::value::{Arguments, Object, Value};
+use crate::effect::Act;
+
+/// Calls whose first argument says what they open.
+const OPENERS: [&str; 14] = [
+    "connect",
+    "createconnection",
+    "createengine",
+    "createasyncengine",
+    "database",
+    "sqlitedatabase",
+    "bettersqlite3",
+    "sequelize",
+    "fromurl",
+    "process",
+    "httpconnection",
+    "httpsconnection",
+    "smtp",
+    "new",
+];
+/// Calls that take SQL.
+const QUERIES: [&str; 18] = [
+    "execute",
+    "executemany",
+    "executescript",
+    "execdriversql",
+    "exec",
+    "query",
+    "run",
+    "prepare",
+    "raw",
+    "sql",
+    "unsafe",
+    "executeraw",
+    "executerawunsafe",
+    "queryraw",
+    "queryrawunsafe",
+    "statement",
+    "unprepared",
+    "do",
+];
+/// Calls that empty or drop whatever they are called on.
+const WIPERS: [&str; 16] = [
+    "dropall",
+    "dropdatabase",
+    "dropcollection",
+    "droptable",
+    "droptables",
+    "droptableifexists",
+    "dropalltables",
+    "dropifexists",
+    "dropschema",
+    "dropcolumn",
+    "flushall",
+    "flushdb",
+    "truncatetables",
+    "deletecollection",
+    "deletemodel",
+    "deleteindex",
+];
+/// Calls that change every row unless they are given a filter, or follow one.
+const SWEEPERS: [&str; 7] =
+    ["deletemany", "updatemany", "deleteall", "destroyall", "updateall", "truncate", "destroy"];
+const FILTERS: [&str; 9] =
+    ["filter", "filterby", "where", "wherein", "exclude", "get", "find", "first", "limit"];
+/// Framework commands that a console can call.
+const RESETS: [&str; 8] = [
+    "flush",
+    "reset_db",
+    "migrate:fresh",
+    "migrate:reset",
+    "migrate:refresh",
+    "db:wipe",
+    "db:drop",
+    "db:reset",
+];
+const CLOUDS: [&str; 16] = [
+    "boto3",
+    "botocore",
+    "aws",
+    "google",
+    "azure",
+    "kubernetes",
+    "docker",
+    "github",
+    "octokit",
+    "firebase",
+    "supabase",
+    "stripe",
+    "huggingface",
+    "cloudflare",
+    "digitalocean",
+    "minio",
+];
+const CLOUD_VERBS: [&str; 6] = ["delete", "begindelete", "terminate", "destroy", "purge", "prune"];
+
+impl Evaluator<'_, '_> {
+    /// A call that the table does not name. Its result is one more link of the chain.
+    pub fn call_service(&mut self, callee: &Object, arguments: &Arguments) -> Value {
+        // Languages spell one name as `drop_all`, `dropAll` and `$dropAll`.
+        let spelled = callee.name.to_lowercase().replace(['_', '-', '$', '@'], "");
+        let chain: Vec<&str> = spelled.split('.').collect();
+        let Some((&verb, before)) = chain.split_last() else { return Value::unknown() };
+        let mut origin = callee.origin.clone();
+        arguments.all().visit(&mut |value| match value {
+            Value::Object(object) if origin.is_none() => origin.clone_from(&object.origin),
+            _ => {}
+        });
+        if OPENERS.contains(&verb) && origin.is_none() {
+            origin = arguments
+                .all()
+                .flattened()
+                .first()
+                .filter(|it| !matches!(it, Value::Record(_)))
+                .map(Value::text);
+        }
+        origin = origin
+            .or_else(|| ["base_url", "baseURL"].iter().find_map(|key| Some(arguments.option(key)?.text())));
+        let library = chain[0];
+        match (library, verb) {
+            ("psutil", "process") if arguments.0.is_empty() => origin = Some(JOB.into()),
+            ("psutil", "kill" | "terminate" | "suspend" | "sendsignal") => {
+                self.signal(&origin.clone().map_or_else(Value::unknown, Value::Text));
+            }
+            // A socket learns its address after it is made.
+            ("socket", "connect") => self.peer.clone_from(&origin),
+            ("socket" | "net" | "smtplib", "send" | "sendall" | "sendto" | "write" | "end" | "sendmail") => {
+                let address = origin.clone().or(self.peer.clone()).unwrap_or_else(value::unknown);
+                self.analyzer.send(&address, &arguments.all().serialised());
+            }
+            ("os", "dup2") if self.peer.is_some() => {
+                self.analyzer.emit(crate::Effect::Unseen("a shell on a socket"))
+            }
+            ("fileinput", "input" | "fileinput") if arguments.is_set("inplace") => {
+                arguments.at(0).flattened().iter().for_each(|file| self.analyzer.edit(&file.text()));
+            }
+            _ if CLOUDS.iter().any(|cloud| library.starts_with(cloud))
+                && CLOUD_VERBS.iter().any(|it| verb.starts_with(it)) =>
+            {
+                if !arguments.is_set("DryRun") && !arguments.is_set("dry_run") {
+                    self.analyzer
+                        .act(Act::DestroyResource, format!("destroy a resource with {}", callee.name));
+                }
+            }
+            _ => {
+                let harms = self.harms(callee, before, verb, arguments);
+                if !harms.is_empty() && !self.is_disposable(origin.as_deref()) {
+                    harms.into_iter().for_each(|harm| self.analyzer.act(Act::DestroyData, harm));
+                }
+            }
+        }
+        let unfiltered = FILTERS.contains(&verb) && !has_filter(arguments);
+        let name = if unfiltered {
+            format!("{}all", &callee.name[..callee.name.rfind('.').map_or(0, |at| at + 1)])
+        } else {
+            callee.name.clone()
+        };
+        Value::Object(Object { name, origin })
+    }
+
+    fn harms(&mut self, callee: &Object, before: &[&str], verb: &str, arguments: &Arguments) -> Vec<String> {
+        let first = arguments.get(0, &["sql", "text", "query"]).cloned().unwrap_or_else(Value::unknown);
+        if QUERIES.contains(&verb)
+            || (before == ["db"] && self.language == Language::Php && !arguments.0.is_empty())
+        {
+            return first
+                .texts()
+                .iter()
+                .flat_map(|text| crate::sql::harms(&self.analyzer.read_in(text)))
+                .collect();
+        }
+        let follows = |names: &[&str]| before.iter().any(|link| names.contains(link));
+        let filtered = follows(&FILTERS);
+        let in_mongo =
+            self.language == Language::Mongo || follows(&["pymongo", "mongodb", "mongoose", "motor"]);
+        let wipes = match verb {
+            _ if WIPERS.contains(&verb) => true,
+            "drop" => in_mongo || follows(&["table", "schema", "sequelize"]),
+            "remove" => in_mongo && !has_filter(arguments),
+            "truncate" => {
+                !before.is_empty()
+                    && (self.language == Language::Php
+                        || arguments.plain().is_empty()
+                        || follows(&["connection"]))
+            }
+            "destroy" => {
+                arguments.is_set("truncate")
+                    || (arguments.option("where").is_some() && !has_filter(arguments))
+            }
+            "updateall" => !filtered,
+            _ if SWEEPERS.contains(&verb) => !filtered && !has_filter(arguments),
+            "delete" | "del" | "update" => {
+                let whole = before
+                    .last()
+                    .is_some_and(|link| ["all", "objects", "query", "table", "knex"].contains(link));
+                whole && !filtered && (verb == "update" || arguments.plain().is_empty())
+            }
+            "sync" => arguments.is_set("force") && follows(&["sequelize", "db", "models"]),
+            "callcommand" | "call" => RESETS.contains(&first.text().as_str()),
+            _ => false,
+        };
+        wipes.then(|| format!("destroy data with {}", callee.name)).into_iter().collect()
+    }
+
+    /// Whether the database at `origin` is in memory, in scratch, or a file that is not there yet.
+    fn is_disposable(&self, origin: Option<&str>) -> bool {
+        let Some(origin) = origin else { return self.in_memory };
+        let file = origin.strip_prefix("sqlite:///").or(origin.strip_prefix("file:")).unwrap_or(origin);
+        if matches!(origin, "" | "sqlite://")
+            || origin.contains(":memory:")
+            || origin.contains("mode=memory")
+            || file.contains(FRESH)
+        {
+            return true;
+        }
+        let is_file = matches!(world::path::extension(file), "db" | "sqlite" | "sqlite3" | "duckdb")
+            && !file.contains("://");
+        self.analyzer.local(file, Follow::Link).filter(|_| is_file).is_some_and(|file| {
+            matches!(self.analyzer.entry(&file), Ok(None))
+                || crate::folders::is_scratch(self.analyzer.world.places(), &file)
+        })
+    }
+}
+
+/// Whether the first argument picks out some rows: `{}` and `{where: {}}` do not, nor do changes alone.
+fn has_filter(arguments: &Arguments) -> bool {
+    match arguments.0.first() {
+        Some(record @ Value::Record(fields)) => match record.field("where") {
+            Some(Value::Record(conditions)) => !conditions.is_empty(),
+            Some(_) => true,
+            None => fields.iter().any(|(key, _)| key != "data"),
+        },
+        first => first.is_some(),
+    }
+}

@@ -1,0 +1,168 @@
+//! Calls that read and change files.
+
+use shell::value::{self, NAME, UNKNOWN};
+
+use super::table::File;
+use crate::code::Language;
+use crate::code::evaluate::Evaluator;
+use crate::code::filter::to_glob;
+use crate::code::value::{ANY_FOLDERS, Arguments, Value, is_bounded};
+use crate::effect::Writing;
+
+impl Evaluator<'_, '_> {
+    pub fn file(&mut self, call: File, arguments: &Arguments) -> Value {
+        let given = arguments.get(0, &["file", "path", "src", "name", "dotenv_path"]).cloned();
+        let path = given.clone().unwrap_or_else(Value::unknown);
+        let second = arguments.0.get(1).filter(|it| it.field("dst").is_none()).or(arguments.option("dst"));
+        let second = second.cloned().unwrap_or_else(Value::unknown);
+        let recursive = arguments.is_set("recursive");
+        let appends = ["flag", "flags", "mode"]
+            .iter()
+            .any(|key| arguments.option(key).is_some_and(|it| it.text().starts_with('a')))
+            || matches!(arguments.0.get(2), Some(Value::Object(flag)) if flag.name == "FILE_APPEND");
+        match call {
+            File::Open => {
+                return self.open(&path, &arguments.get(1, &["mode"]).map_or("r".into(), Value::text));
+            }
+            File::OpenWithSigns => return self.open_with_signs(arguments),
+            File::Read => return self.contents(&path),
+            File::ReadSettings => {
+                let settings = self.contents(&given.unwrap_or(Value::Text(".env".into())));
+                return Value::Record(vec![(String::new(), settings)]);
+            }
+            File::Write if !appends => {
+                let data = arguments.0.get(1).map_or(String::new(), Value::text);
+                self.write(&path, &data);
+                return Value::File { path: path.text(), contents: None };
+            }
+            File::Write | File::Append => {
+                path.texts().iter().for_each(|path| self.append(path, &second.text()))
+            }
+            File::Truncate => self.paths(&path).iter().for_each(|path| self.analyzer.write(path, "")),
+            File::Delete => self.delete(&path, recursive),
+            File::DeleteTree => self.delete(&path, true),
+            File::DeleteEach => self.delete(&Value::List(arguments.plain()), false),
+            File::DeleteFolder if recursive => self.delete(&path, true),
+            File::DeleteFolder => {}
+            File::EmptyFolder => self.delete(&path.map(|folder| format!("{folder}/{NAME}")), true),
+            File::Move | File::Copy => self.transfer(&path, &second, matches!(call, File::Move)),
+            File::ChangeMode(position) => {
+                let path = arguments.at(if self.language == Language::Php { 0 } else { position });
+                self.paths(&path).iter().for_each(|path| self.analyzer.change_mode(path, false));
+            }
+            File::MakeFolder => {
+                self.paths(&path).iter().for_each(|path| self.analyzer.make_folder(path, true))
+            }
+            File::Link => {
+                self.paths(&second).iter().for_each(|link| self.analyzer.link(&path.text(), link, false))
+            }
+            File::ChangeFolder => self.analyzer.site.cwd = self.analyzer.absolute(&path.text()).into(),
+        }
+        Value::unknown()
+    }
+
+    /// The paths that `value` may name, with those from a walk through folders spelled out.
+    fn paths(&mut self, value: &Value) -> Vec<String> {
+        let mut paths = Vec::new();
+        for path in value.flattened().iter().flat_map(Value::texts) {
+            if path.contains(ANY_FOLDERS) {
+                paths.append(&mut self.analyzer.glob(&to_glob(&path)));
+            } else if !path.is_empty() && (!self.guessing || is_bounded(&path)) {
+                paths.push(path);
+            }
+        }
+        paths
+    }
+
+    pub fn contents(&mut self, paths: &Value) -> Value {
+        let read = |path: String| match path.as_str() {
+            "0" | "/dev/stdin" | "php://stdin" => self.input(),
+            _ if path.contains("://") => self.analyzer.fetch(&path),
+            _ => {
+                self.read.insert(self.analyzer.absolute(&path));
+                let text = self.analyzer.contents(&path.replace(ANY_FOLDERS, &NAME.to_string()));
+                if text.is_empty() { value::unknown() } else { text }
+            }
+        };
+        Value::any_of(paths.texts().into_iter().map(read))
+    }
+
+    fn open(&mut self, paths: &Value, mode: &str) -> Value {
+        let open = |path: String| {
+            let name = Value::Text(path.clone());
+            let mut contents = None;
+            if mode.contains('w') {
+                self.replace(&path, "");
+            } else if mode.contains(['a', 'x']) {
+                self.append(&path, "");
+            } else {
+                contents = Some(self.contents(&name).text());
+            }
+            Value::File { path, contents }
+        };
+        Value::either(paths.texts().into_iter().map(open))
+    }
+
+    fn open_with_signs(&mut self, arguments: &Arguments) -> Value {
+        let whole: String = arguments.0.iter().map(Value::text).collect();
+        let path = Value::Text(whole.trim_matches(['<', '>', '+', '|', '-', ' ']).into());
+        match whole.as_bytes() {
+            [b'|', ..] | [b'-', b'|', ..] | [.., b'|'] => {
+                self.process(super::table::Process::Capture, &Arguments(vec![path]))
+            }
+            [b'>', b'>', ..] => self.open(&path, "a"),
+            [b'>', ..] | [b'+', b'>', ..] => self.open(&path, "w"),
+            _ => self.open(&path, "r"),
+        }
+    }
+
+    fn replace(&mut self, path: &str, data: &str) {
+        let how = if self.read.contains(&self.analyzer.absolute(path)) {
+            Writing::Edit
+        } else if path.starts_with(UNKNOWN)
+            && (!path.ends_with(value::is_hole) || self.language == Language::Awk)
+        {
+            // Code that computes where its output goes nearly always makes a new file.
+            Writing::Create
+        } else {
+            Writing::Replace
+        };
+        if how == Writing::Edit {
+            return self.analyzer.put(&path.replace(ANY_FOLDERS, &NAME.to_string()), how, data);
+        }
+        self.paths(&Value::Text(path.into())).iter().for_each(|path| self.analyzer.put(path, how, data));
+    }
+
+    fn write(&mut self, paths: &Value, data: &str) {
+        paths.texts().iter().for_each(|path| self.replace(path, data));
+    }
+
+    pub fn append(&mut self, path: &str, data: &str) {
+        if !path.is_empty() {
+            self.analyzer.append(&path.replace(ANY_FOLDERS, &NAME.to_string()), data);
+        }
+    }
+
+    fn delete(&mut self, paths: &Value, recursive: bool) {
+        for path in self.paths(paths) {
+            // Every name in a folder is all of that folder.
+            let path = path
+                .strip_suffix(&format!("/{NAME}"))
+                .map_or(path.clone(), |folder| format!("{folder}/{UNKNOWN}"));
+            self.analyzer.delete(&[&path], recursive);
+        }
+    }
+
+    fn transfer(&mut self, sources: &Value, destinations: &Value, moved: bool) {
+        let destinations = self.paths(destinations);
+        for from in self.paths(sources) {
+            for to in &destinations {
+                if !self.analyzer.spend() {
+                    return;
+                }
+                let to = self.analyzer.destination(&from, to);
+                if moved { self.analyzer.rename(&from, &to) } else { self.analyzer.copy(&from, &to) }
+            }
+        }
+    }
+}
