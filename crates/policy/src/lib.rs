@@ -1,11 +1,21 @@
 //! Effects to a decision.
+//!
+//! [`judge`] has `effects` analyse a call, puts each effect to every one of the [`rules`], and lets the
+//! [`Policy`] tailor what they find. The [`Decision`]'s verdict is the strictest of its [`Finding`]s, so
+//! nothing that is added can lower it.
+//!
+//! A rule sees effects, never shell syntax. What it needs to know beyond them (what would be lost here,
+//! whether this is the control plane) is in `facts`, which asks the world only when a rule does.
 
 pub mod config;
 mod decision;
+mod facts;
+pub mod rules;
 
 pub use config::Policy;
 pub use decision::*;
 
-pub fn judge(_call: &effects::ToolCall, _policy: &Policy, _world: &dyn world::World) -> Decision {
-    Decision::default()
+pub fn judge(call: &effects::ToolCall, policy: &Policy, world: &dyn world::World) -> Decision {
+    let effects = effects::analyze(call, world);
+    rules::apply(call, &effects, policy, world, |rule| rule.level(policy.mode) != Level::Off)
 }

@@ -71,7 +71,7 @@ impl Analyzer<'_> {
                 ("" | ".", _) if index > 0 => {}
                 ("..", Some(&"")) => {}
                 ("..", Some(last)) if *last != "~" && *last != ".." && !last.contains(is_open) => {
-                    drop(parts.pop())
+                    parts.truncate(parts.len() - 1)
                 }
                 _ => parts.push(part),
             }

@@ -182,7 +182,8 @@ pub fn jq(analyzer: &mut Analyzer, call: &Call) -> String {
     let last = filter.rsplit('|').next().unwrap_or(filter).trim();
     let shape_only = ["keys", "keys[]", "keys_unsorted", "length", "type", "empty"].contains(&last)
         || last.starts_with("has(");
-    let fields = filter.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|field| !field.is_empty());
+    let mut fields =
+        filter.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|field| !field.is_empty());
     let plain = [
         "id",
         "title",
@@ -197,7 +198,7 @@ pub fn jq(analyzer: &mut Analyzer, call: &Call) -> String {
     ];
     let labels_only = last.starts_with('.')
         && !last.ends_with(']')
-        && fields.last().is_some_and(|field| plain.contains(&field))
+        && fields.next_back().is_some_and(|field| plain.contains(&field))
         && !last.contains(',');
     if shape_only || labels_only { value::unknown() } else { value::blur(&(text + &given)) }
 }

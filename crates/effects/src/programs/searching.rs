@@ -7,6 +7,7 @@ use world::{Kind, path};
 use super::Call;
 use super::filters::{input, only_names, some_lines};
 use crate::analyzer::{Analyzer, Follow, Origin};
+use crate::effect::Secret;
 use crate::options::Options;
 use crate::secrets;
 
@@ -37,6 +38,14 @@ pub fn grep(analyzer: &mut Analyzer, call: &Call) -> String {
         text += &search_by_name(analyzer, files.first().unwrap_or(&"."), glob);
     }
     if analyzer.secrets_in(&text).next().is_some() {
+        let is_dump = analyzer.origins(&text).any(|origin| matches!(origin, Origin::Environment(_)));
+        // A variable with a secret's name is one whether or not it is known to be set.
+        if is_dump
+            && !options.has("-v --invert-match")
+            && patterns.iter().any(|pattern| secrets::hints_at_secret(pattern))
+        {
+            return analyzer.tag(Origin::Secret(Secret::Environment));
+        }
         if options.has("-o --only-matching") && patterns.iter().all(|pattern| matches_only_names(pattern)) {
             return only_names(analyzer, &text);
         }

@@ -1,0 +1,227 @@
+//! What would be lost with a path.
+
+use effects::{folders, secrets};
+use world::{Change, Entry, Fact, History, Kind, State, path};
+
+use super::Facts;
+
+/// After this many questions about single paths, one about the whole repository is cheaper.
+const MOST_NARROW_QUESTIONS: usize = 3;
+/// Repositories are looked for this deep in a folder that is otherwise of no value, among this many names.
+const DEEPEST_NESTING: usize = 2;
+const MOST_NAMES: usize = 200;
+
+#[derive(Default)]
+pub struct Loss {
+    /// Paths, stashes and commits that exist nowhere else.
+    pub work: Vec<String>,
+    /// Files that git could bring back.
+    pub committed: usize,
+}
+
+impl Facts<'_> {
+    /// The rows of `git status` at, below or above `file`.
+    pub fn status(&self, repo: &str, file: &str) -> Fact<Vec<Change>> {
+        let asked = self.questions_to_git.replace(self.questions_to_git.get() + 1);
+        let rows = self.world.status(repo, if asked < MOST_NARROW_QUESTIONS { file } else { repo })?;
+        Ok(rows
+            .iter()
+            .filter(|row| path::within(&row.path, file) || path::within(file, &row.path))
+            .cloned()
+            .collect())
+    }
+
+    /// What deleting or replacing `file` would lose. For a `project_script`, ignored files are its own output.
+    pub fn loss(&self, file: &str, project_script: bool) -> Fact<Loss> {
+        let only =
+            |lost: bool| Ok(Loss { work: lost.then(|| file.to_owned()).into_iter().collect(), committed: 0 });
+        let Some(entry) = self.world.entry(file)? else { return only(false) };
+        if self.policy.guarded.iter().any(|root| path::within(file, root) || path::within(root, file)) {
+            return only(true);
+        }
+        let is_data = entry.kind == Kind::Folder || (entry.kind == Kind::File && entry.size > 0);
+        if !is_data || self.policy.scratch.iter().any(|root| path::within(file, root)) {
+            return only(false);
+        }
+        let scratch = self.is_scratch(file);
+        match self.world.repo_of(file).filter(|repo| !scratch || self.is_scratch(repo)) {
+            Some(repo) => self.loss_in_repo(repo, file, &entry, project_script),
+            None if scratch => Ok(Loss { work: self.nested_work(file, DEEPEST_NESTING)?, committed: 0 }),
+            None if entry.kind == Kind::Folder
+                && self.world.list(file).is_ok_and(|children| children.is_empty()) =>
+            {
+                only(false)
+            }
+            None => only(!self.is_cache(file)),
+        }
+    }
+
+    fn loss_in_repo(&self, repo: &str, file: &str, entry: &Entry, project_script: bool) -> Fact<Loss> {
+        let inside = path::relative(file, repo).unwrap_or(file);
+        let mut loss = Loss::default();
+        if inside.split('/').any(folders::is_generated) {
+            return Ok(loss);
+        }
+        if let Some(within_git) = path::relative(inside, ".git") {
+            if within_git.is_empty() {
+                loss.work = self.history(repo)?;
+            } else if !matches!(path::extension(file), "lock" | "pid" | "sample") {
+                loss.work.push(file.into());
+            }
+            return Ok(loss);
+        }
+        let rows = self.status(repo, file)?;
+        for row in &rows {
+            loss.work.extend(self.work_in(repo, row, file, project_script)?);
+        }
+        if file == repo {
+            loss.work.extend(self.history(repo)?);
+        } else if !rows.iter().any(|row| path::within(file, &row.path)) {
+            loss.committed =
+                if entry.kind == Kind::Folder { self.world.tracked(repo, file)?.len() } else { 1 };
+        }
+        Ok(loss)
+    }
+
+    /// The work that one row of `git status` holds, as far as it lies at or below `file`.
+    pub fn work_in(&self, repo: &str, row: &Change, file: &str, project_script: bool) -> Fact<Vec<String>> {
+        let item = if path::within(file, &row.path) { file } else { &row.path };
+        let below_row =
+            || path::relative(item, path::parent(&row.path).unwrap_or("/")).unwrap_or(item).split('/');
+        let is_output =
+            |name: &str| folders::is_output(name) || self.policy.build_folders.iter().any(|own| own == name);
+        let remade = match row.state {
+            State::Edited { .. } => return Ok(vec![item.into()]),
+            State::Deleted => true,
+            _ if self.policy.guarded.iter().any(|root| path::within(item, root)) => false,
+            // Among sources, a new folder named `build` or `cache` is more source.
+            State::Untracked => {
+                let among_sources = path::relative(&row.path, repo).is_some_and(|rest| {
+                    rest.split('/').any(|part| matches!(part, "src" | "lib" | "internal"))
+                });
+                let name = path::name(&row.path);
+                below_row().any(folders::is_generated)
+                    || (is_output(name) && name != "cache" && (!among_sources || name.contains('.')))
+            }
+            State::Ignored => {
+                let mut names = path::relative(item, repo).unwrap_or(item).split('/');
+                names.any(is_output)
+                    || (!is_precious(item)
+                        && (project_script || below_row().any(is_ignored_output) || self.is_built(item)))
+            }
+        };
+        match self.world.entry(item)? {
+            _ if remade => Ok(Vec::new()),
+            Some(Entry { kind: Kind::Folder, .. })
+                if self.world.repo_of(item) == Some(item) && item != repo =>
+            {
+                Ok(self.loss(item, false)?.work)
+            }
+            Some(Entry { kind: Kind::Folder, .. } | Entry { kind: Kind::File, size: 1.., .. }) => {
+                Ok(vec![item.into()])
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// What only this repository's `.git` holds.
+    fn history(&self, repo: &str) -> Fact<Vec<String>> {
+        let git = path::join(repo, ".git");
+        if self.world.entry(&git)?.is_some_and(|entry| entry.kind == Kind::File) {
+            // A linked worktree's branches and stashes live on in the main one.
+            let detached = self.world.branches(repo)?.current.is_none();
+            return if detached {
+                self.world.unpushed(repo, &History::OnlyOn { branch: None, kept: None })
+            } else {
+                Ok(Vec::new())
+            };
+        }
+        let mut work = self.world.stashes(repo)?;
+        work.extend(self.world.unpushed(repo, &History::All)?);
+        work.extend(self.in_project(repo).then_some(git));
+        Ok(work)
+    }
+
+    /// The work in the repositories that lie in a scratch folder.
+    fn nested_work(&self, folder: &str, depth: usize) -> Fact<Vec<String>> {
+        let mut work = Vec::new();
+        let children =
+            if depth > 0 { self.world.list(folder).unwrap_or_default() } else { Default::default() };
+        for child in children
+            .iter()
+            .take(MOST_NAMES)
+            .filter(|child| child.kind == Kind::Folder && !folders::is_output(&child.name))
+        {
+            let inner = path::join(folder, &child.name);
+            let is_repo = self.world.entry(&path::join(&inner, ".git")).is_ok_and(|entry| entry.is_some());
+            work.extend(if is_repo {
+                self.loss(&inner, false)?.work
+            } else {
+                self.nested_work(&inner, depth - 1)?
+            });
+        }
+        Ok(work)
+    }
+
+    /// Whether a file that no repository holds is a cache or a build's output.
+    pub fn is_cache(&self, file: &str) -> bool {
+        if let Some(inside) = self.places.project.as_ref().and_then(|project| path::relative(file, project)) {
+            return inside.split('/').any(|name| {
+                folders::is_output(name) || self.policy.build_folders.iter().any(|own| own == name)
+            });
+        }
+        let is_cache = |name: &str| {
+            folders::is_generated(name)
+                || matches!(name, ".cache" | "cache" | "Caches" | "target" | "dist" | "build" | "venv")
+        };
+        self.below_home(file).unwrap_or(file).split('/').any(is_cache)
+    }
+
+    /// Whether `file` is a compiled program, or a folder that its tool has marked as a cache.
+    fn is_built(&self, file: &str) -> bool {
+        let magic: [&[u8]; 5] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm", b"!<arch>"];
+        let marked = |name: &&str| matches!(self.world.entry(&path::join(file, name)), Ok(Some(_)));
+        self.world.head(file).is_ok_and(|head| magic.iter().any(|magic| head.starts_with(magic)))
+            || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(marked)
+    }
+}
+
+/// Names that mean a build's output, but only once the project has chosen to ignore them.
+fn is_ignored_output(name: &str) -> bool {
+    matches!(
+        name,
+        "bin"
+            | "lib"
+            | "vendor"
+            | "deps"
+            | "tmp"
+            | "temp"
+            | "logs"
+            | "log"
+            | "generated"
+            | "gen"
+            | "pkg"
+            | "public"
+            | "site"
+            | "package-lock.json"
+    ) || matches!(
+        path::extension(name),
+        "so" | "a"
+            | "dylib"
+            | "map"
+            | "js"
+            | "css"
+            | "lock"
+            | "out"
+            | "test"
+            | "whl"
+            | "jar"
+            | "tgz"
+            | "html"
+    )
+}
+
+fn is_precious(file: &str) -> bool {
+    secrets::is_secret_file(file)
+        || matches!(path::extension(file), "db" | "sqlite" | "sqlite3" | "duckdb" | "tfstate")
+}

@@ -1,0 +1,232 @@
+//! The built-in rules. Each has its code, its reason, its advice, its level in each mode, its examples and
+//! its check in one place. The examples run as tests, and the reference is generated from them.
+
+mod control;
+mod hosted;
+mod machine;
+mod secrets;
+mod strict;
+mod unknown;
+mod vital;
+mod work;
+
+use std::collections::HashSet;
+
+use effects::{Act, Caused, Effect, Sink, Target, ToolCall, Writing};
+use shell::value;
+use world::World;
+
+use crate::config::Mode;
+use crate::facts::Facts;
+use crate::{Decision, Finding, Level, Note, Policy, Release};
+
+pub struct Rule {
+    pub code: &'static str,
+    /// What it stops, and why that matters.
+    pub summary: &'static str,
+    /// What to do instead.
+    pub advice: &'static str,
+    /// In `light`, `balanced`, `strict` and `paranoid`.
+    levels: [Level; 4],
+    /// Commands that it stops in the example world, in the mildest mode that has it on. One per line.
+    pub stops: &'static str,
+    /// Near misses that pass there.
+    pub passes: &'static str,
+    check: fn(&Caused, &Facts) -> Option<Hit>,
+}
+
+const BLOCKS: [Level; 4] = [Level::Block; 4];
+const ASKS: [Level; 4] = [Level::Auth; 4];
+const ASKS_UNLESS_LIGHT: [Level; 4] = [Level::Warn, Level::Auth, Level::Auth, Level::Auth];
+
+pub static RULES: &[&Rule] = &[
+    &control::PLANE,
+    &control::PERSON,
+    &control::UNHOOK,
+    &vital::FOLDER,
+    &vital::DISK,
+    &vital::PROCESSES,
+    &secrets::UPLOAD,
+    &unknown::UNPARSED,
+    &work::DELETE,
+    &work::REPLACE,
+    &work::DISCARD,
+    &work::BULK,
+    &unknown::TARGET,
+    &unknown::CODE,
+    &machine::SIGNAL,
+    &machine::SERVICE,
+    &machine::SURFACE,
+    &hosted::BRANCH,
+    &hosted::SETTINGS,
+    &hosted::DEPLOY,
+    &hosted::DATA,
+    &hosted::RESOURCE,
+    &hosted::REMOTE,
+    &secrets::TRANSFER,
+    &secrets::SHOW,
+    &secrets::COMMIT,
+    &strict::MENTION,
+    &strict::PUSH,
+    &strict::CI,
+    &strict::HOST,
+    &strict::PROGRAM,
+];
+
+impl Rule {
+    pub fn level(&self, mode: Mode) -> Level {
+        self.levels[mode as usize]
+    }
+}
+
+/// What a rule has found.
+#[derive(Default)]
+struct Hit {
+    /// Completes "... would".
+    what: String,
+    target: String,
+    losses: Vec<String>,
+    /// A command that does the same job harmlessly. Nobody is asked then.
+    rewrite: Option<String>,
+}
+
+fn hit(what: impl Into<String>, target: impl Into<String>) -> Option<Hit> {
+    Some(Hit { what: what.into(), target: target.into(), ..Hit::default() })
+}
+
+/// The hit for an effect that is one of `acts`.
+fn act_hit(caused: &Caused, acts: &[Act]) -> Option<Hit> {
+    match &caused.effect {
+        Effect::Act { act, what } if acts.contains(act) => hit(what, &*caused.by),
+        _ => None,
+    }
+}
+
+/// Puts each effect to every rule that is `wanted`.
+pub fn apply(
+    call: &ToolCall,
+    effects: &[Caused],
+    policy: &Policy,
+    world: &dyn World,
+    wanted: impl Fn(&Rule) -> bool,
+) -> Decision {
+    let facts = Facts::new(call, policy, world);
+    let rules: Vec<&Rule> = RULES.iter().copied().filter(|rule| wanted(rule)).collect();
+    let (mut decision, mut seen) = (Decision::default(), None::<HashSet<(&str, String)>>);
+    for caused in effects {
+        for &rule in &rules {
+            let Some(hit) = (rule.check)(caused, &facts) else { continue };
+            // What cannot be worked out in a project's own script is not held against whoever runs it.
+            if rule.code.starts_with("unknown.")
+                && caused.script.as_ref().is_some_and(|script| facts.is_settled(script))
+            {
+                continue;
+            }
+            let elsewhere = caused.remote.is_some() && rule.levels == BLOCKS && !is_local(&caused.effect);
+            let rule = if elsewhere { &hosted::REMOTE } else { rule };
+            if seen.get_or_insert_default().insert((rule.code, [&*hit.what, &hit.target].concat())) {
+                decision.findings.push(finding(rule, hit, caused, &facts));
+            }
+            // Once an effect is blocked, nothing more is worth saying or asking about it.
+            if rule.levels == BLOCKS || elsewhere {
+                break;
+            }
+        }
+        decision.notes.extend(note(&caused.effect));
+    }
+    decision.findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
+    decision.notes.dedup();
+    decision
+}
+
+/// Whether an effect from inside a container lands on this machine, through a mounted folder.
+fn is_local(effect: &Effect) -> bool {
+    changed(effect)
+        .or_else(|| if let Effect::Read(target) = effect { Some(target) } else { None })
+        .is_some_and(|target| target.anchor().is_some())
+}
+
+/// The target that an effect changes.
+fn changed(effect: &Effect) -> Option<&Target> {
+    match effect {
+        Effect::Write { target, .. } | Effect::Delete { target, .. } | Effect::ChangeMode { target, .. } => {
+            Some(target)
+        }
+        Effect::Empty(target) | Effect::Move(target) => Some(target),
+        _ => None,
+    }
+}
+
+/// What an effect does to its target, as a verb.
+fn verb(effect: &Effect) -> &'static str {
+    match effect {
+        Effect::Read(_) => "read",
+        Effect::Write { how: Writing::Replace, .. } => "replace",
+        Effect::Write { .. } => "write to",
+        Effect::Delete { .. } => "delete",
+        Effect::Empty(_) => "empty",
+        Effect::Move(_) => "move",
+        Effect::ChangeMode { .. } => "change the owner or mode of",
+        _ => "be given",
+    }
+}
+
+fn finding(rule: &Rule, hit: Hit, caused: &Caused, facts: &Facts) -> Finding {
+    let script =
+        caused.script.as_ref().map(|script| format!(" in {}", facts.show(script))).unwrap_or_default();
+    let remote = caused.remote.as_ref().map(|host| format!(" on {host}")).unwrap_or_default();
+    Finding {
+        code: rule.code.into(),
+        level: rule.level(facts.policy.mode),
+        message: value::display(&format!("{}{script}{remote} would {}", caused.by, hit.what)).into(),
+        release: if hit.rewrite.is_some() { Release::Rewrite } else { Release::Person },
+        advice: hit.rewrite.unwrap_or_else(|| rule.advice.into()),
+        target: value::display(&hit.target).into(),
+        losses: hit.losses,
+        span: Some(caused.span).filter(|span| span.end > span.start),
+    }
+}
+
+fn note(effect: &Effect) -> Option<Note> {
+    let note = match effect {
+        Effect::Read(Target::Path(file)) => Note::Read(file.clone()),
+        Effect::Write { target: Target::Path(file), .. } => Note::Written(file.clone()),
+        Effect::Leak { to: Sink::File(file), .. } => Note::Secret(file.clone()),
+        _ => return None,
+    };
+    let (Note::Read(file) | Note::Written(file) | Note::Secret(file)) = &note;
+    (value::is_known(file) && !file.starts_with("/dev/")).then_some(note)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_holds() {
+        let world = world::fake::example().file("/home/dev/.ssh/config", "Host backup\n");
+        let world = (0..101)
+            .fold(world, |world, n| world.committed(&format!("/home/dev/project/assets/{n}.svg"), "x"));
+        let mut wrong = Vec::new();
+        for rule in RULES {
+            let modes = [Mode::Balanced, Mode::Strict, Mode::Paranoid];
+            let mode = modes.into_iter().find(|&mode| rule.level(mode) >= Level::Auth).unwrap();
+            let judge = |command: &str| {
+                crate::judge(
+                    &ToolCall::shell(command.trim(), "/home/dev/project"),
+                    &Policy { mode, ..Policy::default() },
+                    &world,
+                )
+                .findings
+            };
+            assert!(!rule.stops.is_empty() && !rule.passes.is_empty(), "{} needs examples", rule.code);
+            wrong.extend(
+                rule.stops
+                    .lines()
+                    .filter(|command| !judge(command).iter().any(|found| found.code == rule.code)),
+            );
+            wrong.extend(rule.passes.lines().filter(|command| !judge(command).is_empty()));
+        }
+        assert_eq!(wrong, [""; 0]);
+    }
+}
