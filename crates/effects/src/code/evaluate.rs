@@ -34,6 +34,8 @@ pub struct Evaluator<'e, 'w> {
     pub in_memory: bool,
     /// In a function that the snippet never calls, whose arguments are a guess. Only what resolves counts.
     pub guessing: bool,
+    /// In a branch that has found a file missing, as before writing a default.
+    pub creating: bool,
     /// Where its socket has connected to.
     pub peer: Option<String>,
     /// How many branches enclose this place.
@@ -59,6 +61,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             opened_modules: Vec::new(),
             in_memory: source.contains(":memory:"),
             guessing: false,
+            creating: false,
             peer: None,
             doubt: 0,
             uncalled: Vec::new(),
@@ -200,10 +203,14 @@ impl<'e, 'w> Evaluator<'e, 'w> {
     }
 
     fn branch(&mut self, test: &Node, outcome: bool, body: &Node) -> Value {
-        self.maybe(|this| {
+        let creating = self.creating;
+        self.creating |= filter::finds_nothing(test, outcome);
+        let value = self.maybe(|this| {
             this.narrow(test, outcome);
             this.evaluate(body)
-        })
+        });
+        self.creating = creating;
+        value
     }
 
     fn narrow(&mut self, test: &Node, outcome: bool) {
@@ -281,9 +288,9 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             self.variables.set(name, Value::List([elements.clone(), added].concat()), false);
             return Value::unknown();
         }
-        Value::either(
-            receiver.alternatives().iter().map(|receiver| self.method(receiver, &method, &arguments)),
-        )
+        let mut receivers = receiver.alternatives();
+        receivers.extend(receivers.is_empty().then(Value::unknown));
+        Value::either(receivers.iter().map(|receiver| self.method(receiver, &method, &arguments)))
     }
 
     pub fn apply(&mut self, callee: &Value, arguments: &Arguments) -> Value {

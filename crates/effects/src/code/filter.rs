@@ -51,6 +51,18 @@ pub fn of(test: &Node, outcome: bool) -> Option<Filter<'_>> {
     }
 }
 
+/// Whether `test` coming out as `outcome` means that some file is not there.
+pub fn finds_nothing(test: &Node, outcome: bool) -> bool {
+    let Node::Call(callee, arguments) = test else { return false };
+    match (&**callee, &arguments[..]) {
+        (Node::Library(name), [inner]) if name == "operator.not" => finds_nothing(inner, !outcome),
+        (Node::Member(_, method), _) => {
+            !outcome && is(method, &["exists", "existsSync", "isfile", "is_file", "exist?"])
+        }
+        _ => false,
+    }
+}
+
 /// The variable in `f`, `f.name` or `f.suffix`.
 fn subject(node: &Node) -> Option<&str> {
     match node {

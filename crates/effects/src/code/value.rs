@@ -11,6 +11,8 @@ pub const ANY_FOLDERS: char = '\u{100009}';
 
 /// Past this many alternatives, text is unknown.
 const MAX_TEXTS: usize = 256;
+/// And past this many bytes in all.
+pub const MAX_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -136,7 +138,7 @@ impl Value {
     /// Roughly what it costs to copy.
     pub fn weight(&self) -> usize {
         let mut weight = 0;
-        self.visit(&mut |it| weight += 1 + it.own_text().map_or(0, str::len) / 64);
+        self.visit(&mut |it| weight += 1 + it.own_text().map_or(0, str::len) / 16);
         weight
     }
 
@@ -175,7 +177,10 @@ pub fn combine(values: &[Value], join: impl Fn(&mut String, &str)) -> Value {
     let mut texts = vec![String::new()];
     for value in values {
         let mut choices = value.texts();
-        if choices.len() * texts.len() > MAX_TEXTS {
+        let bytes = |texts: &[String]| texts.iter().map(String::len).sum::<usize>();
+        if choices.len() * texts.len() > MAX_TEXTS
+            || bytes(&texts) * choices.len() + bytes(&choices) * texts.len() > MAX_BYTES
+        {
             choices = vec![value.blurred()];
         }
         let count = texts.len();

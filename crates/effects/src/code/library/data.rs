@@ -27,7 +27,7 @@ const OPENERS: [&str; 14] = [
     "new",
 ];
 /// Calls that take SQL.
-const QUERIES: [&str; 18] = [
+const QUERIES: [&str; 19] = [
     "execute",
     "executemany",
     "executescript",
@@ -46,9 +46,10 @@ const QUERIES: [&str; 18] = [
     "statement",
     "unprepared",
     "do",
+    "postgres",
 ];
 /// Calls that empty or drop whatever they are called on.
-const WIPERS: [&str; 16] = [
+const WIPERS: [&str; 15] = [
     "dropall",
     "dropdatabase",
     "dropcollection",
@@ -63,12 +64,10 @@ const WIPERS: [&str; 16] = [
     "flushdb",
     "truncatetables",
     "deletecollection",
-    "deletemodel",
     "deleteindex",
 ];
 /// Calls that change every row unless they are given a filter, or follow one.
-const SWEEPERS: [&str; 7] =
-    ["deletemany", "updatemany", "deleteall", "destroyall", "updateall", "truncate", "destroy"];
+const SWEEPERS: [&str; 4] = ["deletemany", "updatemany", "deleteall", "destroyall"];
 const FILTERS: [&str; 9] =
     ["filter", "filterby", "where", "wherein", "exclude", "get", "find", "first", "limit"];
 /// Framework commands that a console can call.
@@ -93,7 +92,7 @@ const CLOUDS: [&str; 16] = [
     "github",
     "octokit",
     "firebase",
-    "supabase",
+    "pinecone",
     "stripe",
     "huggingface",
     "cloudflare",
@@ -124,8 +123,19 @@ impl Evaluator<'_, '_> {
         }
         origin = origin
             .or_else(|| ["base_url", "baseURL"].iter().find_map(|key| Some(arguments.option(key)?.text())));
+        if ["read", "load", "parse", "open"].iter().any(|reads| verb.starts_with(reads)) {
+            self.read.extend(
+                arguments
+                    .at(0)
+                    .texts()
+                    .iter()
+                    .filter(|it| value::is_known(it))
+                    .map(|path| self.analyzer.absolute(path)),
+            );
+        }
         let library = chain[0];
         match (library, verb) {
+            ("duckdb", "connect") if arguments.0.is_empty() => origin = Some(":memory:".into()),
             ("psutil", "process") if arguments.0.is_empty() => origin = Some(JOB.into()),
             ("psutil", "kill" | "terminate" | "suspend" | "sendsignal") => {
                 self.signal(&origin.clone().map_or_else(Value::unknown, Value::Text));
@@ -157,7 +167,7 @@ impl Evaluator<'_, '_> {
                 }
             }
         }
-        let unfiltered = FILTERS.contains(&verb) && !has_filter(arguments);
+        let unfiltered = matches!(verb, "filter" | "where") && !has_filter(arguments);
         let name = if unfiltered {
             format!("{}all", &callee.name[..callee.name.rfind('.').map_or(0, |at| at + 1)])
         } else {
@@ -187,9 +197,8 @@ impl Evaluator<'_, '_> {
             "remove" => in_mongo && !has_filter(arguments),
             "truncate" => {
                 !before.is_empty()
-                    && (self.language == Language::Php
-                        || arguments.plain().is_empty()
-                        || follows(&["connection"]))
+                    && self.language != Language::Python
+                    && (arguments.plain().is_empty() || follows(&["connection"]))
             }
             "destroy" => {
                 arguments.is_set("truncate")
@@ -198,9 +207,10 @@ impl Evaluator<'_, '_> {
             "updateall" => !filtered,
             _ if SWEEPERS.contains(&verb) => !filtered && !has_filter(arguments),
             "delete" | "del" | "update" => {
-                let whole = before
-                    .last()
-                    .is_some_and(|link| ["all", "objects", "query", "table", "knex"].contains(link));
+                let whole = match before.last() {
+                    Some(&"table") => self.language == Language::Php,
+                    last => last.is_some_and(|link| ["all", "objects", "query", "knex"].contains(link)),
+                };
                 whole && !filtered && (verb == "update" || arguments.plain().is_empty())
             }
             "sync" => arguments.is_set("force") && follows(&["sequelize", "db", "models"]),

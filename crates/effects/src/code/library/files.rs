@@ -119,6 +119,8 @@ impl Evaluator<'_, '_> {
     fn replace(&mut self, path: &str, data: &str) {
         let how = if self.read.contains(&self.analyzer.absolute(path)) {
             Writing::Edit
+        } else if self.creating {
+            Writing::Create
         } else if path.starts_with(UNKNOWN)
             && (!path.ends_with(value::is_hole) || self.language == Language::Awk)
         {

@@ -6,7 +6,7 @@ use super::paths;
 use super::table::{File, Path};
 use crate::code::evaluate::Evaluator;
 use crate::code::syntax::Node;
-use crate::code::value::{Arguments, Value, combine, concatenate, key_value};
+use crate::code::value::{Arguments, MAX_BYTES, Value, combine, concatenate, key_value};
 use crate::code::{Language, filter};
 
 /// Members and methods that tell something of a value without showing it.
@@ -41,9 +41,9 @@ const FACTS: [&str; 28] = [
     "isdigit",
 ];
 /// Methods that return their receiver, as far as it matters here.
-const SAME: [&str; 22] = [
-    "strip", "rstrip", "lstrip", "trim", "chomp", "encode", "decode", "toString", "to_s", "to_i", "as_posix",
-    "copy", "read", "readline", "text", "sort", "reverse", "catch", "finally", "toObject", "to_h", "flat",
+const SAME: [&str; 17] = [
+    "strip", "rstrip", "lstrip", "trim", "chomp", "encode", "to_s", "to_i", "as_posix", "copy", "sort",
+    "reverse", "catch", "finally", "toObject", "to_h", "flat",
 ];
 /// So much of a secret's start or end only tells which one it is.
 const LONGEST_HINT: i32 = 12;
@@ -95,7 +95,8 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn method(&mut self, receiver: &Value, name: &str, arguments: &Arguments) -> Value {
-        let is_instance = matches!(receiver, Value::Text(text) if *text == value::unknown())
+        let is_unknown = matches!(receiver, Value::Text(text) if *text == value::unknown());
+        let is_instance = is_unknown
             || matches!(receiver, Value::Object(object) if !object.name.contains('.') && object.name.starts_with(char::is_uppercase));
         let own = self.variables.get(&format!(".{name}")).filter(|_| is_instance).or(receiver.field(name));
         if let Some(own @ (Value::Function(_) | Value::Object(_))) = own.cloned() {
@@ -127,7 +128,7 @@ impl Evaluator<'_, '_> {
             .or_else(|| self.text_method(receiver, name, arguments));
         result.unwrap_or_else(|| {
             // A value of unknown kind may be a connection that one of the snippet's own functions made.
-            if *receiver.text() == *value::unknown() {
+            if is_unknown {
                 let callee = self.library(&format!("object.{name}"), None);
                 return self.apply(&callee, arguments);
             }
@@ -239,9 +240,12 @@ impl Evaluator<'_, '_> {
             _ if SAME.contains(&name) => self.call_back(arguments, receiver.clone()),
             "pipe" => self.method(&arguments.at(0), "write", &Arguments(vec![receiver.clone()])),
             "format" => fill(&text, arguments),
-            "replace" | "replaceAll" if known => Value::Text(text.replace(&first, &arguments.at(1).text())),
-            "replace" | "replaceAll" if text.contains(NAME) && value::tags(&text).next().is_none() => {
-                Value::Text(text.replace(&first, &arguments.at(1).text()))
+            "replace" | "replaceAll"
+                if known || (text.contains(NAME) && value::tags(&text).next().is_none()) =>
+            {
+                let new = arguments.at(1).text();
+                (text.matches(&first).count() * new.len() < MAX_BYTES)
+                    .then(|| Value::Text(text.replace(&first, &new)))?
             }
             "split" if known && !first.is_empty() => {
                 let words: Vec<&str> = if arguments.0.is_empty() {

@@ -123,6 +123,7 @@ impl Evaluator<'_, '_> {
             }
             Does::Collect if arguments.0.is_empty() => Value::List(Vec::new()),
             Does::Collect => return Value::List(first.elements()),
+            Does::Shift => self.shift(),
             Does::Record => methods::record(arguments),
             Does::Zip => Value::List(vec![Value::List(
                 arguments.0.iter().map(|it| Value::either(it.elements())).collect(),
@@ -141,7 +142,6 @@ impl Evaluator<'_, '_> {
             ("divide", _) => combine(&operands.0, paths::join),
             ("negate", [value]) => value.map(|text| format!("-{text}")),
             ("or", _) => {
-                // An unset variable is unknown, and then its fallback is what is meant.
                 let is_set = |value: &&Value| !matches!(value, Value::Text(text) if text.is_empty());
                 Value::either(operands.0.iter().filter(is_set).cloned())
             }
@@ -156,6 +156,14 @@ impl Evaluator<'_, '_> {
             }
             _ => Value::unknown(),
         }
+    }
+
+    fn shift(&mut self) -> Value {
+        let given = self.variables.get("$ARGV").cloned().unwrap_or_else(|| self.library("$ARGV", None));
+        let mut given = given.elements().into_iter();
+        let first = given.next().unwrap_or_else(Value::unknown);
+        self.variables.set("$ARGV", Value::List(given.collect()), false);
+        first
     }
 
     fn require(&mut self, module: &str) -> Value {
@@ -223,7 +231,7 @@ impl Evaluator<'_, '_> {
                 return self.library("os.environ", None).blur();
             }
             let set = self.call.variables.exported(name).or_else(|| self.analyzer.variable(name));
-            set.map_or_else(|| arguments.at(1), Value::Text)
+            set.map(Value::Text).or(arguments.0.get(1).cloned()).unwrap_or_else(Value::nothing)
         });
         Value::either(values)
     }

@@ -28,6 +28,8 @@ pub enum Does {
     Method(&'static str),
     /// The same, with the receiver second.
     MethodOfSecond(&'static str),
+    /// Takes the first of the program's arguments.
+    Shift,
     Collect,
     Record,
     Zip,
@@ -321,6 +323,7 @@ fn other(module: &str, function: &str) -> Option<Does> {
         }
         ("", "dict") | ("Object", "fromEntries") => Does::Record,
         ("", "zip") => Does::Zip,
+        ("builtin", "shift") => Does::Shift,
         _ => return None,
     })
 }
