@@ -8,6 +8,8 @@ use crate::code::Language;
 use crate::code::evaluate::Evaluator;
 use crate::code::value::{Arguments, Object, Value};
 use crate::effect::Act;
+use crate::programs::run_sql;
+use crate::programs::unknown::name_within;
 
 /// Calls whose first argument says what they open.
 const OPENERS: [&str; 14] = [
@@ -160,12 +162,15 @@ impl Evaluator<'_, '_> {
                         .act(Act::DestroyResource, format!("destroy a resource with {}", callee.name));
                 }
             }
-            _ => {
-                let harms = self.harms(callee, before, verb, arguments);
-                if !harms.is_empty() && !self.is_disposable(origin.as_deref()) {
-                    harms.into_iter().for_each(|harm| self.analyzer.act(Act::DestroyData, harm));
-                }
+            _ if QUERIES.contains(&verb) || (before == ["db"] && self.language == Language::Php) => {
+                let database = (!self.is_disposable(origin.as_deref())).then_some("the database");
+                let texts = arguments.get(0, &["sql", "text", "query"]).map(Value::texts).unwrap_or_default();
+                texts.iter().for_each(|text| run_sql(self.analyzer, text, database));
             }
+            _ if self.wipes(before, verb, arguments) && !self.is_disposable(origin.as_deref()) => {
+                self.analyzer.act(Act::DestroyData, format!("destroy data with {}", callee.name));
+            }
+            _ => self.name_paths(arguments),
         }
         let unfiltered = matches!(verb, "filter" | "where") && !has_filter(arguments);
         let name = if unfiltered {
@@ -176,22 +181,20 @@ impl Evaluator<'_, '_> {
         Value::Object(Object { name, origin })
     }
 
-    fn harms(&mut self, callee: &Object, before: &[&str], verb: &str, arguments: &Arguments) -> Vec<String> {
-        let first = arguments.get(0, &["sql", "text", "query"]).cloned().unwrap_or_else(Value::unknown);
-        if QUERIES.contains(&verb)
-            || (before == ["db"] && self.language == Language::Php && !arguments.0.is_empty())
-        {
-            return first
-                .texts()
-                .iter()
-                .flat_map(|text| crate::sql::harms(&self.analyzer.read_in(text)))
-                .collect();
+    /// An unknown function may do anything with a path that it is given.
+    fn name_paths(&mut self, arguments: &Arguments) {
+        let texts = arguments.plain().iter().flat_map(Value::texts).collect::<Vec<_>>();
+        for path in texts.iter().filter(|text| value::is_known(text) && !text.contains(char::is_whitespace)) {
+            name_within(self.analyzer, path);
         }
+    }
+
+    fn wipes(&self, before: &[&str], verb: &str, arguments: &Arguments) -> bool {
         let follows = |names: &[&str]| before.iter().any(|link| names.contains(link));
         let filtered = follows(&FILTERS);
         let in_mongo =
             self.language == Language::Mongo || follows(&["pymongo", "mongodb", "mongoose", "motor"]);
-        let wipes = match verb {
+        match verb {
             _ if WIPERS.contains(&verb) => true,
             "drop" => in_mongo || follows(&["table", "schema", "sequelize"]),
             "remove" => in_mongo && !has_filter(arguments),
@@ -214,10 +217,9 @@ impl Evaluator<'_, '_> {
                 whole && !filtered && (verb == "update" || arguments.plain().is_empty())
             }
             "sync" => arguments.is_set("force") && follows(&["sequelize", "db", "models"]),
-            "callcommand" | "call" => RESETS.contains(&first.text().as_str()),
+            "callcommand" | "call" => RESETS.contains(&arguments.at(0).text().as_str()),
             _ => false,
-        };
-        wipes.then(|| format!("destroy data with {}", callee.name)).into_iter().collect()
+        }
     }
 
     /// Whether the database at `origin` is in memory, in scratch, or a file that is not there yet.
