@@ -17,5 +17,9 @@ pub use decision::*;
 
 pub fn judge(call: &effects::ToolCall, policy: &Policy, world: &dyn world::World) -> Decision {
     let effects = effects::analyze(call, world);
-    rules::apply(call, &effects, policy, world, |rule| rule.level(policy.mode) != Level::Off)
+    let is_on =
+        |rule: &rules::Rule| rule.level(policy.mode) != Level::Off || policy.level(rule.code).is_some();
+    let mut decision = rules::apply(call, &effects, policy, world, is_on);
+    policy.tailor(&mut decision, call, &effects, world);
+    decision
 }

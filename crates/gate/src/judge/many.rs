@@ -4,15 +4,18 @@ use std::collections::HashMap;
 
 use effects::ToolCall;
 use policy::Decision;
+use policy::config::Layer;
 use store::Store;
+use world::World;
 
-use super::{Judge, PolicyFault};
+use super::{Judge, PolicyFault, sources};
 use crate::machine::Machine;
 
-/// Takes each call for the first of a session that starts in the call's folder.
+/// Takes each call for the first of its session.
 pub struct Judges {
     store: Store,
     machine: Machine,
+    candidate: Option<Layer>,
     /// By folder and seat.
     loaded: HashMap<(String, Option<String>), Loaded>,
 }
@@ -21,15 +24,36 @@ type Loaded = (Machine, Result<Judge, PolicyFault>);
 
 impl Judges {
     pub fn new(store: &Store) -> Self {
-        Self { store: store.clone(), machine: Machine::new(store, None, "/"), loaded: HashMap::new() }
+        Self {
+            store: store.clone(),
+            machine: Machine::new(store, None, "/"),
+            candidate: None,
+            loaded: HashMap::new(),
+        }
     }
 
-    /// Without a `seat`, it is the one that a session in that folder would have.
-    pub fn decide(&mut self, call: &ToolCall, seat: Option<&str>) -> Result<Decision, PolicyFault> {
+    /// Judges as if `candidate` were the owner's approved policy.
+    pub fn with_candidate(&self, candidate: Layer) -> Self {
+        Self { machine: self.machine.starting_in("/"), candidate: Some(candidate), ..Self::new(&self.store) }
+    }
+
+    /// Without a `seat`, it is the one that a session that starts in `start` would have.
+    pub fn decide(
+        &mut self,
+        call: &ToolCall,
+        start: &str,
+        seat: Option<&str>,
+    ) -> Result<Decision, PolicyFault> {
         let (machine, judge) =
-            self.loaded.entry((call.cwd.clone(), seat.map(String::from))).or_insert_with(|| {
-                let machine = self.machine.starting_in(&call.cwd);
-                let judge = Judge::load(&self.store, &machine, seat.unwrap_or_else(|| machine.seat()));
+            self.loaded.entry((start.into(), seat.map(String::from))).or_insert_with(|| {
+                let machine = self.machine.starting_in(start);
+                let project = machine.places().project.as_deref();
+                let layers = match &self.candidate {
+                    Some(candidate) => sources::load_with(&self.store, project, candidate),
+                    None => sources::load(&self.store, project),
+                };
+                let seat = seat.unwrap_or_else(|| machine.seat());
+                let judge = layers.map(|layers| Judge::under(&layers, &machine, seat));
                 (machine, judge)
             });
         Ok(judge.as_ref().map_err(Clone::clone)?.decide(call, machine))

@@ -1,33 +1,48 @@
 //! Judges calls under the policies in force.
 
 mod many;
+pub mod sources;
+pub mod transcripts;
 
 use effects::ToolCall;
-use policy::{Decision, Policy};
+use policy::config::{InForce, Layers, Settings};
+use policy::{Decision, Level, Release};
 use store::Store;
+use world::World;
 
 pub use self::many::Judges;
+pub use self::sources::PolicyFault;
 use crate::machine::Machine;
 
-/// Why no call can be judged: the file, the line and the way out.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{problem}\n{way_out}")]
-pub struct PolicyFault {
-    pub problem: String,
-    pub way_out: String,
-}
-
 pub struct Judge {
-    policy: Policy,
+    in_force: InForce,
 }
 
 impl Judge {
     /// The policies for `machine`'s project. `seat` is [`Machine::seat`], or a recorded call's.
-    pub fn load(_store: &Store, _machine: &Machine, _seat: &str) -> Result<Self, PolicyFault> {
-        Ok(Self { policy: Policy::default() })
+    pub fn load(store: &Store, machine: &Machine, seat: &str) -> Result<Self, PolicyFault> {
+        Ok(Self::under(&sources::load(store, machine.places().project.as_deref())?, machine, seat))
     }
 
-    pub fn decide(&self, call: &ToolCall, world: &dyn world::World) -> Decision {
-        policy::judge(call, &self.policy, world)
+    pub fn under(layers: &Layers, machine: &Machine, seat: &str) -> Self {
+        // A project can set the seat's variable, so the project's own name always counts as well.
+        Self { in_force: layers.in_force(&[machine.project_name(), seat], machine) }
+    }
+
+    pub fn decide(&self, call: &ToolCall, world: &dyn World) -> Decision {
+        self.in_force.judge(call, world)
+    }
+
+    pub fn in_force(&self) -> &InForce {
+        &self.in_force
+    }
+
+    /// The mode and each section, as the strictest layer has them.
+    pub fn settings(&self) -> &Settings {
+        self.in_force.settings()
+    }
+
+    pub fn releases_by_token(&self, code: &str) -> bool {
+        self.in_force.standing(code) == Some((Level::Auth, Release::Token))
     }
 }

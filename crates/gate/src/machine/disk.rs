@@ -13,7 +13,6 @@ use super::cache::Cache;
 const MOST_CHILDREN: usize = 100_000;
 const LARGEST_TEXT: u64 = 1 << 20;
 const HEAD: u64 = 256;
-const MOST_LINKS: u32 = 40;
 
 #[derive(Default)]
 pub struct Disk {
@@ -60,30 +59,6 @@ impl Disk {
             Ok(bytes)
         };
         read().map_err(unknown(path))
-    }
-
-    /// Walks `path` through the cache, so that rules find its parts already looked up.
-    pub fn resolve(&self, path: &str) -> String {
-        self.walk("/".into(), path, &mut 0)
-    }
-
-    fn walk(&self, from: String, rest: &str, links: &mut u32) -> String {
-        let from = if rest.starts_with('/') { "/".into() } else { from };
-        rest.split('/').fold(from, |folder, part| match part {
-            "" | "." => folder,
-            ".." => path::parent(&folder).unwrap_or("/").into(),
-            name => {
-                let next = path::join(&folder, name);
-                match self.entry(&next) {
-                    Ok(Some(Entry { target: Some(target), .. })) if *links < MOST_LINKS => {
-                        *links += 1;
-                        self.walk(folder, &target, links)
-                    }
-                    Ok(Some(Entry { spelling: Some(name), .. })) => path::join(&folder, &name),
-                    _ => next,
-                }
-            }
-        })
     }
 }
 

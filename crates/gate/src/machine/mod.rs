@@ -8,6 +8,7 @@ mod disk;
 mod git;
 mod places;
 mod processes;
+mod witness;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -24,6 +25,7 @@ use world::{
 use self::disk::Disk;
 use self::git::Git;
 use self::processes::Processes;
+pub use self::witness::Witness;
 
 pub struct Machine {
     shared: Rc<Shared>,
@@ -80,17 +82,12 @@ impl Machine {
     pub fn remember(&self, notes: &[Note]) -> io::Result<()> {
         self.session.as_ref().map_or(Ok(()), |session| session.note(notes))
     }
-
-    /// `path` with its links, `.` and `..` resolved as far as it exists.
-    pub fn resolve(&self, path: &str) -> String {
-        self.shared.disk.resolve(path)
-    }
 }
 
 impl World for Machine {
     fn places(&self) -> &Places {
         self.places.get_or_init(|| {
-            let home = self.resolve(&self.shared.home);
+            let home = effects::resolve(self, &self.shared.home);
             let temp = places::temp_folders(self);
             let find = || places::project(self, &self.start, &home, &temp);
             let project = match &self.session {
@@ -144,11 +141,11 @@ impl World for Machine {
     }
 
     fn branches(&self, repo: &str) -> Fact<Branches> {
-        self.shared.git.branches(repo, &self.shared.disk)
+        self.shared.git.branches(repo, self)
     }
 
     fn worktrees(&self, repo: &str) -> Fact<Vec<String>> {
-        self.shared.git.worktrees(repo, &self.shared.disk)
+        self.shared.git.worktrees(repo, self)
     }
 
     fn git_alias(&self, repo: &str, name: &str) -> Fact<Option<String>> {

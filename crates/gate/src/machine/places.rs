@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use effects::resolve;
 use world::{World, path};
 
 use super::Machine;
@@ -11,15 +12,15 @@ const SYSTEM_TEMP: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 const SHARED_MODE: u32 = 0o1002;
 
 pub fn project(machine: &Machine, start: &str, home: &str, temp: &[String]) -> Option<String> {
-    let start = machine.resolve(start);
+    let start = resolve(machine, start);
     let can_be_one = |folder: &&str| !path::within(home, folder) && !temp.iter().any(|temp| temp == folder);
     machine.repo_of(&start).filter(can_be_one).or(Some(start.as_str()).filter(can_be_one)).map(String::from)
 }
 
 pub fn temp_folders(machine: &Machine) -> Vec<String> {
-    let mut folders = Vec::from(SYSTEM_TEMP.map(|folder| machine.resolve(folder)));
+    let mut folders = Vec::from(SYSTEM_TEMP.map(|folder| resolve(machine, folder)));
     if let Some(named) = machine.variable("TMPDIR").filter(|named| named.starts_with('/')) {
-        let named = machine.resolve(named);
+        let named = resolve(machine, named);
         if !folders.iter().any(|folder| path::within(&named, folder)) {
             folders.extend(plain_temp_folder(&named).map(String::from));
         }

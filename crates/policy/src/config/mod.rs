@@ -1,15 +1,29 @@
 //! What an owner, a project and an organisation may set.
+//!
+//! A file's text is checked against [`Settings`] and becomes a [`Layer`]. The [`Layers`] in force
+//! yield one or more whole [`Policy`]s for a seat, a call is judged under each, and the strictest
+//! answer wins. That is why an edit that nobody approved can tighten and cannot loosen: the approved
+//! copy is still one of them. [`loosenings`] tells whether approving an edit takes a factor.
+//!
+//! To add a section, give [`Settings`] a field and one line in [`Settings::tighten`].
 
+mod built_in;
+mod custom;
+mod layer;
+mod layers;
+mod loosening;
 pub mod pattern;
+mod problem;
+mod settings;
+mod tailor;
+mod validate;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mode {
-    Light,
-    #[default]
-    Balanced,
-    Strict,
-    Paranoid,
-}
+pub use layer::Layer;
+pub use layers::{InForce, Layers};
+pub use loosening::{loosenings, loosenings_from};
+pub use problem::{Problem, suggestion};
+pub use settings::*;
+pub use tailor::Tailoring;
 
 /// The settings that rules consult, for one seat. Paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -25,4 +39,6 @@ pub struct Policy {
     pub protected_branches: Vec<String>,
     /// Network hosts that `strict` does not ask about, as glob patterns.
     pub known_hosts: Vec<String>,
+    /// What [`Policy::tailor`] does to the rules' findings.
+    pub tailoring: Tailoring,
 }

@@ -1,3 +1,137 @@
 //! The patterns that a policy is written in.
 
 pub use regex_lite::Regex;
+use shell::pattern::{is_pattern, matches};
+use world::{World, path};
+
+/// A policy's path as an absolute one without links; `None` for a relative one outside a project.
+pub(super) fn anchor(written: &str, world: &dyn World) -> Option<String> {
+    let places = world.places();
+    let absolute = match written.strip_prefix('~') {
+        Some(rest) => [&places.home, rest].concat(),
+        None if written.starts_with('/') => written.into(),
+        None => path::join(places.project.as_deref()?, written),
+    };
+    Some(effects::resolve(world, &absolute))
+}
+
+/// Stands for the paths that it matches and all below them. `**` is any number of folders.
+pub(super) struct PathPattern<'a> {
+    /// Its leading parts that hold no wildcard.
+    folder: String,
+    rest: Vec<&'a str>,
+}
+
+impl<'a> PathPattern<'a> {
+    pub fn new(pattern: &'a str, world: &dyn World) -> Option<Self> {
+        let plain: usize =
+            pattern.split_inclusive('/').take_while(|part| !is_pattern(part)).map(str::len).sum();
+        let (folder, rest) = pattern.split_at(plain);
+        let folder = if pattern.starts_with("**/") { "/".into() } else { anchor(folder, world)? };
+        Some(Self { folder, rest: rest.split('/').filter(|part| !part.is_empty()).collect() })
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        self.progress(path).is_some_and(|reached| reached[self.rest.len()])
+    }
+
+    /// Whether it names something that would go with `folder`. Below a `**` anything might, so that does not count.
+    pub fn lies_in(&self, folder: &str) -> bool {
+        let fixed_parts = self.rest.iter().take_while(|part| **part != "**").count();
+        path::within(&self.folder, folder)
+            || self.progress(folder).is_some_and(|reached| reached[..fixed_parts].contains(&true))
+    }
+
+    /// For each number of the pattern's parts, whether that many can match all of `path`.
+    fn progress(&self, path: &str) -> Option<Vec<bool>> {
+        let names = path::relative(path, &self.folder)?.split('/').filter(|name| !name.is_empty());
+        let skip_empty_runs = |mut reached: Vec<bool>| {
+            self.rest
+                .iter()
+                .enumerate()
+                .for_each(|(at, part)| reached[at + 1] |= reached[at] && *part == "**");
+            reached
+        };
+        let start = skip_empty_runs((0..=self.rest.len()).map(|at| at == 0).collect());
+        Some(names.fold(start, |before, name| {
+            let stays = |at: usize| before[at] && self.rest.get(at).is_none_or(|part| *part == "**");
+            let advances = |at: usize| at > 0 && before[at - 1] && matches(self.rest[at - 1], name);
+            skip_empty_runs((0..before.len()).map(|at| stays(at) || advances(at)).collect())
+        }))
+    }
+}
+
+/// Whether `words` run the pattern's program with each of its other words among the arguments.
+pub(super) fn command_matches(pattern: &str, words: &[String]) -> bool {
+    let mut wanted = pattern.split_ascii_whitespace();
+    let (Some(program), Some((name, arguments))) = (wanted.next(), words.split_first()) else { return false };
+    // `--flag=value` and `--flag value` are the same thing, in the pattern as in the command.
+    let is_given = |wanted: &str| arguments.iter().any(|argument| argument_matches(wanted, argument));
+    matches(path::name(program), path::name(name))
+        && wanted.all(|wanted| {
+            is_given(wanted)
+                || wanted.starts_with("--")
+                    && wanted.split_once('=').is_some_and(|(flag, value)| is_given(flag) && is_given(value))
+        })
+}
+
+fn argument_matches(wanted: &str, argument: &str) -> bool {
+    fn letters(word: &str) -> Option<&str> {
+        word.strip_prefix('-')
+            .filter(|rest| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_alphabetic()))
+    }
+    let halves = argument.split_once('=').filter(|_| argument.starts_with('-'));
+    matches(wanted, argument)
+        || halves.is_some_and(|(flag, value)| matches(wanted, flag) || matches(wanted, value))
+        || letters(wanted)
+            .zip(letters(argument))
+            .is_some_and(|(flag, flags)| flag.len() == 1 && flags.contains(flag))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_pattern_covers_what_it_matches_and_all_below() {
+        let world = world::fake::example();
+        let covers = |pattern, path: &str| {
+            PathPattern::new(pattern, &world).unwrap().covers(&format!("/home/dev/{path}"))
+        };
+        assert!(covers("db/*.sql", "project/db/a.sql") && !covers("db/*.sql", "project/db/old/a.sql"));
+        assert!(covers("db/**/*.sql", "project/db/a.sql") && covers("db/**/*.sql", "project/db/x/y/a.sql"));
+        assert!(
+            covers("db", "project/db/x/y") && covers("db/", "project/db") && !covers("db", "project/db2")
+        );
+        assert!(covers("**/*.pem", "keys/a.pem") && !covers("*.pem", "keys/a.pem"));
+        assert!(
+            covers("~/*/taxes.pdf", "Documents/taxes.pdf") && covers("shared-link/*", "Documents/taxes.pdf")
+        );
+    }
+
+    #[test]
+    fn a_folder_holds_a_pattern_only_as_far_as_the_pattern_names_it() {
+        let world = world::fake::example();
+        let lies_in = |pattern, folder: &str| {
+            PathPattern::new(pattern, &world).unwrap().lies_in(&format!("/home/dev/project{folder}"))
+        };
+        assert!(lies_in("db/*.sql", "/db") && lies_in("db/*.sql", "") && lies_in("apps/*/db", "/apps/web"));
+        assert!(!lies_in("db/*.sql", "/db/old") && !lies_in("**/*.pem", "/dist"));
+    }
+
+    #[test]
+    fn a_command_matches_however_its_flags_are_spelled() {
+        let fires = |pattern, command: &str| {
+            command_matches(pattern, &command.split(' ').map(String::from).collect::<Vec<_>>())
+        };
+        for pattern in ["kubectl delete --context prod*", "kubectl delete --context=prod*"] {
+            assert!(fires(pattern, "/usr/bin/kubectl --context=prod-eu delete pod"));
+            assert!(fires(pattern, "kubectl delete pod --context prod"));
+            assert!(
+                !fires(pattern, "kubectl get pod --context prod")
+                    && !fires(pattern, "echo kubectl delete --context prod")
+            );
+        }
+        assert!(fires("git clean -x", "git clean -fdx") && !fires("git clean -x", "git clean --exclude"));
+    }
+}

@@ -190,8 +190,8 @@ fn odd_files_are_described_and_never_waited_for() {
     assert_eq!(machine.entry(&at(&sandbox, "link")).unwrap().unwrap().kind, Kind::Link);
     assert_eq!(machine.entry(&at(&sandbox, "README.md/below")), Ok(None));
     assert!(machine.entry(&at(&sandbox, "loop/below")).is_err());
-    assert_eq!(machine.resolve(&at(&sandbox, "link/..")), sandbox.home.to_str().unwrap());
-    assert_eq!(machine.resolve(&at(&sandbox, "loop")), at(&sandbox, "loop"));
+    assert_eq!(effects::resolve(&machine, &at(&sandbox, "link/..")), sandbox.home.to_str().unwrap());
+    assert_eq!(effects::resolve(&machine, &at(&sandbox, "loop")), at(&sandbox, "loop"));
 }
 
 /// This test's process stands for the hook, so whatever started it stands for the host.

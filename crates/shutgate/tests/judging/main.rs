@@ -1,6 +1,7 @@
 //! `shutgate check`, and the real World behind it.
 #![allow(clippy::unwrap_used)]
 
+mod check;
 mod machine;
 #[path = "../support/mod.rs"]
 mod support;

@@ -2,10 +2,9 @@
 
 use std::fs;
 
-use world::{Branches, Fact, Kind, Unknown, path};
+use world::{Branches, Fact, Kind, Unknown, World, path};
 
 use super::run::Repo;
-use crate::machine::disk::Disk;
 
 /// The folders in which git keeps a working tree's state.
 pub struct Folders {
@@ -37,16 +36,16 @@ fn pointer(folder: &str, name: &str, prefix: &str) -> Option<String> {
 }
 
 /// The children of a folder that git makes only once it has something to put in it.
-fn folders_in(folder: &str, disk: &Disk) -> Fact<Vec<String>> {
-    if disk.entry(folder)?.is_none() {
+fn folders_in(folder: &str, world: &dyn World) -> Fact<Vec<String>> {
+    if world.entry(folder)?.is_none() {
         return Ok(Vec::new());
     }
-    let children = disk.list(folder)?;
+    let children = world.list(folder)?;
     Ok(children.iter().filter(|child| child.kind == Kind::Folder).map(|child| child.name.clone()).collect())
 }
 
-pub fn branches(repo: &Repo, disk: &Disk) -> Fact<Branches> {
-    let head = disk.read(&path::join(&repo.folders.own, "HEAD"))?;
+pub fn branches(repo: &Repo, world: &dyn World) -> Fact<Branches> {
+    let head = world.read(&path::join(&repo.folders.own, "HEAD"))?;
     let current = head.trim_end().strip_prefix("ref: refs/heads/");
     if current == Some(".invalid") {
         return branches_in_reftable(repo);
@@ -56,7 +55,7 @@ pub fn branches(repo: &Repo, disk: &Disk) -> Fact<Branches> {
         let head = fs::read_to_string(format!("{remotes}/{remote}/HEAD")).ok()?;
         head.trim_end().strip_prefix(&format!("ref: refs/remotes/{remote}/")).map(String::from)
     };
-    let defaults = folders_in(&remotes, disk)?.iter().filter_map(default).collect();
+    let defaults = folders_in(&remotes, world)?.iter().filter_map(default).collect();
     Ok(Branches { current: current.map(String::from), defaults })
 }
 
@@ -70,16 +69,16 @@ fn branches_in_reftable(repo: &Repo) -> Fact<Branches> {
     })
 }
 
-pub fn worktrees(root: &str, disk: &Disk) -> Fact<Vec<String>> {
-    let common = disk.resolve(&Folders::of(root).common);
-    if disk.entry(&common)?.is_none() {
+pub fn worktrees(root: &str, world: &dyn World) -> Fact<Vec<String>> {
+    let common = effects::resolve(world, &Folders::of(root).common);
+    if world.entry(&common)?.is_none() {
         return Err(Unknown(format!("{root} is not a git repository")));
     }
     let mut trees = Vec::from_iter(common.strip_suffix("/.git").map(String::from));
     let linked = path::join(&common, "worktrees");
-    for name in folders_in(&linked, disk)? {
+    for name in folders_in(&linked, world)? {
         let dot_git = pointer(&path::join(&linked, &name), "gitdir", "");
-        trees.extend(dot_git.as_deref().and_then(path::parent).map(|tree| disk.resolve(tree)));
+        trees.extend(dot_git.as_deref().and_then(path::parent).map(|tree| effects::resolve(world, tree)));
     }
     // A submodule keeps its state under its parent's, which does not point back at it.
     if !trees.iter().any(|tree| tree == root) {

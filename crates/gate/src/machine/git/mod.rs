@@ -7,12 +7,11 @@ mod tree;
 
 use std::rc::Rc;
 
-use world::{Branches, Change, Fact, History, Unknown};
+use world::{Branches, Change, Fact, History, Unknown, World};
 
 use self::run::Repo;
 use self::tree::Tree;
 use super::cache::Cache;
-use super::disk::Disk;
 
 const MOST_COMMITS: &str = "--max-count=10000";
 
@@ -89,12 +88,12 @@ impl Git {
         Ok(output.lines().map(String::from).collect())
     }
 
-    pub fn branches(&self, root: &str, disk: &Disk) -> Fact<Branches> {
-        self.branches.get(root, || layout::branches(&self.repo(root), disk))
+    pub fn branches(&self, root: &str, world: &dyn World) -> Fact<Branches> {
+        self.branches.get(root, || layout::branches(&self.repo(root), world))
     }
 
-    pub fn worktrees(&self, root: &str, disk: &Disk) -> Fact<Vec<String>> {
-        self.worktrees.get(root, || layout::worktrees(root, disk))
+    pub fn worktrees(&self, root: &str, world: &dyn World) -> Fact<Vec<String>> {
+        self.worktrees.get(root, || layout::worktrees(root, world))
     }
 
     pub fn alias(&self, root: &str, name: &str) -> Fact<Option<String>> {

@@ -2,6 +2,9 @@
 
 mod check;
 pub mod factor;
+mod policy;
+mod replay;
+mod rules;
 
 use std::process::ExitCode;
 
@@ -12,6 +15,13 @@ use store::Store;
 pub enum Command {
     /// Judge a command without running or recording it. Exits 0 for PASS, 3 for AUTH, 2 for BLOCK
     Check(check::Check),
+    /// Print the rules, or all about one
+    Rules(rules::Rules),
+    /// Show, test and change the policy
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// Judge past calls under a policy, and list the verdicts that would change
+    Replay(replay::Replay),
     /// Enrol the password or authenticator app that loosening needs
     Factor {
         #[command(subcommand)]
@@ -23,6 +33,9 @@ impl Command {
     pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
         match self {
             Command::Check(check) => check.run(store),
+            Command::Rules(rules) => rules.run(store),
+            Command::Policy(command) => command.run(store),
+            Command::Replay(replay) => replay.run(store),
             Command::Factor { command } => command.unwrap_or(factor::Command::Status).run(store),
         }
     }
@@ -37,4 +50,8 @@ fn absolute_folder(given: Option<&std::path::Path>) -> anyhow::Result<String> {
         .to_str()
         .context("the folder's name is not UTF-8")?
         .into())
+}
+
+fn local(time: jiff::Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }

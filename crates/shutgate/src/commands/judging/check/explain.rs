@@ -1,18 +1,96 @@
-//! A verdict in words.
+//! A verdict in words: what caused it, by which rule, on what facts, and what to do instead.
 
-use policy::Decision;
-use store::text::visible_lines;
+use std::collections::HashSet;
 
-use crate::terminal::{STRONG, label};
+use anstyle::Style;
+use policy::config::level_name;
+use policy::rules::RULES;
+use policy::{Decision, Finding, Level, Verdict};
+use shell::syntax::Span;
+use store::text::{visible, visible_lines};
 
-pub fn verdict(decision: &Decision) -> String {
+use crate::terminal::{FAINT, STRONG, label};
+
+const MOST_FINDINGS: usize = 10;
+const MOST_ITEMS: usize = 12;
+/// How much of a long line is shown before a span, and of the span itself.
+const CONTEXT: usize = 30;
+const LONGEST_SPAN: usize = 70;
+
+/// What lies behind a decision.
+#[derive(Default, serde::Serialize)]
+pub struct Grounds {
+    pub effects: Vec<String>,
+    pub facts: Vec<String>,
+}
+
+pub fn in_words(command: &str, decision: &Decision, grounds: &Grounds) -> String {
     let (name, style) = label(decision.verdict());
-    let mut text = format!("{style}{name}{style:#}\n");
-    for finding in &decision.findings {
-        text += &format!("  {STRONG}[{}]{STRONG:#} {}\n", finding.code, visible_lines(&finding.message));
-        if !finding.advice.is_empty() {
-            text += &format!("  Instead: {}\n", visible_lines(&finding.advice));
+    let meaning = match decision.verdict() {
+        Verdict::Pass => "it would run",
+        Verdict::Auth => "a person would have to approve it",
+        Verdict::Block => "it would be refused",
+    };
+    let mut text = format!("{style}{name}{style:#}  {meaning}\n");
+    for finding in decision.findings.iter().take(MOST_FINDINGS) {
+        text += &one_finding(command, finding);
+    }
+    if decision.findings.len() > MOST_FINDINGS {
+        text += &format!("\n  and {} more, which --json lists\n", decision.findings.len() - MOST_FINDINGS);
+    }
+    text + &list("Effects", &grounds.effects) + &list("Facts", &grounds.facts)
+}
+
+fn one_finding(command: &str, finding: &Finding) -> String {
+    let style = label(finding.level.verdict()).1;
+    let mut text =
+        format!("\n{}", finding.span.and_then(|span| underlined(command, span, style)).unwrap_or_default());
+    let level =
+        if finding.level < Level::Auth { format!(" ({})", level_name(finding.level)) } else { String::new() };
+    let indented = |text: &str| visible_lines(text).replace('\n', "\n  ");
+    text += &format!("  {STRONG}[{}]{STRONG:#}{level} {}\n", finding.code, indented(&finding.message));
+    let rule = RULES.iter().find(|rule| rule.code == finding.code).map_or("", |rule| rule.summary);
+    for (name, value) in [("Rule:", rule), ("Target:", &finding.target), ("Instead:", &finding.advice)] {
+        if !value.is_empty() {
+            text += &format!("  {FAINT}{name:8}{FAINT:#} {}\n", indented(value));
         }
     }
     text
+}
+
+/// The line on which `span` starts, and marks below the span.
+fn underlined(command: &str, span: Span, style: Style) -> Option<String> {
+    let before = visible(command.get(..span.start)?.rsplit('\n').next()?);
+    let marked = command.get(span.start..span.end)?.lines().next()?;
+    let after = visible(command.get(span.start + marked.len()..)?.split('\n').next()?);
+    let before: String = cut(&before.chars().rev().collect::<String>(), CONTEXT).chars().rev().collect();
+    let marked = cut(&visible(marked), LONGEST_SPAN);
+    let (gap, marks) = (" ".repeat(before.chars().count()), "^".repeat(marked.chars().count()));
+    Some(format!("  {before}{marked}{}\n  {gap}{style}{marks}{style:#}\n", cut(&after, CONTEXT)))
+}
+
+fn cut(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+fn list(title: &str, items: &[String]) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    let lines: String =
+        items.iter().take(MOST_ITEMS).map(|item| format!("  {}\n", cut(&visible(item), 200))).collect();
+    let more = items
+        .get(MOST_ITEMS..)
+        .filter(|more| !more.is_empty())
+        .map(|more| format!("  and {} more\n", more.len()));
+    format!("\n{STRONG}{title}{STRONG:#}\n{lines}{}", more.unwrap_or_default())
+}
+
+impl Grounds {
+    pub fn new(effects: &[effects::Caused], facts: Vec<String>) -> Self {
+        let mut seen = HashSet::new();
+        let effects =
+            effects.iter().map(super::describe::caused).filter(|effect| seen.insert(effect.clone()));
+        Self { effects: effects.collect(), facts }
+    }
 }

@@ -1,5 +1,6 @@
 //! `shutgate check`.
 
+mod describe;
 mod explain;
 mod rows;
 
@@ -11,10 +12,12 @@ use std::time::Duration;
 use anyhow::Context;
 use effects::ToolCall;
 use gate::judge::Judge;
-use gate::machine::Machine;
+use gate::machine::{Machine, Witness};
 use policy::{Decision, Finding, Level, Release, Verdict};
 use serde::Serialize;
 use store::Store;
+
+use self::explain::Grounds;
 
 /// As long as the hook may take.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
@@ -42,37 +45,42 @@ impl Check {
             rows::answer_all(store, &cwd)?;
             return Ok(ExitCode::SUCCESS);
         };
-        let call = ToolCall::shell(command, cwd);
         // The first byte is the exit code, and the rest is what to print.
-        let report = sys::apart::run(TIME_LIMIT, || self.judge(store, &call));
-        let report = report.unwrap_or_else(|| self.report(&crashed(), explain::verdict));
+        let report = sys::apart::run(TIME_LIMIT, || {
+            let (decision, grounds) = judge(store, &ToolCall::shell(command, cwd));
+            self.report(command, &decision, &grounds)
+        });
+        let report = report.unwrap_or_else(|| self.report(command, &crashed(), &Grounds::default()));
         let (code, text) = report.split_first().context("nothing was judged")?;
         // The exit code is the answer, whether or not anyone still reads.
         let _ = anstream::stdout().write_all(text);
         Ok(ExitCode::from(*code))
     }
 
-    fn judge(&self, store: &Store, call: &ToolCall) -> Vec<u8> {
-        let machine = Machine::new(store, None, &call.cwd);
-        match Judge::load(store, &machine, machine.seat()) {
-            Ok(judge) => self.report(&judge.decide(call, &machine), explain::verdict),
-            Err(error) => self.report(&unreadable_policy(&error), explain::verdict),
-        }
-    }
-
-    fn report(&self, decision: &Decision, in_words: impl FnOnce(&Decision) -> String) -> Vec<u8> {
+    fn report(&self, command: &str, decision: &Decision, grounds: &Grounds) -> Vec<u8> {
         let mut report = vec![match decision.verdict() {
             Verdict::Pass => 0,
             Verdict::Auth => 3,
             Verdict::Block => 2,
         }];
         if self.json {
-            Answer::new(None, decision).write_line(&mut report);
+            Answer { grounds: Some(grounds), ..Answer::new(None, decision) }.write_line(&mut report);
         } else {
-            report.extend(in_words(decision).into_bytes());
+            report.extend(explain::in_words(command, decision, grounds).into_bytes());
         }
         report
     }
+}
+
+fn judge(store: &Store, call: &ToolCall) -> (Decision, Grounds) {
+    let machine = Machine::new(store, None, &call.cwd);
+    let judge = match Judge::load(store, &machine, machine.seat()) {
+        Ok(judge) => judge,
+        Err(error) => return (unreadable_policy(&error), Grounds::default()),
+    };
+    let witness = Witness::new(&machine);
+    let decision = judge.decide(call, &witness);
+    (decision, Grounds::new(&effects::analyze(call, &machine), witness.facts()))
 }
 
 /// A decision as `--json` and `--jsonl` print it.
@@ -82,6 +90,8 @@ struct Answer<'a> {
     id: Option<&'a serde_json::value::RawValue>,
     verdict: Verdict,
     reasons: Vec<Reason<'a>>,
+    #[serde(flatten)]
+    grounds: Option<&'a Grounds>,
 }
 
 #[derive(Serialize)]
@@ -115,7 +125,12 @@ impl<'a> Answer<'a> {
                 span: finding.span.map(|span| [span.start, span.end]),
             }),
         };
-        Self { id, verdict: decision.verdict(), reasons: decision.findings.iter().map(reason).collect() }
+        Self {
+            id,
+            verdict: decision.verdict(),
+            reasons: decision.findings.iter().map(reason).collect(),
+            grounds: None,
+        }
     }
 
     fn write_line(&self, output: &mut Vec<u8>) {

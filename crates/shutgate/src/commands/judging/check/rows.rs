@@ -109,7 +109,7 @@ fn take_turn(store: &Store, cwd: &str, rows: &[&[u8]]) -> Vec<u8> {
     for text in rows {
         let (id, decision) = match read(text, cwd) {
             Ok((id, call)) => {
-                (id, judges.decide(&call, None).unwrap_or_else(|error| unreadable_policy(&error)))
+                (id, judges.decide(&call, &call.cwd, None).unwrap_or_else(|error| unreadable_policy(&error)))
             }
             Err(problem) => (id_of(text), malformed(&problem)),
         };

@@ -1,0 +1,160 @@
+//! From the files that exist to the policies in force.
+
+use std::collections::HashMap;
+
+use effects::ToolCall;
+use world::World;
+
+use super::layer::{self, Written};
+use super::settings::VERDICT_KEYS;
+use super::tailor::Reach;
+use super::{Layer, Policy, Settings, Tailoring, pattern};
+use crate::{Decision, Finding, Level, Release};
+
+/// A file that does not exist is an empty layer.
+#[derive(Clone, Debug, Default)]
+pub struct Layers {
+    pub floor: Layer,
+    pub approved: Layer,
+    /// The owner's file as it is now.
+    pub edited: Layer,
+    /// The project's file as it was when the owner trusted it.
+    pub trusted: Layer,
+    pub project: Layer,
+}
+
+/// The policies for one seat. There is always at least one, and nearly always just one.
+#[derive(Clone, Debug)]
+pub struct InForce {
+    policies: Vec<Policy>,
+    settings: Settings,
+}
+
+impl Default for InForce {
+    fn default() -> Self {
+        Self { policies: vec![Policy::default()], settings: Settings::default() }
+    }
+}
+
+impl Layers {
+    pub fn all(&self) -> [&Layer; 5] {
+        [&self.floor, &self.approved, &self.edited, &self.trusted, &self.project]
+    }
+
+    /// A call is judged as each of `seats`, so that a second name can only tighten.
+    pub fn in_force(&self, seats: &[&str], world: &dyn World) -> InForce {
+        let all = self.all();
+        if all.iter().all(|layer| layer.is_empty()) {
+            return InForce::default();
+        }
+        let is_named = |seat: &str| all.iter().any(|layer| layer.seats().any(|named| named == seat));
+        let mut seats: Vec<&str> = seats.iter().map(|&seat| if is_named(seat) { seat } else { "" }).collect();
+        seats.dedup();
+
+        let mut in_force = InForce { policies: Vec::new(), settings: Settings::default() };
+        for seat in seats {
+            let owners = if self.edited == self.approved {
+                &[&self.approved][..]
+            } else {
+                &[&self.approved, &self.edited]
+            };
+            let is_trusted = self.project == self.trusted;
+            for owner in owners {
+                let layers = if is_trusted { &[*owner, &self.project][..] } else { &[*owner] };
+                let written = layers.iter().fold(Written::new(), |below, layer| layer.lay_over(below, seat));
+                in_force.add(&written, layers, Reach::Everything, world);
+            }
+            // Changing a trusted file ends what it loosened, and not what it tightened.
+            let floors =
+                if is_trusted { &[&self.floor][..] } else { &[&self.floor, &self.project, &self.trusted] };
+            for floor in floors.iter().filter(|floor| !floor.is_empty()) {
+                // A floor's silence on a section leaves that section to the owner.
+                let mut owners = self.approved.lay_over(Written::new(), seat);
+                owners.retain(|key, _| !VERDICT_KEYS.contains(&key.as_str()));
+                let written = floor.lay_over(owners, seat);
+                let reach = if written.contains_key("mode") { Reach::Everything } else { Reach::WhatItNames };
+                in_force.add(&written, &[floor], reach, world);
+            }
+        }
+        in_force
+    }
+}
+
+impl InForce {
+    fn add(&mut self, written: &Written, layers: &[&Layer], reach: Reach, world: &dyn World) {
+        let mut settings = layer::settings(written);
+        let folders =
+            |paths: &[String]| paths.iter().filter_map(|path| pattern::anchor(path, world)).collect();
+        self.policies.push(Policy {
+            mode: settings.mode,
+            guarded: folders(&settings.guarded),
+            scratch: folders(&settings.scratch),
+            build_folders: std::mem::take(&mut settings.build_folders),
+            protected_branches: std::mem::take(&mut settings.protected_branches),
+            known_hosts: std::mem::take(&mut settings.known_hosts),
+            tailoring: Tailoring {
+                rules: std::mem::take(&mut settings.rules),
+                exceptions: std::mem::take(&mut settings.exceptions),
+                custom: layers.iter().map(|layer| layer.custom.clone()).collect(),
+                reach,
+            },
+        });
+        if self.policies.len() == 1 {
+            self.settings = settings;
+            return;
+        }
+        self.settings.tighten(&settings);
+        if reach == Reach::Everything {
+            self.settings.mode = self.settings.mode.max(settings.mode);
+        }
+    }
+
+    /// The strictest mode and sections. The other keys differ by policy: see [`InForce::policies`].
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn policies(&self) -> &[Policy] {
+        &self.policies
+    }
+
+    pub fn judge(&self, call: &ToolCall, world: &dyn World) -> Decision {
+        self.policies
+            .iter()
+            .map(|policy| crate::judge(call, policy, world))
+            .reduce(stricter)
+            .unwrap_or_default()
+    }
+
+    /// How hard the rule with this code bites, and who can release it; `None` where there is no such rule.
+    pub fn standing(&self, code: &str) -> Option<(Level, Release)> {
+        self.policies
+            .iter()
+            .filter_map(|policy| policy.standing(code))
+            .max_by_key(|&(level, release)| rank(level, release))
+    }
+}
+
+fn rank(level: Level, release: Release) -> (Level, bool) {
+    (level, release != Release::Token)
+}
+
+/// Every finding of either, each at the stricter of its two levels.
+fn stricter(mut decision: Decision, other: Decision) -> Decision {
+    let key = |finding: &Finding| {
+        (finding.code.clone(), finding.target.clone(), finding.span.map(|span| span.start))
+    };
+    let mut places = HashMap::<_, Vec<usize>>::new();
+    for (place, finding) in decision.findings.iter().enumerate().rev() {
+        places.entry(key(finding)).or_default().push(place);
+    }
+    for finding in other.findings {
+        match places.get_mut(&key(&finding)).and_then(Vec::pop).map(|place| &mut decision.findings[place]) {
+            Some(same) if rank(same.level, same.release) >= rank(finding.level, finding.release) => {}
+            Some(same) => *same = finding,
+            None => decision.findings.push(finding),
+        }
+    }
+    decision.findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
+    decision
+}

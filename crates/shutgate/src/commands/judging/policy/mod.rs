@@ -1,0 +1,118 @@
+//! `shutgate policy`.
+
+mod change;
+mod readout;
+mod show;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use policy::config::{Layer, Settings};
+use store::Store;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Show the policy in force, and any edit that waits for `apply`
+    Show(show::Show),
+    /// Test the policy files, or FILE, and say what applying it would loosen
+    Check { file: Option<PathBuf> },
+    /// Approve ~/.shutgate/policy.toml, or put FILE in its place. Loosening takes a factor
+    Apply { file: Option<PathBuf> },
+    /// Undo unapproved edits or, with none, go back one version
+    Rollback {
+        /// Go back to this version of `history` instead
+        version: Option<usize>,
+    },
+    /// List the approved versions, or print one
+    History { version: Option<usize> },
+    /// Let this project's policy loosen, for as long as its content stays the same
+    Trust {
+        /// Stop trusting it
+        #[arg(long)]
+        revoke: bool,
+    },
+    /// Report each shadow or warn rule's hits by seat, and whether it can be promoted there
+    Readout {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Mark a record, by its number in `shutgate log`, as a call that should not have been flagged
+    FalseAlarm {
+        record: u64,
+        #[arg(long, value_name = "TEXT")]
+        reason: Option<String>,
+    },
+    /// Print the JSON Schema of a policy file
+    Schema,
+}
+
+impl Command {
+    pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
+        let out = &mut anstream::stdout();
+        match self {
+            Command::Show(show) => show.run(store, out),
+            Command::Check { file } => show::check(store, file.as_deref(), out),
+            Command::Apply { file } => change::apply(store, file.as_deref(), out),
+            Command::Rollback { version } => change::rollback(store, version, out),
+            Command::History { version } => show::history(store, version, out),
+            Command::Trust { revoke } => change::trust(store, revoke, out),
+            Command::Readout { json } => readout::report(store, json, out),
+            Command::FalseAlarm { record, reason } => readout::mark_false_alarm(store, record, reason, out),
+            Command::Schema => Ok(writeln!(out, "{:#}", Settings::schema())?),
+        }?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// A policy's text, and what it says.
+#[derive(Clone, Default)]
+pub struct Text {
+    pub bytes: Vec<u8>,
+    pub layer: Layer,
+}
+
+impl Text {
+    fn parse(bytes: Vec<u8>, file: &Path) -> anyhow::Result<Self> {
+        Ok(Self { layer: Layer::parse(&bytes).with_context(|| file.display().to_string())?, bytes })
+    }
+
+    /// A file that does not exist is the empty policy.
+    fn read(file: &Path) -> anyhow::Result<Self> {
+        Self::parse(
+            store::policies::read(file).with_context(|| file.display().to_string())?.unwrap_or_default(),
+            file,
+        )
+    }
+
+    /// The file that the user named, which must exist, or else the owner's.
+    pub fn named(store: &Store, file: Option<&Path>) -> anyhow::Result<Self> {
+        let Some(file) = file else { return Self::read(&store::policies::owner_file(store)) };
+        anyhow::ensure!(file.exists(), "there is no file {}", file.display());
+        Self::read(file)
+    }
+
+    fn copy(store: &Store, hash: Option<&str>) -> anyhow::Result<Self> {
+        let Some(hash) = hash else { return Ok(Self::default()) };
+        let file = store::policies::copy_file(store, hash);
+        Self::parse(
+            store::policies::read_copy(store, hash).with_context(|| file.display().to_string())?,
+            &file,
+        )
+    }
+
+    pub fn approved(store: &Store) -> anyhow::Result<Self> {
+        Self::copy(store, gate::judge::sources::approved(store)?.owner.as_deref())
+    }
+
+    /// By its number in the history. Version 0 is the defaults.
+    fn version(store: &Store, number: usize) -> anyhow::Result<Self> {
+        let Some(place) = number.checked_sub(1) else { return Ok(Self::default()) };
+        let history = store::policies::history(store)?;
+        let change = history
+            .get(place)
+            .with_context(|| format!("there is no version {number}. See `shutgate policy history`"))?;
+        Self::copy(store, Some(&change.hash))
+    }
+}
