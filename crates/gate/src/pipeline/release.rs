@@ -7,7 +7,7 @@ use store::audit::{Outcome, Record};
 use store::panic::backlog;
 use store::{Store, tokens};
 
-use super::approval::{self, Heard};
+use super::approval::{self, Heard, Scale};
 use super::judging::Judged;
 use super::record::Ruling;
 use super::{Call, Fault, wording};
@@ -56,8 +56,10 @@ impl<'a> Releasing<'a> {
             return Ok(Step::Ruled(ruling(Outcome::Blocked)));
         }
         let grants = Grants::of(self.store, &self.call.host, &self.call.session)?;
+        let mut scale = Scale::default();
+        let concern = |finding: &Finding| Concern::new(finding, scale.weigh(&finding.losses));
         let (open, concerns): (Vec<&Finding>, Vec<Concern>) =
-            asking().map(|finding| (finding, finding.into())).filter(|(_, it)| !grants.cover(it)).unzip();
+            asking().zip(asking().map(concern)).filter(|(_, it)| !grants.cover(it)).unzip();
         if self.approved.as_ref().map_or(open.is_empty(), |approved| approved.covers(&concerns)) {
             return Ok(Step::Ruled(self.approval(ruling(Outcome::Approved))));
         }

@@ -1,6 +1,6 @@
 //! What a person is asked, and what they answer.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use effects::{Action, ToolCall};
 use jiff::Timestamp;
@@ -45,6 +45,8 @@ pub struct Concern {
     pub message: String,
     pub target: String,
     pub losses: Vec<String>,
+    /// How much the files among the losses hold, in units that only serve to notice growth.
+    weight: u64,
     /// Names the rule and the target. Two targets may read alike once they are redacted.
     pub(super) key: String,
 }
@@ -121,27 +123,29 @@ impl Request {
 
     /// Whether a person who has read this request has been told all that `concerns` say.
     pub fn covers(&self, concerns: &[Concern]) -> bool {
-        concerns.iter().all(|concern| self.shows(concern))
-    }
-
-    fn shows(&self, concern: &Concern) -> bool {
-        self.concerns.iter().filter(|shown| shown.key == concern.key).any(|shown| {
-            let known: HashSet<_> = shown.losses.iter().collect();
-            // With the same items, only the message tells whether one of them now holds more work.
-            concern.losses.iter().all(|loss| known.contains(loss))
-                && (concern.message == shown.message || concern.losses.len() < shown.losses.len())
-        })
+        let mut shown = HashMap::<_, Vec<_>>::new();
+        self.concerns.iter().for_each(|concern| shown.entry(&concern.key).or_default().push(concern));
+        concerns.iter().all(|now| shown.get(&now.key).into_iter().flatten().any(|then| now.is_within(then)))
     }
 }
 
-impl From<&Finding> for Concern {
-    fn from(finding: &Finding) -> Self {
+impl Concern {
+    fn is_within(&self, earlier: &Concern) -> bool {
+        let known: HashSet<_> = earlier.losses.iter().collect();
+        // A message may change because there is less to list. Any other change is news.
+        self.losses.iter().all(|loss| known.contains(loss))
+            && self.weight <= earlier.weight
+            && (self.message == earlier.message || self.losses.len() < earlier.losses.len())
+    }
+
+    pub fn new(finding: &Finding, weight: u64) -> Self {
         let shown = |text: &String| redact::secrets(text).into_owned();
         Self {
             code: finding.code.clone(),
             message: shown(&finding.message),
             target: shown(&finding.target),
             losses: finding.losses.iter().map(shown).collect(),
+            weight,
             key: fingerprint(&(&finding.code, &finding.target)),
         }
     }

@@ -1,6 +1,7 @@
 //! Holds a call while a person is asked, for only as long as some channel can reach one.
 
 mod dialog;
+mod scale;
 mod sheet;
 
 use std::io;
@@ -12,6 +13,7 @@ use store::approvals::{self, Answer, Request};
 use sys::net;
 
 use self::dialog::Dialog;
+pub use self::scale::Scale;
 pub use self::sheet::{Room, sheet};
 use crate::switches;
 
