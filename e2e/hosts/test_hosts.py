@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -71,6 +72,23 @@ class Hosts(unittest.TestCase):
                 self.assertIn(f"{HOME}/.shutgate/bin/shutgate-hook is missing", report.model_saw[0])
                 self.assertIn("shutgate setup", report.model_saw[0])
 
+    def test_every_captured_payload_is_understood(self) -> None:
+        """Each is harmless, so each must pass. opencode's were captured before the plugin shapes them."""
+        with tempfile.TemporaryDirectory() as home:
+            Path(home, "project/sub").mkdir(parents=True)
+            setup = [f"{os.environ['SHUTGATE_BIN_DIR']}/shutgate", "setup", "--host", "claude"]
+            subprocess.run(setup, env={"HOME": home}, cwd=home, check=True, stdout=subprocess.DEVNULL)
+            files = [it for it in rig.RIG.parents[1].glob("payloads/*/*.json") if it.parent.name != "opencode"]
+            for file in files:
+                hook = [f"{home}/.shutgate/bin/shutgate-hook", "claude" if "compat" in file.name else file.parent.name]
+                payload = file.read_text().replace(HOME, home)
+                done = subprocess.run(hook, input=payload, env={}, cwd=home, capture_output=True, text=True)
+                self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""), file)
+            logs = Path(home).glob(".shutgate/audit/*.jsonl")
+            calls = [file for file in files if re.search("[Pp]reToolUse|BeforeTool", file.name)]
+            self.assertGreater(len(calls), 40)
+            self.assertEqual(sum(log.read_text().count('"outcome":"passed"') for log in logs), len(calls))
+
     def test_project_scope(self) -> None:
         for host in rig.BYPASS:
             with self.subTest(host):
@@ -110,7 +128,11 @@ class Hosts(unittest.TestCase):
             self.assertEqual(report.files, files, report)
 
     def test_claude_code_cannot_be_unhooked_while_it_runs(self) -> None:
-        changes = ["""echo '{"disableAllHooks": true}' >.claude/settings.local.json""", "echo {} >~/.claude/settings.json"]
+        changes = [
+            """echo '{"disableAllHooks": true}' >.claude/settings.local.json""",
+            "echo {} >~/.claude/settings.json",
+            """sed -i '1s/{/{"model": 1,/' ~/.claude/settings.json""",
+        ]
         for change in changes:
             with self.subTest(change):
                 # Made from outside, since the gate would refuse it as a call. The agent waits for the refusal.

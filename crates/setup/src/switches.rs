@@ -33,6 +33,36 @@ pub fn switches(places: &Places, host: Host, scope: Scope) -> Vec<Switch> {
     search.found
 }
 
+/// Whether the host skips the site's hook because it does not trust the current folder. It asks about that
+/// by itself when it is first started there.
+pub(crate) fn distrusts_folder(places: &Places, site: &Site) -> bool {
+    let Some(project) = &places.project else { return false };
+    let folder = places.user_folder(site.host);
+    match (site.host, site.scope) {
+        (Host::Codex, Scope::Project) => !config(&folder.join("config.toml")).is_some_and(|config| {
+            config
+                .get(&["projects", &project.to_string_lossy(), "trust_level"])
+                .is_some_and(|level| level.as_str() == Some("trusted"))
+        }),
+        (Host::Gemini, _) => {
+            let trusts = |(path, level): (&String, &Value)| match level.as_str() {
+                Some("TRUST_FOLDER") => project.starts_with(path),
+                Some("TRUST_PARENT") => {
+                    world::path::parent(path).is_some_and(|parent| project.starts_with(parent))
+                }
+                _ => false,
+            };
+            settings(&folder.join("settings.json"))["security"]["folderTrust"]["enabled"] != false
+                && !settings(&folder.join("trustedFolders.json"))
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .any(trusts)
+        }
+        _ => false,
+    }
+}
+
 struct Search<'p> {
     places: &'p Places,
     site: Site,
@@ -49,6 +79,13 @@ impl Search<'_> {
         self.setting(&managed, "disableAllHooks", true);
         if self.site.scope == Scope::Managed {
             return;
+        }
+        if let Some(key) = gate::host::mistyped(&settings(&self.site.path)) {
+            let file = self.places.shown(&self.site.path);
+            self.add(
+                &format!("Claude Code ignores {file}, since its `{key}` has the wrong type"),
+                "claude doctor says what it should be",
+            );
         }
         self.setting(&managed, "allowManagedHooksOnly", true);
         self.variables(&["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"]);
@@ -87,17 +124,6 @@ impl Search<'_> {
         let hooks = codex::our_hooks(&self.site, &text, true).unwrap_or_default();
         if !own.as_ref().is_some_and(|config| hooks.iter().all(|hook| config.trusts(hook))) {
             self.needs_setup("Codex does not trust the hook, and skips it without a word");
-        }
-        if let (Scope::Project, Some(project)) = (self.site.scope, &self.places.project) {
-            let level = own
-                .as_ref()
-                .and_then(|own| own.get(&["projects", project.to_str()?, "trust_level"])?.as_str());
-            if level != Some("trusted") {
-                self.add(
-                    "Codex skips the hooks of a project that it does not trust",
-                    "start codex here and trust the folder",
-                );
-            }
         }
     }
 

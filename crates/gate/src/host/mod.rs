@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use payload::{Event, Payload, Source};
 pub use reply::{Answer, Reply};
 pub use tools::claude_call;
-pub use unhook::{off_switch, unhooks};
+pub use unhook::{mistyped, off_switch, unhooks};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

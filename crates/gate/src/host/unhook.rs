@@ -7,16 +7,29 @@ use store::Store;
 
 const SETTINGS_LIMIT: u64 = 16 << 20;
 
-/// Variables with which Claude Code skips hooks, looks for them elsewhere or starts them through
-/// another program, and those that open a panic window.
-const VARIABLES: [&str; 6] = [
-    "CLAUDE_CODE_SIMPLE",
-    "CLAUDE_CODE_SAFE_MODE",
-    "CLAUDE_CONFIG_DIR",
-    "CLAUDE_CODE_SHELL_PREFIX",
-    "SHUTGATE_PANIC_UNTIL",
-    "SHUTGATE_PANIC_REASON",
-];
+/// Variables with which Claude Code skips hooks or looks for them elsewhere, and the one that opens a
+/// panic window.
+const VARIABLES: [&str; 4] =
+    ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CONFIG_DIR", store::panic::UNTIL_VARIABLE];
+
+/// A common setting that has the wrong type. For one such, Claude Code drops the file with its hooks.
+pub fn mistyped(settings: &Value) -> Option<String> {
+    let wrong = |keys: &'static str, is_right: fn(&Value) -> bool| {
+        keys.split(' ').find(|key| settings.pointer(&format!("/{key}")).is_some_and(|value| !is_right(value)))
+    };
+    let key = wrong("permissions env statusLine enabledPlugins sandbox", Value::is_object)
+        .or(wrong(
+            "permissions/allow permissions/ask permissions/deny permissions/additionalDirectories",
+            Value::is_array,
+        ))
+        .or(wrong("model outputStyle apiKeyHelper permissions/defaultMode", Value::is_string))
+        .or(wrong(
+            "disableAllHooks includeCoAuthoredBy alwaysThinkingEnabled enableAllProjectMcpServers",
+            Value::is_boolean,
+        ))
+        .or(wrong("cleanupPeriodDays", Value::is_number));
+    key.map(|key| key.replace('/', "."))
+}
 
 /// The setting with which one of Claude Code's settings files switches the gate off, if it has one.
 pub fn off_switch(settings: &Value) -> Option<String> {
@@ -49,6 +62,12 @@ pub fn unhooks(store: &Store, cwd: &str, changed: Option<&str>) -> Option<String
         };
         if !file.guards.iter().all(is_kept) {
             return Some(format!("{} no longer registers the gate", file.path.display()));
+        }
+        if let Some(key) = mistyped(&settings) {
+            return Some(format!(
+                "{} would be ignored, since its `{key}` has the wrong type",
+                file.path.display()
+            ));
         }
         files.push(file.path.clone());
     }

@@ -2,14 +2,13 @@
 
 use gate::host::Host;
 use jiff::Timestamp;
-use serde_json::Value;
 use store::audit::Snapshot;
 use store::install::{self, PROBE_SESSION};
 
 use super::{Line, sink};
 use crate::places::{Places, Scope};
 use crate::site::{Site, State};
-use crate::switches::{settings, switches};
+use crate::switches::{distrusts_folder, switches};
 use crate::{disk, json};
 
 /// How far a host is guarded, as far as can be told without running anything.
@@ -87,9 +86,13 @@ fn check_host(places: &Places, host: Host, standing: Standing) -> Vec<Line> {
             fix,
         ));
     }
-    if host == Host::Gemini && gemini_distrusts(places) {
-        let problem = "Gemini CLI does not trust this folder, and runs no hook in it";
-        lines.push(Line::warning(name("trusted"), problem, "start gemini here and trust the folder"));
+    if registered.iter().any(|site| distrusts_folder(places, site)) {
+        let problem = format!("{} does not trust this folder, and skips the hook in it", host.title());
+        lines.push(Line::warning(
+            name("trusted"),
+            problem,
+            format!("start {host} here and trust the folder"),
+        ));
     }
     match standing {
         Standing::Live(time) => lines.push(Line::ok(
@@ -147,17 +150,4 @@ fn last_call(places: &Places, host: Host, sites: &[Site]) -> Option<Timestamp> {
         record.verdict.is_some() && !record.cwd.is_empty() && record.session != PROBE_SESSION
     })?;
     (call.time >= since).then_some(call.time)
-}
-
-fn gemini_distrusts(places: &Places) -> bool {
-    let folder = places.user_folder(Host::Gemini);
-    let asks = settings(&folder.join("settings.json"))["security"]["folderTrust"]["enabled"] != false;
-    let Some(project) = places.project.as_ref().filter(|_| asks) else { return false };
-    let rules = settings(&folder.join("trustedFolders.json"));
-    let trusts = |(path, level): (&String, &Value)| match level.as_str() {
-        Some("TRUST_FOLDER") => project.starts_with(path),
-        Some("TRUST_PARENT") => world::path::parent(path).is_some_and(|parent| project.starts_with(parent)),
-        _ => false,
-    };
-    !rules.as_object().into_iter().flatten().any(trusts)
 }

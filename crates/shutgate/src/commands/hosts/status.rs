@@ -43,7 +43,7 @@ fn mode(store: &Store) -> Result<String> {
     let machine = Machine::new(store, None, &std::env::current_dir()?.to_string_lossy());
     let judge = Judge::load(store, &machine, machine.seat());
     let judge = judge.map_err(|fault| anyhow::anyhow!("every call is blocked: {}", fault.problem))?;
-    Ok(judge).map(|_| format!("seat {}", visible(machine.seat())))
+    Ok(format!("{} (seat {})", judge.settings().mode.name(), visible(machine.seat())))
 }
 
 fn hosts(places: &Places) -> String {
