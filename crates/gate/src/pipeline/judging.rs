@@ -29,7 +29,7 @@ fn decide(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fault
     let judge = Judge::load(store, machine, machine.seat())?;
     let host_prompts = match call.prompt {
         Prompt::Nobody => false,
-        Prompt::Bypassed => false,
+        Prompt::Bypassed => judge.settings().approvals.host_prompt_in_bypass,
         Prompt::Usual => true,
     };
     Ok(Judged { decision: judge.decide(&call.tool, machine), host_prompts })

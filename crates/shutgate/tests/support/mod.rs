@@ -26,7 +26,8 @@ impl Sandbox {
         let root = tempfile::tempdir().unwrap();
         let home = root.path().canonicalize().unwrap().join(name);
         let sandbox = Self { project: home.join("project"), home, root };
-        sandbox.put(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n");
+        sandbox
+            .put(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n");
         for file in ["Documents/taxes.pdf", "project/README.md", "project/src/main.rs"] {
             sandbox.put(file, "text\n");
         }
@@ -40,7 +41,9 @@ impl Sandbox {
         fs::create_dir_all(sandbox.home.join(".shutgate/bin")).unwrap();
         // A child copies, since a file that this process had open for writing could not be run safely.
         let mut copy = sandbox.command("cp");
-        copy.arg(CLI).arg(Path::new(CLI).with_file_name("shutgate-hook")).arg(sandbox.home.join(".shutgate/bin"));
+        copy.arg(CLI)
+            .arg(Path::new(CLI).with_file_name("shutgate-hook"))
+            .arg(sandbox.home.join(".shutgate/bin"));
         assert!(copy.status().unwrap().success());
         sandbox
     }

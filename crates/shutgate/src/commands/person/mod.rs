@@ -2,6 +2,7 @@
 
 mod approve;
 mod panic;
+mod pass;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -15,6 +16,8 @@ pub enum Command {
     Approve(approve::Approve),
     /// Refuse a call that needs approval, or take back an approval that is still unused
     Deny(approve::Deny),
+    /// Let the next call of this seat past a rule that the policy lets agents release themselves
+    Pass(pass::Pass),
     /// Let every call through for a while, when the gate blocks what it should not
     #[command(subcommand)]
     Panic(panic::Panic),
@@ -25,6 +28,7 @@ impl Command {
         match self {
             Command::Approve(approve) => approve.run(store),
             Command::Deny(deny) => deny.run(store),
+            Command::Pass(pass) => pass.run(store),
             Command::Panic(panic) => panic.run(store),
         }?;
         Ok(ExitCode::SUCCESS)

@@ -1,0 +1,133 @@
+use std::os::unix::fs::symlink;
+
+use gate::host::Answer;
+use gate::pipeline::{self, Call, Prompt};
+use serde_json::{Value, json};
+
+use crate::calls::*;
+use crate::support::{CLI, Sandbox, feed, stderr, stdout};
+
+#[test]
+fn a_pass_is_silent_and_makes_one_record() {
+    let sandbox = Sandbox::installed();
+    passes(&sandbox.propose("cargo test"));
+    assert_eq!(history(&sandbox), ["passed"]);
+    let record = last_record(&sandbox);
+    assert_eq!([&record["host"], &record["seat"], &record["session"]], ["claude", "project", "session-1"]);
+    assert_eq!(record["call"], json!([{"shell": "cargo test"}]));
+}
+
+#[test]
+fn a_block_names_its_rule_and_offers_no_approval() {
+    let sandbox = Sandbox::installed();
+    let reason = refused(&sandbox.propose(FORBIDDEN), "shutgate: blocked [");
+    assert!(reason.contains("\n  Instead: ") && !reason.contains("allow this exact call"), "{reason}");
+    assert_eq!(history(&sandbox), ["blocked"]);
+}
+
+#[test]
+fn with_nobody_to_ask_an_auth_is_refused_at_once_as_a_timeout() {
+    let sandbox = with_work();
+    let reason = refused(&sandbox.propose(RESET), "README.md");
+    let record = last_record(&sandbox);
+    let id = record["details"]["request"].as_str().unwrap();
+    let lines: Vec<_> = reason.lines().collect();
+    assert_eq!(lines[0], "shutgate: needs approval [work.discard]");
+    assert!(lines[2].starts_with("  Instead: "));
+    let last =
+        format!("  Nobody could be asked. The owner can allow this exact call once: shutgate approve {id}");
+    assert_eq!(lines[3..], [last]);
+    assert_eq!([&record["verdict"], &record["outcome"]], ["auth", "timeout"]);
+}
+
+#[test]
+fn the_hosts_prompt_is_used_only_where_a_person_is_evidently_at_it() {
+    let sandbox = with_work();
+    let outcome = |attended: &str, mode: &str, subagent: bool| {
+        let mut payload = bash(&sandbox, RESET);
+        payload["permission_mode"] = mode.into();
+        if subagent {
+            payload["agent_id"] = "helper".into();
+        }
+        let output =
+            end(start(sandbox.hook("claude").env("CLAUDE_CODE_SESSION_ATTENDED", attended), &payload));
+        let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+        format!("{} {}", reply["hookSpecificOutput"]["permissionDecision"], last_record(&sandbox)["outcome"])
+    };
+    assert_eq!(outcome("1", "default", false), r#""ask" "asked""#);
+    for (attended, mode, subagent) in
+        [("0", "default", false), ("1", "bypassPermissions", false), ("1", "default", true)]
+    {
+        assert_eq!(outcome(attended, mode, subagent), r#""deny" "timeout""#);
+    }
+}
+
+#[test]
+fn the_home_is_where_the_hook_is_installed_even_through_a_link() {
+    let sandbox = Sandbox::installed();
+    let (elsewhere, state) = (sandbox.root.path().join("elsewhere"), sandbox.home.join(".shutgate"));
+    std::fs::rename(&state, sandbox.home.join("dotfiles")).unwrap();
+    symlink("dotfiles", state).unwrap();
+    passes(&end(start(sandbox.hook("claude").env("HOME", &elsewhere), &bash(&sandbox, "ls"))));
+    assert_eq!(history(&sandbox), ["passed"]);
+    assert!(!elsewhere.exists());
+}
+
+#[test]
+fn a_hook_that_is_not_installed_or_has_no_host_refuses() {
+    let sandbox = Sandbox::installed();
+    let mut loose = sandbox.command(format!("{CLI}-hook"));
+    refused(&end(start(loose.arg("claude"), &bash(&sandbox, "ls"))), "shutgate setup");
+    let output = feed(&mut sandbox.hook("cluade"), "{}");
+    assert!(output.status.code() == Some(2) && stderr(&output).contains("no host is called `cluade`"));
+}
+
+#[test]
+fn other_events_pass_unrecorded_unless_they_unhook_the_gate() {
+    let sandbox = Sandbox::installed();
+    let settings = sandbox.put("project/.claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    let event = |name: &str| {
+        let payload = json!({"session_id": "s", "cwd": sandbox.project, "hook_event_name": name, "file_path": settings});
+        end(start(&mut sandbox.hook("claude"), &payload))
+    };
+    ["SessionStart", "Stop", "SomethingNew"].into_iter().for_each(|name| passes(&event(name)));
+    assert!(history(&sandbox).is_empty());
+    refused(&event("ConfigChange"), "disableAllHooks");
+    assert_eq!(history(&sandbox), ["blocked"]);
+}
+
+#[test]
+fn a_held_call_holds_up_no_other_in_the_same_process() {
+    let sandbox = with_work();
+    // The gate runs in this process, so the test starts itself again in an empty environment.
+    if std::env::var_os("IN_SANDBOX").is_none() {
+        let mut again = sandbox.command(std::env::current_exe().unwrap());
+        let output = again.arg("a_held_call_holds_up_no_other").env("IN_SANDBOX", "1").output().unwrap();
+        return assert!(stdout(&output).contains("1 passed"), "{output:?}");
+    }
+    let (store, cwd) = (store(&sandbox), sandbox.project.to_str().unwrap());
+    let answer = |command: &str| {
+        let tool = effects::ToolCall::shell(command, cwd);
+        let call =
+            Call { host: "mcp".into(), session: "s".into(), cwd: cwd.into(), tool, prompt: Prompt::Nobody };
+        pipeline::answer(&store, &call)
+    };
+    let _up = store::approvals::announce(&store, "test").unwrap();
+    std::thread::scope(|scope| {
+        let held = scope.spawn(|| answer(RESET));
+        let request = wait_for_request(&sandbox);
+        assert_eq!(answer("ls").answer(), Answer::Pass);
+        store::approvals::answer(&store, &request.id, store::approvals::Choice::Once, "test").unwrap();
+        assert_eq!(held.join().unwrap().answer(), Answer::Pass);
+    });
+    assert_eq!(history(&sandbox), ["passed", "approved"]);
+}
+
+#[test]
+fn closed_output_streams_never_become_the_record() {
+    let sandbox = Sandbox::installed();
+    let mut shell = sandbox.command("sh");
+    shell.args(["-c", "~/.shutgate/bin/shutgate-hook claude >&- 2>&-; echo $?"]);
+    assert_eq!(stdout(&end(start(&mut shell, &bash(&sandbox, FORBIDDEN)))), "2\n");
+    assert_eq!(history(&sandbox), ["blocked"]);
+}
