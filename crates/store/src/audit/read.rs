@@ -34,6 +34,8 @@ pub struct Line {
     pub file: Arc<Path>,
     pub offset: u64,
     pub bytes: Vec<u8>,
+    /// Only a file's last line can lack its line break.
+    pub is_ended: bool,
 }
 
 impl Line {
@@ -89,7 +91,8 @@ impl Snapshot {
     /// Writers are held up only while the folder is listed.
     pub fn take(store: &Store) -> io::Result<Self> {
         let Some(lock) = open(&store.path(HEAD))? else { return Self::without_lock(store) };
-        lock.lock_shared()?;
+        // A stuck writer blocks every call, which is just when the record must be readable.
+        let _ = sys::lock::exclusive(&lock);
         Ok(Self { head: Head::read(&lock)?.map(|head| head.link), ..Self::without_lock(store)? })
     }
 
@@ -141,7 +144,10 @@ fn lines<I: Iterator<Item = io::Result<(u64, Vec<u8>)>>>(
     parts.flat_map(move |part| {
         let (lines, error) = match part {
             Ok(Part { path, file, size }) => {
-                let place = move |(offset, bytes)| Line { file: path.clone(), offset, bytes };
+                let place = move |(offset, bytes): (u64, Vec<u8>)| {
+                    let is_ended = offset + (bytes.len() as u64) < size;
+                    Line { file: path.clone(), offset, bytes, is_ended }
+                };
                 (Some(split(file, size).map(move |line| line.map(&place))), None)
             }
             Err(error) => (None, Some(Err(error))),

@@ -190,6 +190,11 @@ impl Record {
         (!self.tool.is_empty()).then(|| ToolCall { tool: self.tool.clone(), cwd: self.cwd.clone(), actions })
     }
 
+    /// Whether `doctor` made this call, to see it refused. No agent was interrupted.
+    pub fn is_probe(&self) -> bool {
+        self.session == crate::install::PROBE_SESSION
+    }
+
     pub fn is_event(&self, kind: EventKind) -> bool {
         self.event.as_ref().is_some_and(|event| event.kind == kind)
     }

@@ -8,6 +8,7 @@ mod written;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use effects::secrets::is_secret_name;
 use serde_json::Value;
 
 /// What stands in a secret's place. It is a plain word to a shell, so a command still parses.
@@ -158,11 +159,4 @@ fn replace(text: &str, changes: impl IntoIterator<Item = (Range<usize>, String)>
         }
     }
     if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(result + &text[done..]) }
-}
-
-fn is_secret_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace('-', "_");
-    ["token", "secret", "password", "api_key", "access_key", "authorization"]
-        .iter()
-        .any(|end| name.ends_with(end))
 }

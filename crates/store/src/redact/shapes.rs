@@ -10,7 +10,7 @@ const PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- 
     pplx- r8_ dop_v1_ doo_v1_ shpat_ shpss_ sbp_ sb_secret_ SG. hvs. dckr_pat_ lin_api_ ntn_ figd_ tskey- \
     glsa_ sntrys_ sntryu_ pul- nfp_ rubygems_ ATATT AGE-SECRET-KEY- dp.pt. dp.st. eyJ";
 const SHORTEST_TOKEN: usize = 20;
-/// Bounds each look ahead that may find nothing, which keeps the pass linear.
+/// How far ahead a secret is looked for, which keeps the pass linear. One that is found may be longer.
 const REACH: usize = 512;
 
 /// Where the secrets are, in order.
@@ -61,6 +61,7 @@ fn looks_random(text: &str) -> bool {
     has(u8::is_ascii_digit) || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase))
 }
 
+#[derive(Clone, Copy)]
 struct Scan<'a> {
     text: &'a str,
     bytes: &'a [u8],
@@ -83,10 +84,6 @@ impl<'a> Scan<'a> {
         start + self.rest(start).iter().take_while(|&&byte| fit(byte)).count()
     }
 
-    fn near_run(&self, start: usize, fit: impl Fn(u8) -> bool) -> usize {
-        start + self.rest(start).iter().take(REACH).take_while(|&&byte| fit(byte)).count()
-    }
-
     fn after_spaces(&self, at: usize) -> usize {
         self.run(at, |byte| matches!(byte, b' ' | b'\t'))
     }
@@ -106,10 +103,16 @@ impl<'a> Scan<'a> {
     }
 
     fn secret_at(&self, at: Range<usize>) -> Option<Range<usize>> {
-        let word = &self.text[at.clone()];
-        if word.ends_with("---BEGIN") {
+        if self.text[at.clone()].ends_with("---BEGIN") {
             return self.private_key(at.end);
         }
+        let text = &self.text[..self.text.floor_char_boundary(at.end + REACH)];
+        let near = Self { text, bytes: text.as_bytes(), ..*self }.any_shape(at.clone())?;
+        if near.end + 8 < text.len() { Some(near) } else { self.any_shape(at) }
+    }
+
+    fn any_shape(&self, at: Range<usize>) -> Option<Range<usize>> {
+        let word = &self.text[at.clone()];
         if self.rest(at.end).starts_with(b"://") {
             return self.url_password(at.end + 3);
         }
@@ -129,16 +132,18 @@ impl<'a> Scan<'a> {
         // A chat webhook's address is all that it takes to post there.
         let is_webhook = matches!((self.previous, name), ("com", "services") | ("api", "webhooks"));
         if is_webhook && rest.starts_with(b"/") {
-            let path = word.end + 1..self.near_run(word.end + 1, |byte| is_word(byte) || byte == b'/');
+            let path = word.end + 1..self.run(word.end + 1, |byte| is_word(byte) || byte == b'/');
             let last = self.text[path.clone()].rsplit('/').next()?;
             return (last.len() >= SHORTEST_TOKEN && looks_random(last)).then_some(path);
         }
         let in_token = |byte| is_word(byte) || byte == b'.';
-        let near = &self.text[word.start..self.near_run(word.start, in_token)];
-        if near.len() < SHORTEST_TOKEN {
+        let shortest = self.bytes.get(word.start..word.start + SHORTEST_TOKEN)?;
+        if !shortest.iter().all(|&byte| in_token(byte)) {
             return None;
         }
-        let body = PREFIXES.split(' ').find_map(|prefix| near.strip_prefix(prefix))?;
+        let prefix =
+            PREFIXES.split(' ').find(|prefix| self.rest(word.start).starts_with(prefix.as_bytes()))?;
+        let body = self.text.get(word.start + prefix.len()..self.run(word.start, in_token))?;
         let is_token =
             looks_random(body) || (body.len() >= 16 && body.bytes().all(|it| it.is_ascii_alphabetic()));
         is_token
@@ -146,7 +151,7 @@ impl<'a> Scan<'a> {
     }
 
     fn private_key(&self, label: usize) -> Option<Range<usize>> {
-        let label = label..self.near_run(label, |byte| byte.is_ascii_alphanumeric() || byte == b' ');
+        let label = label..self.run(label, |byte| byte.is_ascii_alphanumeric() || byte == b' ');
         if !self.text[label.clone()].contains("PRIVATE KEY") {
             return None;
         }
@@ -163,9 +168,8 @@ impl<'a> Scan<'a> {
     }
 
     fn url_password(&self, start: usize) -> Option<Range<usize>> {
-        let url = self
-            .text
-            .get(start..self.near_run(start, |byte| !byte.is_ascii_whitespace() && !is_quote(byte)))?;
+        let url =
+            self.text.get(start..self.run(start, |byte| !byte.is_ascii_whitespace() && !is_quote(byte)))?;
         // A password may hold `@` and `/` itself, so it ends at the first `@` that a host's name follows.
         let is_host = |rest: &str| {
             rest.split('/').next().is_some_and(|it| it.contains(['.', ':']) && !it.contains('@'))
@@ -212,7 +216,7 @@ impl<'a> Scan<'a> {
 
     /// `NAME=value`, `"name": "value"` and `Name: value`.
     fn assigned(&self, name: Range<usize>) -> Option<Range<usize>> {
-        let closed = self.near_run(name.end, |byte| is_quote(byte) || matches!(byte, b'\\' | b']'));
+        let closed = self.run(name.end, |byte| is_quote(byte) || matches!(byte, b'\\' | b']'));
         let sign = self.after_spaces(closed);
         let sign_ends = match self.rest(sign) {
             [b'=', b'=', ..] | [b':', b':', ..] => return None,
@@ -284,7 +288,9 @@ impl<'a> Scan<'a> {
             }
             let end = self.run(start, |byte| !ends_value(byte));
             let value = self.text.get(start..end)?.trim_end_matches(['\\', ',', '}', ']']);
-            return Some(start..start + value.len());
+            let is_descriptor = value.len() == 1 && matches!(self.byte(end), b'>' | b'<');
+            return (!is_descriptor && !matches!(value, "true" | "false"))
+                .then(|| start..start + value.len());
         }
         let start = start + escaped + 1;
         // In `grep "TOKEN=" file` the quote closes a text and opens none.

@@ -61,6 +61,7 @@ fn ordinary_text_is_untouched() {
         "echo hello 2>&1 >/dev/null; echo \"$HOME\" > where; echo a | grep b > c",
         "python3 - <<'E' > out\nprint(1)\nE",
         "git commit -m \"$(cat <<'E'\nA message\nE\n)\"",
+        "gpg --list-secret-keys 2>&1; USE_CREDENTIALS=false run",
         "would show a secret: /home/dev/app2/.env",
     ] {
         assert_eq!(of(case), case);
@@ -130,5 +131,16 @@ fn no_mix_of_pieces_panics() {
             mixed.extend(pieces.iter().skip(random.usize(..pieces.len())).take(random.usize(1..6)).copied());
         }
         assert!(of(&mixed).len() < mixed.len() + 200);
+    }
+}
+
+#[test]
+fn a_secret_of_any_length_goes_whole() {
+    for length in (490..530).chain([5000]) {
+        let long = "a1".repeat(length / 2) + &"b".repeat(length % 2);
+        for start in ["TOKEN=", "curl -u me:", "curl -H Authorization:"] {
+            assert_eq!(of(&format!("{start}{long}")), format!("{start}{MARK}"));
+        }
+        assert_eq!(of(&format!("use eyJ{long}.{long} now")), format!("use {MARK} now"));
     }
 }
