@@ -1,5 +1,7 @@
 //! A record in words. The texts are untrusted: whoever shows them makes them safe for that place.
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use store::audit::{Action, Outcome, Record, Severity};
@@ -56,6 +58,11 @@ pub fn severity(record: &Record) -> Severity {
         (None, Some(Outcome::Passed | Outcome::Shadow | Outcome::Approved)) => Severity::Info,
         (None, _) => Severity::Warning,
     }
+}
+
+/// `2026-05-01 14:30:00`, in this machine's time zone.
+pub fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 /// At most `limit` characters of `text`.

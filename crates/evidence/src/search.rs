@@ -111,7 +111,9 @@ pub fn after(store: &Store, seq: u64) -> io::Result<Box<dyn Iterator<Item = io::
     Ok(Box::new(parsed(snapshot.after(seq).forwards()).filter(is_new)))
 }
 
-/// The number of the newest record, or 0.
-pub fn newest(store: &Store) -> io::Result<u64> {
-    Ok(store::audit::backwards(store)?.next().transpose()?.map_or(0, |record| record.seq))
+/// The newest `limit` records that match and come after number `seq`, newest first.
+pub fn page(snapshot: Snapshot, filter: &Filter, seq: u64, limit: usize) -> io::Result<Vec<Record>> {
+    let records = parsed(filter.narrow(snapshot).backwards()).map(|found| Ok(found?.record));
+    let new = records.take_while(|record| record.as_ref().map_or(true, |record| record.seq > seq));
+    new.filter(|record| record.as_ref().map_or(true, |record| filter.matches(record))).take(limit).collect()
 }

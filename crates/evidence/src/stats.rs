@@ -82,7 +82,7 @@ impl Stats {
     }
 
     pub fn add(&mut self, record: &Record) {
-        let Some(outcome) = record.outcome else { return };
+        let Some(outcome) = record.outcome.filter(|_| !record.is_probe()) else { return };
         self.outcomes.add(outcome);
         self.first = Some(self.first.map_or(record.time, |first| first.min(record.time)));
         self.last = self.last.max(Some(record.time));
@@ -134,8 +134,11 @@ impl Stats {
     pub fn exception(&self, code: &str) -> Option<String> {
         let denied = self.denied.get(code).map_or(&[][..], Vec::as_slice);
         let is_safe = |target: &String| {
-            let is_whole = !target.is_empty() && !target.contains(store::redact::MARK);
-            is_whole && denied.len() < TARGETS_TRACKED && !denied.contains(target)
+            // An exception's target is a pattern, in which a wildcard would let more through.
+            let is_exact = target.contains(char::is_alphanumeric)
+                && !target.contains(['*', '?', '[', '(', '\\'])
+                && !target.contains(store::redact::MARK);
+            is_exact && denied.len() < TARGETS_TRACKED && !denied.contains(target)
         };
         let approved = self.rules.get(code)?.approved.iter().filter(|(target, _)| is_safe(target));
         let (target, count) = approved.max_by_key(|(_, count)| **count)?;
@@ -160,6 +163,6 @@ fn exception(code: &str, target: &str, approvals: u64) -> String {
     let quote = |text: &str| store::audit::chain::escape_hidden(serde_json::Value::from(text).to_string());
     let (code, target) = (quote(code), quote(target));
     format!(
-        "[[exception]]\nrule = {code}\ntarget = {target}\nreason = \"approved {approvals} times, never denied\""
+        "[[exceptions]]\nrule = {code}\ntarget = {target}\nreason = \"approved {approvals} times, never denied\""
     )
 }

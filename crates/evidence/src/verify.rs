@@ -57,7 +57,10 @@ pub fn record(store: &Store, anchors: &[Link]) -> io::Result<Report> {
         let line = line?;
         number = if line.offset == 0 { 1 } else { number + 1 };
         let is_past_head = |head: &Link| check.report.end.as_ref().map_or(0, |end| end.seq) >= head.seq;
-        if lines.peek().is_none() && head.as_ref().is_some_and(is_past_head) && !chain::is_intact(&line.bytes)
+        if !line.is_ended
+            && lines.peek().is_none()
+            && head.as_ref().is_some_and(is_past_head)
+            && !chain::is_intact(&line.bytes)
         {
             // The next call will quote it in a record.
             check.report.torn_lines += 1;

@@ -1,51 +1,31 @@
 //! Has a fresh agent, which can only read, try to refute one claim.
 
-use std::io::{ErrorKind, Seek, Write};
+use std::fs::File;
+use std::io::{ErrorKind, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
 use jiff::Timestamp;
+use rustix::process::{Pid, Signal, kill_process};
 use store::Store;
 use store::audit::reports::{self, Finding, Report, VERSION};
-use sys::children::Watched;
+use store::policies::{self, Approved};
+use tempfile::tempfile;
+
+pub use super::read_only::Host;
 
 /// What every auditor is told, as a subagent or in a challenge.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
 
 const LONGEST_CLAIM: usize = 64 << 10;
-const LONGEST_REPORT: usize = 4 << 20;
-
-/// The hosts that can be started with no way to write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Host {
-    Claude,
-    Codex,
-}
-
-impl Host {
-    fn command(self) -> Command {
-        let (program, arguments) = match self {
-            // With no `--mcp-config`, the strict flag leaves out every MCP server, and so their tools.
-            Host::Claude => {
-                ("claude", "-p --tools Read,Grep,Glob --strict-mcp-config --no-session-persistence")
-            }
-            Host::Codex => ("codex", "exec --sandbox read-only --skip-git-repo-check --ephemeral -"),
-        };
-        let mut command = Command::new(program);
-        command.args(arguments.split(' '));
-        command
-    }
-}
+const LONGEST_REPORT: u64 = 4 << 20;
 
 pub struct Challenge<'a> {
     pub claim: &'a str,
-    /// Text that the auditor needs and cannot read for itself.
-    pub material: &'a str,
-    /// Ties the report to one exact thing. See [`has_passed`].
-    pub subject: Option<String>,
+    /// Where the claim is about a change of the owner's policy, the text that is proposed.
+    pub policy: Option<&'a [u8]>,
     pub folder: &'a Path,
     /// `None` takes the first that is installed.
     pub host: Option<Host>,
@@ -59,7 +39,9 @@ impl Challenge<'_> {
         let claim = self.claim.trim();
         ensure!(!claim.is_empty(), "the claim is empty");
         ensure!(claim.len() <= LONGEST_CLAIM, "the claim is longer than {LONGEST_CLAIM} bytes");
-        let prompt = format!("{INSTRUCTIONS}\nThe claim:\n\n{claim}\n\n{}", self.material);
+        let change =
+            self.policy.map(|proposed| policy_change(store, proposed)).transpose()?.unwrap_or_default();
+        let prompt = format!("{INSTRUCTIONS}\nThe claim:\n\n{claim}\n\n{change}");
         let hosts = self.host.map_or(vec![Host::Claude, Host::Codex], |host| vec![host]);
         for host in &hosts {
             let Some(text) = self.ask(*host, &store::redact::secrets(&prompt))? else { continue };
@@ -69,7 +51,7 @@ impl Challenge<'_> {
                 host: crate::describe::name(host),
                 cwd: self.folder.to_string_lossy().into(),
                 claim: claim.into(),
-                subject: self.subject,
+                subject: self.policy.map(policies::hash),
                 finding: finding(&text),
                 text,
             };
@@ -83,31 +65,29 @@ impl Challenge<'_> {
     /// `None` where the host is not installed.
     fn ask(&self, host: Host, prompt: &str) -> anyhow::Result<Option<String>> {
         let name = crate::describe::name(host);
+        let [mut input, output, errors] = [tempfile()?, tempfile()?, tempfile()?];
         // On stdin, a claim can never be taken for an option.
-        let (mut input, mut errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
         input.write_all(prompt.as_bytes())?;
         input.rewind()?;
-        let mut command = host.command();
-        command.args(self.model.map(|model| format!("--model={model}")));
-        command.current_dir(self.folder).env("SHUTGATE_SEAT", "auditor").env_remove("CLAUDECODE");
-        command.stdin(input).stdout(Stdio::piped()).stderr(errors.try_clone()?);
-        let mut child = match Watched::spawn(&mut command) {
+        let started = host.command(self.folder).and_then(|mut command| {
+            command.args(self.model.map(|model| format!("--model={model}")));
+            command.current_dir(self.folder).env("SHUTGATE_SEAT", "auditor").env_remove("CLAUDECODE");
+            command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()
+        });
+        let mut child = match started {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             child => child.with_context(|| format!("{name} cannot be started"))?,
         };
-        let deadline = Instant::now() + self.limit;
-        let output =
-            child.stdout(deadline, LONGEST_REPORT).with_context(|| format!("{name} wrote no report"))?;
-        let text = String::from_utf8_lossy(&output).trim().to_owned();
-        let status = loop {
-            match child.status()? {
-                Some(status) => break status,
-                None if Instant::now() > deadline => bail!("{name} did not end in time"),
-                None => std::thread::sleep(Duration::from_millis(10)),
-            }
+        let Some(status) = wait(&mut child, self.limit)? else {
+            // A host's launcher passes this signal on, which it could not do with SIGKILL.
+            kill_process(Pid::from_child(&child), Signal::TERM)?;
+            wait(&mut child, Duration::from_secs(5))?;
+            child.kill()?;
+            child.wait()?;
+            bail!("{name} wrote no report in {} s", self.limit.as_secs());
         };
-        errors.rewind()?;
-        let said = std::io::read_to_string(errors).unwrap_or_default() + &text;
+        let text = written(output)?;
+        let said = format!("{}\n{text}", written(errors)?);
         let last_line = said.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it said nothing");
         ensure!(
             status.success() && !text.is_empty(),
@@ -116,6 +96,34 @@ impl Challenge<'_> {
         );
         Ok(Some(text))
     }
+}
+
+/// The child stays in this process's group, so that Ctrl-C ends it too.
+fn wait(child: &mut Child, limit: Duration) -> std::io::Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    while child.try_wait()?.is_none() && started.elapsed() < limit {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    child.try_wait()
+}
+
+fn written(mut file: File) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(LONGEST_REPORT).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).trim().into())
+}
+
+/// The gate keeps every agent, the auditor too, from reading the policy files.
+fn policy_change(store: &Store, proposed: &[u8]) -> std::io::Result<String> {
+    let approved = Approved::read(store)?.owner.map(|hash| policies::read_copy(store, &hash)).transpose()?;
+    Ok(format!(
+        "The claim is about this change to the policy of Shutgate, which gates agents' tool calls. It fails if \
+         the change loosens anything that the claim does not state.\n\n\
+         <approved>\n{}\n</approved>\n\n<proposed>\n{}\n</proposed>\n",
+        String::from_utf8_lossy(&approved.unwrap_or_default()),
+        String::from_utf8_lossy(proposed),
+    ))
 }
 
 /// Only the last line counts, so that a verdict which the report quotes is not taken for its own.
@@ -128,8 +136,8 @@ fn finding(report: &str) -> Finding {
     }
 }
 
-/// Whether an auditor has upheld `subject` in writing and none has refuted it, so that asking until
-/// one agrees gains nothing.
+/// Whether an auditor has upheld the policy whose hash is `subject` and none has refuted it, so that
+/// asking until one agrees gains nothing.
 pub fn has_passed(store: &Store, subject: &str) -> std::io::Result<bool> {
     let reports = reports::list(store)?;
     let found =

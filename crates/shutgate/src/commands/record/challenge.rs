@@ -1,13 +1,16 @@
 //! `shutgate challenge`
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use anyhow::Context;
 use evidence::auditor::challenge::{Challenge, Host};
-use evidence::describe::{name, parse_name};
+use evidence::describe::{local_time, name, parse_name};
 use store::Store;
 use store::audit::reports::{self, Finding, Report};
+use store::policies;
 use store::text::{visible, visible_lines};
 
 use crate::terminal::{BAD, FAINT, GOOD, WARNING};
@@ -20,6 +23,9 @@ pub struct Args {
     /// Show the reports that were filed, and start nothing
     #[arg(long, conflicts_with = "claim")]
     list: bool,
+    /// The claim says what an edit of the policy does [default FILE: ~/.shutgate/policy.toml]
+    #[arg(long, value_name = "FILE", require_equals = true, conflicts_with = "list")]
+    policy: Option<Option<PathBuf>>,
     /// claude or codex [default: the first that is installed]
     #[arg(long, value_parser = parse_name::<Host>)]
     host: Option<Host>,
@@ -38,10 +44,13 @@ pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
     let reports = if args.list {
         reports::list(store)?
     } else {
+        let file = args.policy.clone().map(|file| file.unwrap_or_else(|| policies::owner_file(store)));
+        let read =
+            |file: PathBuf| policies::read(&file)?.with_context(|| format!("{} is missing", file.display()));
+        let policy = file.map(read).transpose()?;
         let challenge = Challenge {
             claim: args.claim.as_deref().unwrap_or_default(),
-            material: "",
-            subject: None,
+            policy: policy.as_deref(),
             folder: &std::env::current_dir()?,
             host: args.host,
             model: args.model.as_deref(),
@@ -66,7 +75,7 @@ fn print(report: &Report) -> anyhow::Result<()> {
         "{FAINT}report {} by {}, {}{FAINT:#}",
         report.id(),
         visible(&report.host),
-        super::local(report.time)
+        local_time(report.time)
     )?;
     for line in visible_lines(&report.text).lines() {
         writeln!(out, "  {line}")?;

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use evidence::describe::{self, name, shorten};
+use evidence::describe::{self, local_time, name, shorten};
 use evidence::search::{self, Found};
 use store::Store;
 use store::audit::{Record, Severity, Snapshot};
@@ -90,7 +90,7 @@ fn heading(out: &mut dyn Write, record: &Record) -> io::Result<()> {
         (None, Severity::Warning) => ("WARN", WARNING),
         (None, Severity::Info) => ("INFO", FAINT),
     };
-    let (time, kind) = (super::local(record.time), describe::kind(record));
+    let (time, kind) = (local_time(record.time), describe::kind(record));
     write!(out, "{FAINT}{:>6} {time}{FAINT:#} {style}{word:<5}{style:#} {kind:<12}", record.seq)
 }
 

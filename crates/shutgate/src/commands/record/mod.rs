@@ -1,10 +1,12 @@
 //! The commands that read the record. Their logic is in the `evidence` crate.
 
 mod challenge;
+mod dash;
 mod export;
 mod filter;
 mod log;
 mod pack;
+mod review;
 mod stats;
 mod truth;
 mod verify;
@@ -12,7 +14,6 @@ mod verify;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use store::Store;
 
 /// How often a command that follows the record looks for more.
@@ -24,6 +25,8 @@ pub enum Command {
     Log(log::Args),
     /// Count interruptions, and show which rules cause them
     Stats(stats::Args),
+    /// Serve a live page, on which waiting calls can be answered too
+    Dash(dash::Args),
     /// Verify, export, pack or review the record
     #[command(subcommand)]
     Audit(Audit),
@@ -42,6 +45,8 @@ pub enum Audit {
     Export(export::Args),
     /// Write one archive with the evidence for a period
     Pack(pack::Args),
+    /// List what a person should look at in the last hour; exit 3 if there is anything
+    Review(review::Args),
 }
 
 impl Command {
@@ -52,14 +57,12 @@ impl Command {
             Self::Audit(Audit::Verify(args)) => verify::run(store, &args),
             Self::Audit(Audit::Export(args)) => export::run(store, args),
             Self::Audit(Audit::Pack(args)) => pack::run(store, args),
+            Self::Audit(Audit::Review(args)) => review::run(store, &args),
+            Self::Dash(args) => dash::run(store, &args),
             Self::Truth(command) => truth::run(store, command),
             Self::Challenge(args) => challenge::run(store, &args),
         }
     }
-}
-
-fn local(time: Timestamp) -> String {
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use evidence::describe::{count, name};
+use evidence::describe::{count, local_time, name};
 use evidence::stats::Stats;
 use store::Store;
 use store::audit::Outcome::{
@@ -12,7 +12,7 @@ use store::audit::Outcome::{
 use store::text::visible;
 
 use super::filter::Filters;
-use super::{local, print_json};
+use super::print_json;
 use crate::terminal::{FAINT, STRONG, WARNING};
 
 #[derive(clap::Args)]
@@ -37,7 +37,13 @@ pub fn run(store: &Store, args: Args) -> anyhow::Result<ExitCode> {
 fn print(stats: &Stats) -> std::io::Result<()> {
     let mut out = anstream::stdout().lock();
     let Some((first, last)) = stats.first.zip(stats.last) else { return writeln!(out, "No calls to count.") };
-    writeln!(out, "{} from {} to {}", count(stats.outcomes.total(), "call"), local(first), local(last))?;
+    writeln!(
+        out,
+        "{} from {} to {}",
+        count(stats.outcomes.total(), "call"),
+        local_time(first),
+        local_time(last)
+    )?;
     let (interruptions, rate) = (stats.outcomes.interruptions(), stats.interruptions_per_thousand());
     writeln!(out, "{STRONG}{rate:.1} interruptions per 1,000 calls{STRONG:#} ({interruptions} in all)")?;
     let outcomes: Vec<_> =

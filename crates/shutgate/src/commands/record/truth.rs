@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use evidence::describe::{name, parse_name};
+use evidence::describe::{local_time, name, parse_name};
 use evidence::period::parse_time;
 use jiff::Timestamp;
 use store::Store;
@@ -79,7 +79,7 @@ pub fn run(store: &Store, command: Command) -> anyhow::Result<ExitCode> {
 
 fn print(entry: &Entry) -> anyhow::Result<()> {
     let mut out = anstream::stdout().lock();
-    let (time, key) = (super::local(entry.time), visible(&entry.key));
+    let (time, key) = (local_time(entry.time), visible(&entry.key));
     writeln!(out, "{FAINT}{time}{FAINT:#} {} {STRONG}{key}{STRONG:#}", name(entry.kind))?;
     let fields = [
         ("claim", Some(&entry.claim)),

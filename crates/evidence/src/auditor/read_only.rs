@@ -1,0 +1,62 @@
+//! How each host is started with no way to write. It reads its prompt from stdin and prints its report.
+
+use std::io;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Host {
+    Claude,
+    Codex,
+}
+
+impl Host {
+    pub(super) fn command(self, folder: &Path) -> io::Result<Command> {
+        match self {
+            Host::Claude => Ok(claude()),
+            Host::Codex => codex(folder),
+        }
+    }
+}
+
+fn claude() -> Command {
+    let mut command = Command::new("claude");
+    // With no `--mcp-config`, the strict flag leaves out every MCP server.
+    command.args(["-p", "--tools", "Read,Grep,Glob", "--strict-mcp-config", "--no-session-persistence"]);
+    command
+}
+
+/// Codex's sandbox holds only commands, so all that acts outside it is switched off too.
+fn codex(folder: &Path) -> io::Result<Command> {
+    let codex = || {
+        let mut command = Command::new("codex");
+        for feature in ["apps", "plugins", "browser_use", "computer_use"] {
+            command.arg(format!("--config=features.{feature}=false"));
+        }
+        command
+    };
+    let mut list = codex();
+    list.args(["mcp", "list", "--json"]).current_dir(folder);
+    let listed = sys::children::output(&mut list, Duration::from_secs(60), 1 << 20)?;
+    let servers: Vec<Value> = serde_json::from_slice(&listed.stdout)?;
+    let disabled: Vec<_> =
+        servers.iter().map(|server| format!("{}={{enabled=false}}", server["name"])).collect();
+
+    let mut command = codex();
+    command.arg(format!("--config=mcp_servers={{{}}}", disabled.join(",")));
+    command.args([
+        "exec",
+        "--sandbox",
+        "read-only",
+        "--ignore-rules",
+        "--skip-git-repo-check",
+        "--ephemeral",
+        "-",
+    ]);
+    Ok(command)
+}
