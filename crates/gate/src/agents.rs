@@ -54,6 +54,12 @@ pub fn running_this() -> Option<(Host, String)> {
     None
 }
 
+/// The session whose tool call this process is part of, where its host says.
+pub fn session() -> Option<String> {
+    let mut ids = MARKS.iter().filter(|(_, mark)| mark.ends_with("_ID"));
+    ids.find_map(|(_, mark)| std::env::var(mark).ok().filter(|id| !id.is_empty()))
+}
+
 /// The hosts among this process's ancestors, with their process ids.
 pub(crate) fn hosts_above() -> impl Iterator<Item = (Host, u32)> {
     let ancestors = processes::ancestry(std::process::id()).skip(1);

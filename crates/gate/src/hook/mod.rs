@@ -35,16 +35,16 @@ pub fn run(arguments: &[&OsStr]) -> ! {
 fn serve(store: &Store, host: Host) -> Reply {
     let bypass = Bypass::find(store);
     expect_faults(store, host, bypass.as_ref());
-    let payload = read_payload(host);
-    let bypass = bypass.and_then(|bypass| {
-        let bypass = bypass.unless_set_by(store, payload.as_ref().ok().map(|payload| payload.cwd.as_str()));
-        expect_faults(store, host, bypass.as_ref());
-        bypass
-    });
-    let Payload { sender, session, cwd, event, .. } = match payload {
+    let Payload { sender, session, cwd, event, .. } = match read_payload(host) {
         Ok(payload) => payload,
         Err(fault) => return host.reply(pipeline::unjudged(store, host.name(), fault, bypass).answer()),
     };
+    let had_bypass = bypass.is_some();
+    let bypass = bypass.and_then(|bypass| bypass.unless_set_in(store, &cwd));
+    // Some hosts run the hooks that were registered for another.
+    if sender != host || had_bypass != bypass.is_some() {
+        expect_faults(store, sender, bypass.as_ref());
+    }
     let recorded = match event {
         Event::Tool { call, subagent, prompts } => {
             let prompt = match sender.can_ask() && !subagent && sender.is_attended() {
@@ -68,7 +68,7 @@ fn serve(store: &Store, host: Host) -> Reply {
             return Reply::default();
         }
     };
-    host.reply(recorded.answer())
+    sender.reply(recorded.answer())
 }
 
 /// Has a crash or a hang from here on refuse the call, or pass it in a panic window, and leave a note.

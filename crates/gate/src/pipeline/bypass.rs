@@ -51,9 +51,8 @@ impl Bypass {
     }
 
     /// Also looks at the folder that the payload names, which is known only later.
-    pub fn unless_set_by(self, store: &Store, folder: Option<&str>) -> Option<Self> {
-        let by_project =
-            self.from_variables && folder.is_some_and(|folder| sets_them(store, folder.as_ref()));
+    pub fn unless_set_in(self, store: &Store, folder: &str) -> Option<Self> {
+        let by_project = self.from_variables && sets_them(store, folder.as_ref());
         (!by_project).then_some(self)
     }
 

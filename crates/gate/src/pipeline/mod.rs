@@ -1,7 +1,7 @@
 //! The one way that a call walks: judged, released if it needs to be, remembered, recorded.
 //!
-//! Each stage is a module. Any of them may end in a [`Fault`], which is a refusal. A panic window
-//! ([`Bypass`]) is the only way around them.
+//! Each stage is a module. Any of them may end in a `Fault`, which is a refusal. A panic window
+//! (`Bypass`) is the only way around them.
 
 mod approval;
 mod bypass;
@@ -19,7 +19,7 @@ use store::panic::backlog;
 use store::session::Session;
 
 pub use self::approval::{Room, sheet};
-pub use self::bypass::Bypass;
+pub(crate) use self::bypass::Bypass;
 pub(crate) use self::fault::{CUT_SHORT, Fault, FaultKind};
 pub use self::record::Recorded;
 use self::record::Ruling;
@@ -59,11 +59,7 @@ impl Call {
 
 /// Takes one call all the way. It blocks while a person is asked, and holds up no other thread.
 pub fn answer(store: &Store, call: &Call) -> Recorded {
-    answer_in(
-        store,
-        call,
-        Bypass::find(store).and_then(|bypass| bypass.unless_set_by(store, Some(&call.cwd))),
-    )
+    answer_in(store, call, Bypass::find(store).and_then(|bypass| bypass.unless_set_in(store, &call.cwd)))
 }
 
 pub(crate) fn answer_in(store: &Store, call: &Call, bypass: Option<Bypass>) -> Recorded {

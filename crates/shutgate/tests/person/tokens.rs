@@ -65,3 +65,13 @@ fn no_token_is_given_for_a_rule_that_the_policy_keeps_for_a_person() {
     assert!(stderr(&output).contains("no token releases `work.discard`"), "{output:?}");
     refused(&sandbox.propose(RESET), "needs approval");
 }
+
+#[test]
+fn a_token_is_for_the_sessions_seat_wherever_the_agent_has_gone() {
+    let sandbox = with_tokens();
+    refused(&sandbox.propose(RESET), "shutgate pass");
+    let mut pass = sandbox.command(crate::support::CLI);
+    pass.args(["pass", "work.discard", "--reason", "asked to"]).current_dir(sandbox.home.join("Documents"));
+    assert!(pass.env("CLAUDE_CODE_SESSION_ID", "session-1").output().unwrap().status.success());
+    passes(&sandbox.propose(RESET));
+}

@@ -59,7 +59,7 @@ impl Program {
     /// The dialog program, where there is a display for it.
     pub fn find() -> Option<Self> {
         let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        // Every process of a macOS login has one of these, and none that SSH or cron started.
+        // A macOS desktop sets these for the programs that it starts.
         let kinds: &[_] =
             if cfg!(target_os = "macos") && ["__CFBundleIdentifier", "XPC_SERVICE_NAME"].iter().any(is_set) {
                 &[(Kind::Osascript, "osascript")]
