@@ -84,24 +84,28 @@ impl<'w> Options<'w> {
             .any(|given| listed(flags, given.name) && !matches!(given.value, Some("false" | "none")))
     }
 
+    /// The values of `flags`. For a flag that is not known to take one, that is the word after it.
     pub fn values<'s>(&'s self, flags: &'s str) -> impl Iterator<Item = &'w str> + 's {
-        let ends_cluster = |given: &Given| {
-            is_cluster(given.name)
-                && given.value.is_some()
-                && flags.split(' ').filter_map(letter).any(|c| given.name.ends_with(c))
-        };
-        let matching =
-            self.given.iter().filter(move |given| listed(flags, given.name) || ends_cluster(given));
-        matching.filter_map(|given| given.value.or(given.next))
+        self.named(flags).filter_map(|given| given.value.or(given.next))
+    }
+
+    fn named<'s>(&'s self, flags: &'s str) -> impl Iterator<Item = &'s Given<'w>> {
+        self.given.iter().filter(move |given| {
+            let mut letters = flags.split(' ').filter_map(letter);
+            listed(flags, given.name)
+                || (given.value.is_some()
+                    && is_cluster(given.name)
+                    && letters.any(|c| given.name.ends_with(c)))
+        })
     }
 
     pub fn value(&self, flags: &str) -> Option<&'w str> {
         self.values(flags).last()
     }
 
-    /// The value written into the option's own word, as in `--backup=numbered`.
+    /// Like [`Self::value`], but never a guess: the flag is known to take it, or it stands after a `=`.
     pub fn attached(&self, flags: &str) -> Option<&'w str> {
-        self.given.iter().filter(|given| listed(flags, given.name)).find_map(|given| given.value)
+        self.named(flags).find_map(|given| given.value)
     }
 
     pub fn operand(&self, index: usize) -> Option<&'w str> {

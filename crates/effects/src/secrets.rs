@@ -22,8 +22,10 @@ pub fn is_secret_name(name: &str) -> bool {
 
 /// Whether a search for `text` is after secrets.
 pub(crate) fn hints_at_secret(text: &str) -> bool {
-    let hints = ["key", "keys", "pass", "auth", "cred", "creds", "api", "private"];
-    words(text).iter().any(|word| hints.contains(&word.as_str())) || is_secret_name(text)
+    let hints = ["key", "keys", "pass", "auth", "cred", "creds", "private"];
+    words(text).iter().any(|word| hints.contains(&word.as_str()))
+        || is_secret_name(text)
+        || words(text) == ["api"]
 }
 
 const SECRET_ENDINGS: [&str; 9] =

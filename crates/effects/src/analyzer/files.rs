@@ -144,9 +144,14 @@ impl Analyzer<'_> {
             let reworked = |origin: &Origin| matches!(origin, Origin::Contents(source) if source == file);
             let how =
                 if how == Writing::Replace && self.origins(data).any(reworked) { Writing::Edit } else { how };
+            if how == Writing::Edit && self.kind(file).is_none() {
+                self.emit(Effect::Write { target, how });
+                continue;
+            }
             let moved_from = self.moved_here(file).pop().filter(|_| how != Writing::Replace);
             let kept = match (how, self.written_text(file)) {
                 (Writing::Append, Some(old)) => [old, data].concat(),
+                (Writing::Edit, _) if value::tags(data).next().is_some() => data.to_owned(),
                 (Writing::Edit, Some(old)) => old.to_owned(),
                 (Writing::Append | Writing::Edit, None) if self.kind(file).is_some() => {
                     let old = match self.source(file) {
@@ -264,6 +269,12 @@ impl Analyzer<'_> {
                 }
             }
             return;
+        }
+        // A folder that lands under a hidden name may bring a host's settings with it.
+        if path::name(&file).starts_with('.') {
+            for (name, _) in self.children(&source).unwrap_or_default() {
+                self.name(&path::join(&file, &name));
+            }
         }
         if file.starts_with("/dev/") && !file.starts_with("/dev/shm/") {
             self.write(to, &data);

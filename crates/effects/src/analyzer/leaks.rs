@@ -68,7 +68,7 @@ impl Analyzer<'_> {
 
     pub fn leak(&mut self, text: &str, to: &Sink) {
         for index in value::tags(text) {
-            let Some((origin, span)) = self.origins.get(index) else { continue };
+            let Some((origin, span, by)) = self.origins.get(index) else { continue };
             if let (Origin::Environment(exported), Sink::Model | Sink::File(_)) = (origin, to)
                 && !self.loaded_secrets
                 && !self.dump_shows_secret(exported, |_| true)
@@ -77,8 +77,8 @@ impl Analyzer<'_> {
             }
             if let Some(secret) = self.secret_of(origin) {
                 // What is shown is charged to the command that read it, since printing has no place of its own.
-                let span = if *to == Sink::Model { *span } else { self.site.span };
-                self.emit_at(span, Effect::Leak { secret, to: to.clone() });
+                let (span, by) = if *to == Sink::Model { (*span, by) } else { (self.site.span, &self.by) };
+                self.emit_at(span, by.clone(), Effect::Leak { secret, to: to.clone() });
             }
         }
     }

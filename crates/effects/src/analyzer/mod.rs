@@ -43,7 +43,8 @@ pub struct Analyzer<'w> {
     outer_scripts: Vec<Option<Rc<str>>>,
     elsewhere: Option<Elsewhere>,
     disk: disk::Disk,
-    origins: Vec<(Origin, Span)>,
+    /// Each with the span and the program that it came from.
+    origins: Vec<(Origin, Span, Rc<str>)>,
     effects: Vec<Caused>,
     /// The bit that stands for the current command's success, once something has asked for one.
     proves: u64,
@@ -96,10 +97,10 @@ impl<'w> Analyzer<'w> {
     }
 
     pub fn emit(&mut self, effect: Effect) {
-        self.emit_at(self.site.span, effect);
+        self.emit_at(self.site.span, self.by.clone(), effect);
     }
 
-    fn emit_at(&mut self, span: Span, effect: Effect) {
+    fn emit_at(&mut self, span: Span, by: Rc<str>, effect: Effect) {
         // A script's other branches are not this call's business. In the call's own text they are, but
         // for the guarded write of `[ -f x ] || cp y x`.
         let guarded = matches!(effect, Effect::Write { how: Writing::Replace, .. });
@@ -110,7 +111,7 @@ impl<'w> Analyzer<'w> {
             return;
         }
         let remote = self.elsewhere.as_ref().map(|place| place.name.clone());
-        let caused = Caused { effect, span, by: self.by.clone(), script: self.script.clone(), remote };
+        let caused = Caused { effect, span, by, script: self.script.clone(), remote };
         if !self.effects.iter().rev().take(8).any(|earlier| *earlier == caused) {
             self.effects.push(caused);
         }

@@ -42,12 +42,12 @@ pub enum Origin {
 
 impl Analyzer<'_> {
     pub fn tag(&mut self, origin: Origin) -> String {
-        self.origins.push((origin, self.site.span));
+        self.origins.push((origin, self.site.span, self.by.clone()));
         value::tag(self.origins.len() - 1).unwrap_or(UNKNOWN).into()
     }
 
     pub fn origins<'s>(&'s self, text: &'s str) -> impl Iterator<Item = &'s Origin> {
-        value::tags(text).filter_map(|index| self.origins.get(index)).map(|(origin, _)| origin)
+        value::tags(text).filter_map(|index| self.origins.get(index)).map(|(origin, ..)| origin)
     }
 
     /// The origin of `text`, where it is that and nothing else.
@@ -72,7 +72,7 @@ impl Analyzer<'_> {
     pub fn spread(&mut self, word: &str) -> Vec<String> {
         for hole in value::holes(word) {
             let origin = value::tag_index(hole).and_then(|index| self.origins.get(index)).cloned();
-            if let Some(items) = origin.and_then(|(origin, _)| self.items(&origin)) {
+            if let Some(items) = origin.and_then(|(origin, ..)| self.items(&origin)) {
                 let words: Vec<String> = items.iter().map(|item| word.replace(hole, item)).collect();
                 let further = |word: String| {
                     if !value::is_known(&word) && self.spend() { self.spread(&word) } else { vec![word] }
@@ -142,7 +142,7 @@ impl Analyzer<'_> {
 
     /// The folders whose whole visible contents are among `words`.
     pub(super) fn swept(&self, words: &[&str]) -> Vec<String> {
-        let sweeps = self.origins.iter().rev().take(16).filter_map(|(origin, _)| match origin {
+        let sweeps = self.origins.iter().rev().take(16).filter_map(|(origin, ..)| match origin {
             Origin::Sweep { folder, words: all } => Some((folder, all)),
             _ => None,
         });

@@ -140,6 +140,12 @@ impl Analyzer<'_> {
         }
     }
 
+    /// Whether the call has written the file `word` with the output of a program that nothing is known of.
+    pub fn is_generated(&self, word: &str) -> bool {
+        let text = self.local(word, Follow::Link).and_then(|file| self.written_text(&file));
+        text.is_some_and(|text| text.starts_with(value::UNKNOWN) && value::tags(text).next().is_none())
+    }
+
     /// Whether this call or an earlier one of the session wrote the file `word`.
     pub fn is_just_written(&self, word: &str) -> bool {
         self.local(word, Follow::Link)

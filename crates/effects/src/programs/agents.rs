@@ -16,7 +16,9 @@ pub fn shutgate(analyzer: &mut Analyzer, call: &Call) -> String {
     let (own, command) =
         call.arguments.split_at(call.arguments.iter().take_while(|word| *word != "--").count());
     let options = Options::new(own, "--cwd --reason --minutes --name --instance");
-    if options.has_whole("--help -h") {
+    if options.has_whole("--help -h")
+        || (options.has_whole("--dry-run") && options.operand(0) == Some("uninstall"))
+    {
         return value::unknown();
     }
     let (verb, second) = (options.operand(0).unwrap_or(""), options.operand(1).unwrap_or(""));
@@ -47,7 +49,7 @@ pub fn hook(analyzer: &mut Analyzer, _: &Call) -> String {
 }
 
 pub fn host(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("--settings --setting-sources --disable -c --config --model -m");
+    let options = call.options("--settings --setting-sources --disable --enable -c --config --model -m");
     if options.has_whole("--help -h --version -v -V") {
         return value::unknown();
     }
@@ -62,12 +64,12 @@ pub fn host(analyzer: &mut Analyzer, call: &Call) -> String {
         .map(|text| if text.contains('{') { text.into() } else { analyzer.contents(text) })
         .collect();
     let settings = analyzer.read_in(&settings);
-    let flagged = options.has_whole("--bare --safe-mode --restricted --pure")
+    let toggled = options.operands_from(1).iter().copied().filter(|_| options.operand(0) == Some("features"));
+    let features: Vec<&str> = options.values("--disable --enable -c --config").chain(toggled).collect();
+    let flagged = options
+        .has_whole("--bare --safe-mode --restricted --pure --ignore-user-config --config-dir")
         || options.values("--setting-sources").any(|sources| !sources.contains("user"))
-        || options.values("--disable").any(|feature| feature.contains("hooks"))
-        || options.values("-c --config").any(|setting| {
-            call.name == "codex" && setting.split('=').next().is_some_and(|key| key.contains("hooks"))
-        })
+        || (call.name == "codex" && features.into_iter().any(guards_codex))
         || ["disableAllHooks", "SHUTGATE_PANIC", "CLAUDE_CODE_"].iter().any(|key| settings.contains(key))
         || !value::is_known(&settings);
     match variable {
@@ -84,4 +86,10 @@ pub fn host(analyzer: &mut Analyzer, call: &Call) -> String {
         analyzer.emit(Effect::Delegate { brief });
     }
     value::unknown()
+}
+
+/// Whether a Codex setting is about hooks, or about the terminals whose input no hook sees.
+fn guards_codex(setting: &str) -> bool {
+    let key = setting.split('=').next().unwrap_or(setting);
+    key.contains("hooks") || key.contains("unified_exec_tty")
 }

@@ -208,16 +208,16 @@ pub fn interpret(
 fn program_file(analyzer: &mut Analyzer, language: Language, file: &str, call: &Call) -> String {
     if file.starts_with("http://") || file.starts_with("https://") {
         analyzer.emit(Effect::Unseen("downloaded code"));
-    } else if analyzer.is_just_written(file) {
+    } else if analyzer.is_just_written(file) && !analyzer.is_generated(file) {
         // Never lenient: a file that this session wrote is no project's trusted script.
-        return analyzer
-            .script(file)
-            .map_or_else(value::unknown, |script| code::run(analyzer, language, &script.text, call));
+        return analyzer.script(file).map_or_else(value::unknown, |script| {
+            code::run(analyzer, language, &script.text, &Call { name: file, ..*call })
+        });
     }
     analyzer.name(file);
     let name = path::name(file);
     if super::table::knows(name) {
         return analyzer.execute(&[&[name.to_owned()], call.arguments].concat(), call);
     }
-    super::unknown::run(analyzer, call)
+    super::unknown::run(analyzer, &Call { name, ..*call })
 }

@@ -140,8 +140,9 @@ fn reader(name: &str) -> Option<Reader> {
         "env" | "printenv" | "export" | "declare" | "typeset" | "set" => values::environment,
         "date" | "whoami" | "id" | "uname" | "nproc" | "hostname" | "seq" | "uuidgen" | "yes" | "jobs"
         | "expr" => values::simple,
-        "sleep" | "wait" | "disown" | "man" | "help" | "ps" | "true" | "false" | "shopt" | "umask"
-        | "ulimit" | "hash" | "local" | "readonly" | "clear" | "tput" | "history" | "say" => inert,
+        "ps" => signals::ps,
+        "sleep" | "wait" | "disown" | "man" | "help" | "true" | "false" | "shopt" | "umask" | "ulimit"
+        | "hash" | "local" | "readonly" | "clear" | "tput" | "history" | "say" => inert,
 
         "cat" | "head" | "tail" | "less" | "more" | "bat" | "tac" | "nl" | "sort" | "uniq" | "shuf"
         | "strings" | "xxd" | "od" | "hexdump" | "base64" | "base32" | "tr" | "cut" | "column" | "fold"

@@ -120,3 +120,14 @@ pub fn taskkill(analyzer: &mut Analyzer, call: &Call) -> String {
     }
     value::unknown()
 }
+
+/// BSD-style `ps e` prints each process's environment.
+pub fn ps(analyzer: &mut Analyzer, call: &Call) -> String {
+    let shows_environment =
+        |word: &String| word == "-E" || (word.contains('e') && word.chars().all(|c| "aeuwx".contains(c)));
+    if call.arguments.iter().any(shows_environment) {
+        analyzer.environment_dump(call.variables)
+    } else {
+        value::unknown()
+    }
+}

@@ -23,14 +23,15 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
         name_within(analyzer, word);
     }
     let options = call.options("");
-    if is_harmless_run(&options, call.arguments) {
+    // What a test runner is given are the names of tests.
+    if is_harmless_run(&options, call.arguments) || call.name.contains("test") {
         return value::unknown();
     }
     let verbs = options.operands.iter().zip(&options.after_option).filter(|(_, maybe_value)| !**maybe_value);
     let verbs = verbs
         .map(|(word, _)| *word)
         .take(3)
-        .take_while(|word| word.chars().all(|c| c.is_ascii_lowercase() || "-:_".contains(c)));
+        .take_while(|word| word.chars().all(|c| c.is_ascii_lowercase() || "-:".contains(c)));
     let verbs: Vec<&str> = verbs.collect();
     let production = call.arguments.iter().any(|word| names_production(word));
     by_verbs(analyzer, &verbs.join(" "), production, &[&[call.name], &verbs[..]].concat().join(" "));

@@ -54,6 +54,15 @@ const OFTEN_LINKED: [&str; 6] = [
     ".cursor/hooks.json",
 ];
 
+/// Variables that move a host's folder, with the files there that register hooks.
+const MOVED: [(&str, &str); 5] = [
+    ("CLAUDE_CONFIG_DIR", "settings.json"),
+    ("CODEX_HOME", "hooks.json config.toml"),
+    ("GEMINI_CLI_HOME", ".gemini/settings.json"),
+    ("COPILOT_HOME", "hooks config.json settings.json"),
+    ("XDG_CONFIG_HOME", "opencode/plugins opencode/opencode.json"),
+];
+
 /// Folders in which a file of the same name is only an example.
 const EXAMPLES: [&str; 9] = [
     "fixtures",
@@ -130,12 +139,19 @@ impl Facts<'_> {
                 && self.linked_controls().iter().any(|real| path::within(real, folder)))
     }
 
+    /// Where parts of the control plane really are, when a link or a variable has put them elsewhere.
     fn linked_controls(&self) -> &[String] {
         self.linked_controls.get_or_init(|| {
             let named = OFTEN_LINKED.iter().map(|name| path::join(&self.places.home, name));
-            named
-                .filter_map(|file| Some(effects::resolve(self.world, &file)).filter(|real| *real != file))
-                .collect()
+            let linked = named
+                .filter_map(|file| Some(effects::resolve(self.world, &file)).filter(|real| *real != file));
+            let moved = MOVED.iter().flat_map(|(variable, names)| {
+                let folder = self.world.variable(variable).filter(|folder| folder.starts_with('/'));
+                names
+                    .split(' ')
+                    .filter_map(move |name| Some(effects::resolve(self.world, &path::join(folder?, name))))
+            });
+            linked.chain(moved).collect()
         })
     }
 }

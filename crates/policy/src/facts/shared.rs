@@ -6,7 +6,8 @@ use world::path;
 use super::Facts;
 
 const VITAL: &str = "/ /bin /boot /dev /etc /home /lib /lib64 /opt /proc /root /run /sbin /srv /sys /usr /usr/bin /usr/lib \
-    /usr/local /usr/sbin /usr/share /var /var/lib /Applications /Library /System /Users /Volumes /private /private/etc \
+    /usr/local /usr/local/bin /usr/local/lib /usr/sbin /usr/share /var /var/lib /var/log \
+    /Applications /Library /System /Users /Volumes /private /private/etc \
     /private/var /opt/homebrew /mnt/c";
 
 const HOST_STATE: &str =

@@ -63,7 +63,7 @@ impl Walker<'_> {
             }
             "printf" if arguments.len() > 2 && arguments[0] == "-v" => {
                 let printing = [&words[..1], &arguments[2..]].concat();
-                let (text, _) = self.capture(|walker| walker.program(&printing, state.clone()));
+                let (text, _) = self.capture(state.dead, |walker| walker.program(&printing, state.clone()));
                 state.set(&arguments[1], &text);
                 Flow::ok(state)
             }

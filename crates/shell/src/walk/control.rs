@@ -24,12 +24,12 @@ impl Walker<'_> {
     pub(super) fn list(&mut self, list: &[Item], state: State) -> Flow {
         let mut flow = Flow::ok(state);
         for item in list {
-            let mut state = flow.merged();
+            let state = flow.merged();
             if item.background {
                 self.forks += 1;
                 self.shell(state.clone(), |walker, state| walker.item(item, state));
                 self.forks -= 1;
-                state.set("!", &value::JOB.to_string());
+
                 flow = Flow::ok(state);
             } else {
                 flow = self.item(item, state);
@@ -81,8 +81,8 @@ impl Walker<'_> {
         let stdin = self.stdin.clone();
         self.forks += 1;
         for command in earlier {
-            // What an unreachable stage prints still feeds the next one, which is just as unreachable.
-            let (output, _) = self.capture(|w| w.shell(state.clone(), |w, state| w.command(command, state)));
+            let (output, _) =
+                self.capture(state.dead, |w| w.shell(state.clone(), |w, state| w.command(command, state)));
             self.stdin = output.into();
         }
         let end = self.shell(state.clone(), |walker, state| walker.command(last, state));

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::state::{ARGUMENTS, State};
-use super::{Walker, braces};
-use crate::syntax::{Command, Form, Operation, Operator, Part, Word};
+use super::{Status, Walker, braces};
+use crate::syntax::{Command, Form, List, Operation, Operator, Part, Word};
 use crate::{pattern, value};
 
 /// A value that has grown past this, as `x=$x$x` soon does, is unknown.
@@ -185,11 +185,21 @@ impl Walker<'_> {
         }
     }
 
-    fn output_of(&mut self, list: &crate::syntax::List, state: &State) -> String {
-        let (stdin, zsh) = (self.stdin.clone(), self.zsh_differs);
-        let (output, _) = self.capture(|walker| walker.shell(state.clone(), |w, state| w.list(list, state)));
-        (self.stdin, self.zsh_differs) = (stdin, zsh);
-        if state.dead { value::unknown() } else { output }
+    fn output_of(&mut self, list: &List, state: &mut State) -> String {
+        let (stdin, zsh, mut status) = (self.stdin.clone(), self.zsh_differs, Status::Either);
+        let (output, end) = self.capture(state.dead, |walker| {
+            walker.shell(state.clone(), |walker, state| {
+                let flow = walker.list(list, state);
+                status = flow.status();
+                flow
+            })
+        });
+        (self.stdin, self.zsh_differs, self.substituted) = (stdin, zsh, Status::Either);
+        // A longer list could end early with `exit`, which its flow does not show.
+        if matches!(list.as_slice(), [only] if only.rest.is_empty() && !only.background) {
+            (state.proven, self.substituted) = (state.proven | end.proven, status);
+        }
+        output
     }
 
     /// Walks the substitutions in an arithmetic expression, and forgets the variables that it may set.

@@ -130,6 +130,8 @@ pub fn walk(text: &str, start: Start, runner: &mut dyn Runner) -> String {
         stdin: start.stdin.into(),
         output: String::new(),
         doubt: 0,
+        taker_dead: state.dead,
+        substituted: Status::Succeeds,
         tested: 0,
         forks: 0,
         traps: Vec::new(),
@@ -155,6 +157,10 @@ struct Walker<'r> {
     output: String,
     /// How many branches that may or may not be taken lie between here and whoever takes the output.
     doubt: usize,
+    /// Whoever takes the output is itself in code that cannot be reached.
+    taker_dead: bool,
+    /// How the last command substitution is known to end.
+    substituted: Status,
     /// How many conditions enclose this place; `set -e` does not act inside one.
     tested: usize,
     /// How many pipelines and background jobs enclose this place.
@@ -208,9 +214,9 @@ impl Walker<'_> {
 
     /// Runs `body` as a shell of its own, whose traps fire when it ends.
     fn shell(&mut self, state: State, body: impl FnOnce(&mut Self, State) -> Flow) -> State {
-        let dead = state.dead;
+        let (dead, left) = (state.dead, state.left);
         let outer = (std::mem::take(&mut self.traps), std::mem::take(&mut self.loops), self.span);
-        let end = State { dead, ..body(self, state).merged() };
+        let end = State { dead, left, ..body(self, state).merged() };
         for (code, span) in std::mem::take(&mut self.traps) {
             self.span = span;
             self.pinned(|walker| walker.text(&code, end.clone()));
@@ -220,10 +226,11 @@ impl Walker<'_> {
     }
 
     /// Runs `body` and takes what it prints.
-    fn capture<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> (String, T) {
+    fn capture<T>(&mut self, dead: bool, body: impl FnOnce(&mut Self) -> T) -> (String, T) {
+        let taker_dead = std::mem::replace(&mut self.taker_dead, dead);
         let (outer, doubt) = (std::mem::take(&mut self.output), std::mem::take(&mut self.doubt));
         let result = body(self);
-        self.doubt = doubt;
+        (self.doubt, self.taker_dead) = (doubt, taker_dead);
         (std::mem::replace(&mut self.output, outer), result)
     }
 
@@ -236,7 +243,7 @@ impl Walker<'_> {
     }
 
     fn print(&mut self, text: &str, state: &State) {
-        if state.dead {
+        if state.dead && !self.taker_dead {
             // It adds nothing to a value, but a secret in it must not slip by on a wrong belief.
             self.runner.show(text);
             return;

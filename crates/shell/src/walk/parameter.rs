@@ -36,7 +36,8 @@ impl Walker<'_> {
             "#" | "?" | "-" | "UID" | "EUID" | "PPID" | "SECONDS" | "LINENO" | "HOSTNAME" => NAME.into(),
             "$" | "RANDOM" | "BASHPID" | "EPOCHSECONDS" => FRESH.into(),
             "BASH_SOURCE" => return self.lookup("0", state),
-            "_" | "!" | "0" | "OLDPWD" => value::unknown(),
+            "!" => value::JOB.into(),
+            "_" | "0" | "OLDPWD" => value::unknown(),
             _ => {
                 self.arrive(state);
                 self.runner.variable(name)?
@@ -82,6 +83,10 @@ impl Walker<'_> {
                     Some(values) => values,
                     None => return,
                 }
+            }
+            // Hosts and their sandboxes often set this one where the hook cannot see it.
+            (Operator::Plain, None) if parameter.name == "TMPDIR" => {
+                vec![self.runner.gather(vec![String::new(), "/tmp".into()])]
             }
             (operator, found) => {
                 self.edit(operator, found.unwrap_or_else(|| vec![value::unknown()]), many, state)

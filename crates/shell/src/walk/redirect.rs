@@ -33,7 +33,7 @@ impl Walker<'_> {
         let outer = stdin.map(|stdin| std::mem::replace(&mut self.stdin, stdin.into()));
         let start = state.clone();
         let (output, flow) = if sinks.iter().any(|(descriptor, _)| *descriptor == 1) {
-            self.capture(|walker| body(walker, state))
+            self.capture(start.dead, |walker| body(walker, state))
         } else {
             (String::new(), body(self, state))
         };

@@ -31,7 +31,9 @@ impl Walker<'_> {
         let words = self.words(written, &mut state);
         if self.maybe_zsh && self.zsh_differs && !self.as_zsh {
             self.as_zsh = true;
-            self.capture(|w| w.shell(state.clone(), |w, s| w.simple(assignments, written, &[], s)));
+            self.capture(state.dead, |w| {
+                w.shell(state.clone(), |w, s| w.simple(assignments, written, &[], s))
+            });
             self.as_zsh = false;
         }
         self.zsh_clobber(written, redirects, &mut state);
@@ -54,15 +56,20 @@ impl Walker<'_> {
 
     /// A command of only assignments and redirects.
     fn bare(&mut self, assignments: &[Assignment], redirects: &[Redirect], mut state: State) -> Flow {
+        self.substituted = Status::Succeeds;
         assignments.iter().for_each(|assignment| self.assign(assignment, &mut state));
-        let runs = |assignment: &Assignment| !assignment.value.parts.iter().all(is_literal);
-        let status = if assignments.iter().any(runs) { Status::Either } else { Status::Succeeds };
+        let status = self.substituted;
         self.redirected(redirects, state, |walker, state| {
             // `$(<file)` is the file's text, and zsh prints it for a lone `<file` anywhere.
             if assignments.is_empty() && redirects.iter().any(|r| matches!(r.operation, Operation::Read(_))) {
                 walker.print(&walker.stdin.clone(), &state);
             }
-            Flow::new(state, status)
+            let mut flow = Flow::new(state, status);
+            // `dir=$(mktemp ...) && rm -r "$dir"/*` never sees the empty value that a failure leaves.
+            for assignment in assignments.iter().filter(|_| status == Status::Fails) {
+                flow.ok.set(&assignment.name, &format!("/{}", value::FRESH));
+            }
+            flow
         })
     }
 
@@ -183,12 +190,5 @@ impl Walker<'_> {
         let mut flow = call.returns.into_iter().fold(end, Flow::join);
         call.locals.iter().for_each(|name| flow.restore(name, &before));
         flow
-    }
-}
-
-fn is_literal(part: &Part) -> bool {
-    match part {
-        Part::DoubleQuoted(parts) => parts.iter().all(is_literal),
-        part => !matches!(part, Part::Substitution(_)),
     }
 }

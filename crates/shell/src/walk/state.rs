@@ -1,5 +1,6 @@
 //! What the shell knows at one point of a script, and how two such points merge.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -168,6 +169,8 @@ pub struct State {
     pub exit_on_error: bool,
     /// No run of the script gets here.
     pub dead: bool,
+    /// That is certain, since `exit`, `return` or `break` came before, rather than a belief about a condition.
+    pub left: bool,
 }
 
 impl State {
@@ -181,7 +184,7 @@ impl State {
             variables.set(ARGUMENTS, Value::words(arguments.iter().map(String::as_str)));
         }
         let (proven, dead) = (start.site.proven, !start.site.reachable);
-        Self { variables, ambiguous, proven, exit_on_error: start.exit_on_error, dead }
+        Self { variables, ambiguous, proven, exit_on_error: start.exit_on_error, dead, left: false }
     }
 
     pub fn cwd(&self) -> Rc<str> {
@@ -193,12 +196,14 @@ impl State {
     }
 
     pub fn killed(self) -> Self {
-        Self { dead: true, ..self }
+        Self { dead: true, left: true, ..self }
     }
 
     pub fn join(mut self, other: State) -> State {
-        if self.dead != other.dead {
-            return if self.dead { other } else { self };
+        match (self.dead, self.left).cmp(&(other.dead, other.left)) {
+            Ordering::Less => return self,
+            Ordering::Greater => return other,
+            Ordering::Equal => {}
         }
         self.ambiguous |= self.variables.join(&other.variables) | other.ambiguous;
         self.proven &= other.proven;
@@ -251,6 +256,14 @@ impl Flow {
 
     pub fn negated(self) -> Self {
         Self { ok: self.failed, failed: self.ok }
+    }
+
+    pub fn status(&self) -> Status {
+        match (self.ok.dead, self.failed.dead) {
+            (false, true) => Status::Succeeds,
+            (true, false) => Status::Fails,
+            _ => Status::Either,
+        }
     }
 
     /// Either outcome can happen.

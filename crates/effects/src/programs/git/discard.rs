@@ -33,7 +33,7 @@ impl Git<'_, '_> {
         }
     }
 
-    fn discard_all_edits(&mut self) {
+    pub(super) fn discard_all_edits(&mut self) {
         self.discard_edits(self.repo().map(String::from).into_iter().collect(), true, true);
     }
 

@@ -43,7 +43,7 @@ enum Place {
 
 const READ_ONLY: &str = "status log diff show blame grep fetch ls-remote ls-tree rev-list describe shortlog cat-file merge-base \
     remote config tag merge pull cherry-pick revert apply am range-diff for-each-ref show-ref check-ignore help version \
-    format-patch archive lfs notes fsck count-objects symbolic-ref name-rev diff-tree cherry sparse-checkout";
+    credential format-patch archive lfs notes fsck count-objects symbolic-ref name-rev diff-tree cherry sparse-checkout";
 
 pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     let global = Options::leading(call.arguments, "-C -c --git-dir --work-tree --namespace");
@@ -62,6 +62,11 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
         .values("-c")
         .find_map(|setting| setting.strip_prefix("alias.")?.strip_prefix(verb.as_str())?.strip_prefix('='));
     analyzer.blame(&format!("git {verb}"));
+    // With its helper set here, `git credential` does not read the owner's store.
+    let own_helper = global.values("-c").any(|setting| setting == "credential.helper=");
+    if verb == "credential" && arguments.first().is_some_and(|word| word == "fill") && !own_helper {
+        return analyzer.tag(Origin::Secret(Secret::Output("git credential fill".into())));
+    }
     analyzer.in_folder(Some(&folder), |analyzer| {
         Git::new(analyzer, &call.with_arguments(arguments)).run(verb, alias)
     })
@@ -103,8 +108,14 @@ impl<'g, 'w> Git<'g, 'w> {
                 return self.tracked(&options.operands);
             }
             "show" | "diff" | "log" | "blame" | "cat-file" => return self.show(verb, &options),
-            "credential" if options.operand(0) == Some("fill") => {
-                return self.analyzer.tag(Origin::Secret(Secret::Output("git credential fill".into())));
+
+            // `git diff | git apply -R` undoes the edits.
+            "apply"
+                if options.has("-R --reverse")
+                    && !options.has("--check --cached")
+                    && self.call.stdin.starts_with(value::UNKNOWN) =>
+            {
+                self.discard_all_edits()
             }
             "submodule" | "bisect" | "rebase" => self.nested(&options),
             "reflog" | "gc" | "prune" | "filter-repo" | "filter-branch" | "update-ref" | "read-tree"
@@ -197,8 +208,19 @@ impl<'g, 'w> Git<'g, 'w> {
                 continue;
             }
             self.analyzer.name(file);
+            let untracked = || {
+                verb == "diff"
+                    && !options.has("--no-index")
+                    && self.repo().is_some_and(|repo| {
+                        self.analyzer
+                            .world
+                            .tracked(repo, &self.analyzer.absolute(file))
+                            .is_ok_and(|files| files.is_empty())
+                    })
+            };
             if prints
                 && crate::secrets::is_secret_file(file)
+                && !untracked()
                 && !options.has("--stat --name-only --name-status --quiet -e")
             {
                 text += &self.analyzer.tag(Origin::Secret(Secret::File(self.analyzer.absolute(file))));

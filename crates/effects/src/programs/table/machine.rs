@@ -75,6 +75,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         }
         "nft" => &[("flush|add|delete|insert|replace", SETTINGS), ("-f", SETTINGS)],
         "firewall-cmd" => &[("~--add-*|--remove-*|--set-*|--panic-on", SETTINGS)],
+        "socketfilterfw" => &[("~--set*|--add|--remove|--*blockapp", SETTINGS)],
         "pfctl" => &[("-d|-e|-F|-f", SETTINGS)],
         "csrutil" | "spctl" | "setenforce" => &[("~disable|--master-disable|0", SETTINGS)],
         "grub-install" | "update-grub" | "update-initramfs" | "mkinitcpio" | "userdel" | "deluser"
@@ -170,7 +171,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "op" => &[
             ("read !-o|--out-file", Does::PrintsSecret),
             ("inject !-o|--out-file", Does::PrintsSecret),
-            ("item get --reveal|--format|--otp|--fields|--field", Does::PrintsSecret),
+            ("item get --reveal|--format|--otp|--fields|--field !~*public*|*username", Does::PrintsSecret),
             ("document get !-o|--out-file", Does::PrintsSecret),
             ("* delete|rm", super::HOSTED_SECRET),
         ],
@@ -185,6 +186,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         ],
         "ansible-vault" => &[("view", Does::PrintsSecret)],
 
+        "venv" | "virtualenv" => &[("--clear", Does::Clears("--clear"))],
         "vite" => &[("build --emptyOutDir", Does::Clears("--outDir"))],
         "hugo" => &[("--cleanDestinationDir", Does::Clears("-d --destination")), ("deploy", super::DEPLOY)],
         "pandoc" | "pg_dump" => &[("-o|--output|-f|--file", Does::Writes("-o --output --file", ""))],

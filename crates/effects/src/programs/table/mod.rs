@@ -41,7 +41,7 @@ enum Does {
     Sql,
     /// Replaces the file that these flags name, or else this one.
     Writes(&'static str, &'static str),
-    /// Empties the folder that these flags name.
+    /// Empties the folder that stands after these flags, or else last.
     Clears(&'static str),
     /// Is judged by its verbs, as an unknown program is.
     ByVerbs,
@@ -103,9 +103,11 @@ pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
         Does::Writes(flags, default) => {
             analyzer.write(options.value(flags).unwrap_or(default), &value::unknown())
         }
-        Does::Clears(flags) => {
-            options.value(flags).into_iter().for_each(|folder| unknown::clear_folder(analyzer, folder))
-        }
+        Does::Clears(flags) => options
+            .value(flags)
+            .or(options.operands.last().copied().filter(|_| options.has(flags)))
+            .into_iter()
+            .for_each(|folder| unknown::clear_folder(analyzer, folder)),
         Does::ByVerbs => return Some(unknown::run(analyzer, call)),
     }
     None
