@@ -28,6 +28,14 @@ enum Command {
     Person(commands::person::Command),
     #[command(flatten)]
     Record(commands::record::Command),
+    #[command(flatten)]
+    Undo(commands::undo::Command),
+    #[command(flatten)]
+    Jobs(commands::jobs::Command),
+    #[command(flatten)]
+    Team(commands::team::Command),
+    #[command(flatten)]
+    Keeper(commands::keeper::Command),
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -38,6 +46,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Judging(command) => command.run(&store),
         Command::Person(command) => command.run(&store),
         Command::Record(command) => command.run(&store),
+        Command::Undo(command) => command.run(&store),
+        Command::Jobs(command) => command.run(&store),
+        Command::Team(command) => command.run(&store),
+        Command::Keeper(command) => command.run(&store),
     }
 }
 

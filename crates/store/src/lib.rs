@@ -5,15 +5,21 @@
 
 pub mod approvals;
 pub mod audit;
+pub mod context;
 pub mod factors;
 pub mod files;
 pub mod install;
+pub mod jobs;
+pub mod keeper;
 pub mod panic;
 pub mod policies;
 pub mod redact;
 pub mod session;
+pub mod ship;
+pub mod spend;
 pub mod text;
 pub mod tokens;
+pub mod undo;
 
 use std::path::{Path, PathBuf};
 
@@ -29,6 +35,11 @@ impl Store {
 
     pub fn home(&self) -> &Path {
         &self.home
+    }
+
+    /// A file or folder that agents may read and write, and so lies outside the control plane.
+    pub fn open_path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.home.join(".local/state/shutgate").join(name)
     }
 
     /// A file or folder of the control plane.

@@ -1,0 +1,1 @@
+//! Commands that outlive the agent that started them.

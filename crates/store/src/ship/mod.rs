@@ -1,0 +1,1 @@
+//! Ship checks and accepted risks.
