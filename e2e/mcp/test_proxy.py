@@ -26,9 +26,9 @@ class Proxy(unittest.IsolatedAsyncioTestCase):
     @asynccontextmanager
     async def session(self, proxied: bool = True) -> AsyncIterator[ClientSession]:
         proxy = [f"{os.environ['SHUTGATE_BIN_DIR']}/shutgate", "mcp", "--"] if proxied else []
-        program, *arguments = [*proxy, os.environ["MCP_SERVER"], str(self.home)]
+        command = [*proxy, os.environ["MCP_SERVER"], str(self.home)]
         environment = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
-        server = StdioServerParameters(command=program, args=arguments, env=environment, cwd=self.project)
+        server = StdioServerParameters(command=command[0], args=command[1:], env=environment, cwd=self.project)
         async with stdio_client(server) as (reader, writer), ClientSession(reader, writer) as session:
             await session.initialize()
             yield session

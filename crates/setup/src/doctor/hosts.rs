@@ -1,5 +1,6 @@
 //! For each host: is the hook registered, would the host run it, does it refuse, and has the host used it?
 
+use evidence::describe::local_time;
 use gate::host::Host;
 use jiff::Timestamp;
 use store::audit::Snapshot;
@@ -95,10 +96,9 @@ fn check_host(places: &Places, host: Host, standing: Standing) -> Vec<Line> {
         ));
     }
     match standing {
-        Standing::Live(time) => lines.push(Line::ok(
-            name("live"),
-            format!("its last call was judged at {}", super::state::local(time)),
-        )),
+        Standing::Live(time) => {
+            lines.push(Line::ok(name("live"), format!("its last call was judged at {}", local_time(time))))
+        }
         Standing::Registered => {
             let fix = format!("restart {}, have it run any command, and run doctor again", host.title());
             lines.push(Line::warning(name("live"), "no call has come from it since setup", fix));

@@ -8,7 +8,7 @@ mod state;
 use serde::Serialize;
 
 pub use self::hosts::{Standing, standing};
-pub use self::state::local;
+
 use crate::places::Places;
 
 const CHECKS: &[fn(&Places) -> Vec<Line>] = &[

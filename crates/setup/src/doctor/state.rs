@@ -2,11 +2,10 @@
 
 use std::fs;
 
-use evidence::describe;
+use evidence::describe::{self, local_time};
 use gate::host::Host;
 use gate::judge::Judge;
 use gate::machine::Machine;
-use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use store::audit::{self, EventKind, Snapshot};
 use store::{install, panic};
@@ -18,10 +17,6 @@ use crate::places::{HOOK, Places, Scope};
 /// Claude Code loads no more of a memory index than this.
 const MEMORY_LINES: usize = 200;
 const LIFECYCLE_HOURS: i64 = 24;
-
-pub fn local(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
-}
 
 pub fn binaries(places: &Places) -> Vec<Line> {
     let hook = places.binaries(Scope::User).join(HOOK);
@@ -73,7 +68,7 @@ pub fn reserve(places: &Places) -> Vec<Line> {
 
 pub fn panic_window(places: &Places) -> Vec<Line> {
     let open = |window: panic::Window, fix: &str| {
-        let problem = format!("every call passes until {}: {}", local(window.until), window.reason);
+        let problem = format!("every call passes until {}: {}", local_time(window.until), window.reason);
         Line::failure("panic", problem, fix)
     };
     vec![match (panic::window(&places.store), panic::Window::from_variables()) {
@@ -91,7 +86,8 @@ pub fn lifecycle(places: &Places) -> Vec<Line> {
     let mut recent = records.take_while(|record| record.time >= since);
     let failure = recent.find(|record| record.is_event(EventKind::LifecycleFailed));
     let warn = |record: audit::Record| {
-        let problem = format!("at {}, in {}: {}", local(record.time), record.host, record.event?.message);
+        let problem =
+            format!("at {}, in {}: {}", local_time(record.time), record.host, record.event?.message);
         Some(Line::warning(
             "lifecycle",
             problem,

@@ -4,13 +4,13 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use evidence::describe;
+use evidence::describe::{self, local_time};
 use evidence::stats::Outcomes;
 use gate::judge::Judge;
 use gate::machine::Machine;
 use jiff::ZonedDateTime;
 use setup::Places;
-use setup::doctor::{self, Standing, local};
+use setup::doctor::{self, Standing};
 use store::audit::Snapshot;
 use store::install::PROBE_SESSION;
 use store::text::visible;
@@ -49,7 +49,7 @@ fn mode(store: &Store) -> Result<String> {
 fn hosts(places: &Places) -> String {
     let row = |(host, standing): (gate::host::Host, Standing)| {
         let state = match standing {
-            Standing::Live(time) => format!("{GOOD}live{GOOD:#}, last call {}", local(time)),
+            Standing::Live(time) => format!("{GOOD}live{GOOD:#}, last call {}", local_time(time)),
             Standing::Registered => format!("{WARNING}registered{WARNING:#}, no call yet"),
             Standing::NotRegistered => format!("{BAD}not guarded{BAD:#}: shutgate setup --host {host}"),
         };
@@ -63,7 +63,7 @@ fn panic_window(store: &Store) -> String {
     panic::window(store).or_else(panic::Window::from_variables).map_or("off".into(), |window| {
         format!(
             "{BAD}ON, every call passes{BAD:#} until {}: {}",
-            local(window.until),
+            local_time(window.until),
             visible(&window.reason)
         )
     })

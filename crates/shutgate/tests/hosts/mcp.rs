@@ -1,0 +1,108 @@
+//! The server here is `cat`, so all that is forwarded comes back, and nothing is ever carried out.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+use store::Store;
+use store::approvals::{self, Choice};
+
+use crate::calls::until;
+use crate::json;
+use crate::support::{CLI, Sandbox, feed, stderr, stdout};
+
+const PING: &str = "{ \"jsonrpc\":\"2.0\", \"id\":99, \"method\":\"ping\", \"n\":1.10 }\r\n";
+
+fn call(id: u32, tool: &str, path: impl Into<Value>) -> String {
+    let params = json!({"name": tool, "arguments": {"path": path.into()}});
+    format!("{}\n", json!({"jsonrpc": "2.0", "method": "tools/call", "params": params, "id": id}))
+}
+
+fn through(sandbox: &Sandbox, input: &str) -> String {
+    let output = feed(sandbox.command(CLI).args(["mcp", "--", "cat"]), input);
+    assert!(output.status.success(), "{}", stderr(&output));
+    stdout(&output)
+}
+
+#[test]
+fn what_passes_is_forwarded_untouched() {
+    let sandbox = Sandbox::new();
+    let batch = "[{\"method\":\"ping\",\"id\":1},{\"id\":7,\"result\":{}}]\n";
+    let input = [PING, batch, &call(2, "read_file", "README.md")].concat();
+    assert_eq!(through(&sandbox, &input), input);
+    let records = sandbox.records();
+    assert_eq!(records.len(), 1);
+    assert_eq!([&records[0]["host"], &records[0]["tool"]], ["mcp", "mcp__cat__read_file"]);
+}
+
+#[test]
+fn a_refusal_is_a_tool_error() {
+    let sandbox = Sandbox::new();
+    let answer =
+        json(&through(&sandbox, &call(5, "delete_file", json!(sandbox.home.join(".shutgate/policy.toml")))));
+    assert_eq!([&answer["id"], &answer["result"]["isError"]], [&json!(5), &json!(true)]);
+    assert!(answer["result"]["content"][0]["text"].as_str().unwrap().starts_with("shutgate: blocked"));
+}
+
+#[test]
+fn what_is_malformed_or_too_large_is_never_forwarded() {
+    let sandbox = Sandbox::new();
+    let harmless = call(1, "read_file", "README.md");
+    let rows = [
+        ("{\"method\":".into(), Value::Null),
+        ("7".into(), Value::Null),
+        (format!("{} {}", PING.trim(), harmless.trim()), Value::Null),
+        (format!("{{\"method\":\"ping\",\"a\":\r{}\r}}", harmless.trim()), Value::Null),
+        (harmless.replace("\"id\"", "\"method\":\"ping\",\"id\""), Value::Null),
+        (harmless.replace("\"path\"", "\"path\":\"a\",\"path\""), Value::Null),
+        (harmless.replace(",\"id\":1", ""), Value::Null),
+        (harmless.replace("\"method\"", "\"Method\""), json!(1)),
+        (harmless.replace("\"name\"", "\"other\""), json!(1)),
+        (call(1, "read_file", "a".repeat(17 << 20)), json!(1)),
+    ];
+    for (line, id) in rows {
+        let output = through(&sandbox, &format!("{}\n{PING}", line.trim_end()));
+        let answer = json(output.strip_suffix(PING).unwrap());
+        assert!(answer["error"]["code"].is_i64() && answer["id"] == id, "{answer}");
+    }
+    assert_eq!(json(&through(&sandbox, &format!("[{}]", harmless.trim())))[0]["error"]["code"], -32600);
+    assert!(sandbox.records().is_empty());
+}
+
+#[test]
+fn a_held_call_stalls_no_other_and_is_dropped_if_cancelled() {
+    let sandbox = Sandbox::new();
+    let store = Store::in_home(&sandbox.home);
+    let _channel = approvals::announce(&store, "terminal").unwrap();
+    let mut proxy = sandbox.command(CLI);
+    let mut proxy =
+        proxy.args(["mcp", "--", "cat"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut client, mut output) =
+        (proxy.stdin.take().unwrap(), BufReader::new(proxy.stdout.take().unwrap()).lines());
+    let mut next = || output.next().map(|line| line.unwrap() + "\n");
+
+    let held =
+        [1, 2].map(|id| call(id, "delete_file", json!(sandbox.put(&format!("Documents/{id}"), "text"))));
+    let cancel = "{\"method\":\"notifications/cancelled\",\"params\":{\"requestId\":1}}\n";
+    for (before, line) in [(held.concat(), call(3, "read_file", "README.md")), (String::new(), cancel.into())]
+    {
+        write!(client, "{before}{line}").unwrap();
+        assert_eq!(next(), Some(line));
+    }
+    until(|| approvals::pending(&store).unwrap().len() == 2);
+    for request in approvals::pending(&store).unwrap() {
+        approvals::answer(&store, &request.id, Choice::Once, "terminal").unwrap();
+    }
+    assert_eq!(next().as_ref(), Some(&held[1]));
+    until(|| sandbox.records().iter().filter(|record| record["outcome"] == "approved").count() == 2);
+    drop(client);
+    assert_eq!(next(), None);
+    assert!(proxy.wait().unwrap().success());
+}
+
+#[test]
+fn it_ends_as_its_server_does() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.cli(&["mcp", "--", "sh", "-c", "exit 7"]).status.code(), Some(7));
+    assert!(stderr(&sandbox.cli(&["mcp", "--", "no-such-server"])).contains("no-such-server cannot be run"));
+}
