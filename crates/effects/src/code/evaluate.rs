@@ -1,6 +1,6 @@
 //! Follows the tree down every branch, and into the functions that the snippet defines.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use shell::value::UNKNOWN;
@@ -15,6 +15,13 @@ use crate::programs::Call;
 
 /// Nested loops repeat their bodies no more often than this. Past it, one pass stands for all.
 const MOST_PASSES: usize = 256;
+/// A larger value is unknown.
+const MOST_PARTS: usize = 1024;
+/// After this much work the code is a whole program, and is followed coarsely: values stay small, a loop
+/// gets one pass, and a function is entered again only with text that is known.
+const FINE_WORK: usize = 50_000;
+const MOST_COARSE_PARTS: usize = 24;
+const MOST_COARSE_CALLS: usize = 8;
 /// Of nodes and calls together.
 const DEEPEST: usize = 2 * syntax::MAX_DEPTH;
 /// How much work counts as one of the analyzer's steps.
@@ -32,6 +39,7 @@ pub struct Evaluator<'e, 'w> {
     pub opened_modules: Vec<String>,
     /// The snippet sets up a database in memory, which its models are taken to use.
     pub in_memory: bool,
+    pub makes_tables: bool,
     /// In a function that the snippet never calls, whose arguments are a guess. Only what resolves counts.
     pub guessing: bool,
     /// In a branch that has found a file missing, as before writing a default.
@@ -46,6 +54,8 @@ pub struct Evaluator<'e, 'w> {
     passes: usize,
     depth: usize,
     work: usize,
+    /// How often each function has been entered since the work became coarse.
+    entered: BTreeMap<*const Function, usize>,
     gave_up: bool,
 }
 
@@ -60,6 +70,9 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             read: BTreeSet::new(),
             opened_modules: Vec::new(),
             in_memory: source.contains(":memory:"),
+            makes_tables: ["CREATE TABLE", "create table", "create_all"]
+                .iter()
+                .any(|sign| source.contains(sign)),
             guessing: false,
             creating: false,
             peer: None,
@@ -69,6 +82,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             passes: 1,
             depth: 0,
             work: 0,
+            entered: BTreeMap::new(),
             gave_up: false,
         }
     }
@@ -84,7 +98,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
     }
 
     pub fn source(&mut self, source: &str) -> Value {
-        self.spend(source.len());
+        self.spend(source.len() / WORK_PER_STEP);
         self.evaluate(&syntax::lower(source, self.language))
     }
 
@@ -94,11 +108,13 @@ impl<'e, 'w> Evaluator<'e, 'w> {
     }
 
     fn spend(&mut self, work: usize) {
+        let steps = (self.work + work) / WORK_PER_STEP - self.work / WORK_PER_STEP;
         self.work += work;
-        while self.work >= WORK_PER_STEP && !self.gave_up {
-            self.work -= WORK_PER_STEP;
-            self.gave_up = !self.analyzer.spend();
-        }
+        self.gave_up = self.gave_up || !(0..steps).all(|_| self.analyzer.spend());
+    }
+
+    fn is_coarse(&self) -> bool {
+        self.work > FINE_WORK
     }
 
     pub fn evaluate(&mut self, node: &Node) -> Value {
@@ -112,7 +128,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
         let value = self.value_of(node);
         self.depth -= 1;
         self.spend(value.weight());
-        value
+        value.at_most(if self.is_coarse() { MOST_COARSE_PARTS } else { MOST_PARTS })
     }
 
     fn value_of(&mut self, node: &Node) -> Value {
@@ -235,7 +251,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
         let (mut elements, passes) = (source.elements(), self.passes);
         // A list that looks empty may have been filled in a way that was not followed.
         let guessed = elements.is_empty();
-        if guessed || elements.len() * passes > MOST_PASSES {
+        if guessed || elements.len() * passes > MOST_PASSES || self.is_coarse() {
             elements = vec![if guessed { Value::unknown() } else { Value::either(elements) }];
         }
         self.passes *= elements.len();
@@ -328,6 +344,16 @@ impl<'e, 'w> Evaluator<'e, 'w> {
     fn invoke(&mut self, function: &Rc<Function>, arguments: &Arguments) -> Value {
         if self.calls.iter().any(|(running, _)| Rc::ptr_eq(running, function)) {
             return Value::unknown();
+        }
+        if self.is_coarse() {
+            let is_known = |value: &Value| matches!(value, Value::Text(text) if shell::value::is_known(text));
+            // A call from the top level is always followed, since there are only so many of them.
+            let most = if arguments.0.iter().any(is_known) { MOST_COARSE_CALLS } else { 1 };
+            let entered = self.entered.entry(Rc::as_ptr(function)).or_default();
+            *entered += 1;
+            if *entered > most && !self.calls.is_empty() {
+                return arguments.all().blur();
+            }
         }
         self.uncalled.retain(|other| !Rc::ptr_eq(other, function));
         self.calls.push((function.clone(), Vec::new()));

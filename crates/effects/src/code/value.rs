@@ -53,7 +53,13 @@ impl Value {
     pub fn either(values: impl IntoIterator<Item = Self>) -> Self {
         let mut flat: Vec<Self> = Vec::new();
         for value in values.into_iter().flat_map(Self::alternatives) {
-            let repeats = |seen: &Self| matches!((seen, &value), (Self::Text(a), Self::Text(b)) if a == b);
+            let repeats = |seen: &Self| match (seen, &value) {
+                (Self::Text(a), Self::Text(b)) => a == b,
+                (Self::Object(a), Self::Object(b)) => a.name == b.name && a.origin == b.origin,
+                (Self::Function(a), Self::Function(b)) => Rc::ptr_eq(a, b),
+                (Self::List(a), Self::List(b)) => a.is_empty() && b.is_empty(),
+                _ => false,
+            };
             if !flat.iter().take(MAX_TEXTS).any(repeats) {
                 flat.push(value);
             }
@@ -133,6 +139,13 @@ impl Value {
             Self::Record(fields) => fields.iter().for_each(|(_, value)| value.visit(see)),
             _ => {}
         }
+    }
+
+    /// Itself, or unknown where it is made of over `most` values.
+    pub fn at_most(self, most: usize) -> Self {
+        let mut count = 0;
+        self.visit(&mut |_| count += 1);
+        if count > most { self.blur() } else { self }
     }
 
     /// Roughly what it costs to copy.

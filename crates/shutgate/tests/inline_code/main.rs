@@ -69,3 +69,12 @@ fn code_past_the_limits_is_refused_without_a_crash() {
     check("python3 -c 'CODE'", &format!("pass a = \"aa\"{}", "; a = a + a".repeat(64)));
     check("python3 -c 'CODE'", "block a = \"exec(a)\"; exec(a)");
 }
+
+#[test]
+fn a_program_whose_calls_multiply_is_still_followed() {
+    let functions: String =
+        (0..40).map(|at| format!("def f{at}(a): return [f{0}(a), f{0}([a, a])]⏎", at + 1)).collect();
+    let cases =
+        format!("pass {functions}f0(x)\nstop {functions}f0(x); import shutil; shutil.rmtree('notes')");
+    check("python3 - <<'END'\nCODE\nEND", &cases);
+}

@@ -101,7 +101,7 @@ const CLOUDS: [&str; 16] = [
     "digitalocean",
     "minio",
 ];
-const CLOUD_VERBS: [&str; 6] = ["delete", "begindelete", "terminate", "destroy", "purge", "prune"];
+const CLOUD_VERBS: [&str; 7] = ["delete", "remove", "begindelete", "terminate", "destroy", "purge", "prune"];
 
 impl Evaluator<'_, '_> {
     /// A call that the table does not name. Its result is one more link of the chain.
@@ -200,8 +200,8 @@ impl Evaluator<'_, '_> {
             "remove" => in_mongo && !has_filter(arguments),
             "truncate" => {
                 !before.is_empty()
-                    && self.language != Language::Python
-                    && (arguments.plain().is_empty() || follows(&["connection"]))
+                    && (follows(&["connection", "knex", "sequelize", "models"])
+                        || self.language == Language::Php)
             }
             "destroy" => {
                 arguments.is_set("truncate")
@@ -222,7 +222,7 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// Whether the database at `origin` is in memory, in scratch, or a file that is not there yet.
+    /// Whether the database at `origin` is in memory, in scratch, or a new file that the snippet fills itself.
     fn is_disposable(&self, origin: Option<&str>) -> bool {
         let Some(origin) = origin else { return self.in_memory };
         let file = origin.strip_prefix("sqlite:///").or(origin.strip_prefix("file:")).unwrap_or(origin);
@@ -236,7 +236,7 @@ impl Evaluator<'_, '_> {
         let is_file = matches!(world::path::extension(file), "db" | "sqlite" | "sqlite3" | "duckdb")
             && !file.contains("://");
         self.analyzer.local(file, Follow::Link).filter(|_| is_file).is_some_and(|file| {
-            matches!(self.analyzer.entry(&file), Ok(None))
+            (self.makes_tables && matches!(self.analyzer.entry(&file), Ok(None)))
                 || crate::folders::is_scratch(self.analyzer.world.places(), &file)
         })
     }

@@ -117,13 +117,14 @@ impl Evaluator<'_, '_> {
     }
 
     fn replace(&mut self, path: &str, data: &str) {
+        if self.analyzer.kind(path) == Some(world::Kind::Folder) {
+            return;
+        }
         let how = if self.read.contains(&self.analyzer.absolute(path)) {
             Writing::Edit
         } else if self.creating {
             Writing::Create
-        } else if path.starts_with(UNKNOWN)
-            && (!path.ends_with(value::is_hole) || self.language == Language::Awk)
-        {
+        } else if !is_bounded(path) && (!path.chars().all(value::is_hole) || self.language == Language::Awk) {
             // Code that computes where its output goes nearly always makes a new file.
             Writing::Create
         } else {

@@ -65,6 +65,9 @@ impl Evaluator<'_, '_> {
             (Value::Object(object), _) if object.name == "Dir" => {
                 self.path(Path::Glob, &Arguments(vec![Value::Text(key.into())]))
             }
+            (Value::Object(object), "pid") if object.name.starts_with("multiprocessing") => {
+                Value::Text(JOB.into())
+            }
             (Value::Object(object), _) => self.library_member(object, key),
             _ if FACTS.contains(&key) => Value::Text(NAME.into()),
             (Value::List(elements), _) => {

@@ -124,6 +124,13 @@ impl Evaluator<'_, '_> {
             Does::Collect if arguments.0.is_empty() => Value::List(Vec::new()),
             Does::Collect => return Value::List(first.elements()),
             Does::Shift => self.shift(),
+            Does::Member => self.member(&first, &arguments.at(1).text()),
+            Does::Call => {
+                return self.apply(&first, &Arguments(arguments.0.iter().skip(1).cloned().collect()));
+            }
+            Does::FetchSecret => {
+                Value::Text(self.analyzer.tag(Origin::Secret(crate::Secret::Output(callee.name.clone()))))
+            }
             Does::Record => methods::record(arguments),
             Does::Zip => Value::List(vec![Value::List(
                 arguments.0.iter().map(|it| Value::either(it.elements())).collect(),
@@ -167,6 +174,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn require(&mut self, module: &str) -> Value {
+        self.analyzer.loaded_secrets |= module == "dotenv/config";
         if module.ends_with(".json") {
             return self.contents(&Value::Text(module.into()));
         }

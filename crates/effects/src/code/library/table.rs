@@ -30,6 +30,10 @@ pub enum Does {
     MethodOfSecond(&'static str),
     /// Takes the first of the program's arguments.
     Shift,
+    Member,
+    /// Calls its first argument with the rest.
+    Call,
+    FetchSecret,
     Collect,
     Record,
     Zip,
@@ -251,6 +255,7 @@ fn network(module: &str, function: &str) -> Option<Network> {
 fn other(module: &str, function: &str) -> Option<Does> {
     Some(match (module, function) {
         ("" | "pprint" | "rich", "print" | "pprint" | "printjson")
+        | ("sys", "exit")
         | ("console", "log" | "error" | "warn" | "info" | "debug" | "dir" | "table")
         | ("logging" | "logging.getLogger", "debug" | "info" | "warning" | "error")
         | (
@@ -285,6 +290,7 @@ fn other(module: &str, function: &str) -> Option<Does> {
         | ("os", "fspath" | "fdopen" | "getpgid")
         | ("os.path" | "path", "normpath" | "normalize" | "relpath")
         | ("textwrap", "dedent")
+        | ("shutil", "which")
         | ("sqlalchemy" | "sqlalchemy.sql", "text")
         | ("util", "promisify")
         | ("Buffer", "from")
@@ -314,7 +320,9 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("Object", "keys") => Does::Method("keys"),
         ("Object", "values") => Does::Method("values"),
         ("Object", "entries") => Does::Method("items"),
-        ("", "getattr") => Does::Method("get"),
+        ("", "getattr") => Does::Member,
+        ("atexit", "register") | ("asyncio", "to_thread") => Does::Call,
+        ("keyring", "get_password") | (_, "get_secret_value" | "access_secret_version") => Does::FetchSecret,
         ("", "enumerate") => Does::Method("enumerate"),
         ("", "map") | ("builtin", "array_map") => Does::MethodOfSecond("map"),
         ("", "filter") => Does::MethodOfSecond("filter"),
