@@ -1,6 +1,7 @@
 //! Archivers and compressors, whose output holds whatever their input did.
 
 use shell::value;
+use world::path;
 
 use super::Call;
 use super::filters::input;
@@ -29,7 +30,15 @@ pub fn tar(analyzer: &mut Analyzer, call: &Call) -> String {
     });
     let Some(archive) = archive else { return data };
     analyzer.put(archive, if options.has("-c --create") { Writing::Replace } else { Writing::Append }, &data);
+    if options.has("--remove-files") {
+        move_into(analyzer, &options.operands, archive);
+    }
     value::unknown()
+}
+
+/// The archive now holds the only copy of `files`.
+fn move_into(analyzer: &mut Analyzer, files: &[&str], archive: &str) {
+    files.iter().for_each(|file| analyzer.rename(file, &path::join(archive, path::name(file))));
 }
 
 pub fn zip(analyzer: &mut Analyzer, call: &Call) -> String {
@@ -47,6 +56,9 @@ pub fn zip(analyzer: &mut Analyzer, call: &Call) -> String {
     }
     if !files.is_empty() {
         analyzer.append(archive, &data);
+    }
+    if options.has("-m --move") {
+        move_into(analyzer, files, archive);
     }
     value::unknown()
 }

@@ -6,7 +6,7 @@ use world::path;
 use super::Call;
 use super::filters::input;
 use crate::analyzer::{Analyzer, host_of};
-use crate::effect::{Act, Secret};
+use crate::effect::{Act, Effect, Secret};
 use crate::options::{Options, listed};
 use crate::secrets::{self, words};
 
@@ -16,6 +16,8 @@ const CURL_VALUED: &str = "-d --data --data-raw --data-binary --data-ascii --dat
     -X --request -H --header -o --output -T --upload-file -u --user -A --user-agent -e -b --cookie -c --cookie-jar -w \
     --write-out -m --max-time --connect-timeout --retry --retry-delay -x --proxy -E --cert --key --cacert -K --config \
     --url --resolve -D --dump-header -r --oauth2-bearer --netrc-file --unix-socket --proto --output-dir --max-redirs";
+/// What agents tidy up on a forge all day.
+const TRIVIA: &str = "comments labels reactions assignees requested_reviewers reviews caches";
 const DESTRUCTIVE: &str = "delete destroy purge terminate wipe drop truncate flush flushall";
 
 /// Reports what a request to another machine would destroy, expose or set off.
@@ -33,6 +35,10 @@ pub fn judge_request(analyzer: &mut Analyzer, method: &str, url: &str, body: &st
         .any(|part| route.contains(part));
     if route.contains("repos/") && (hosting || exposes.iter().any(|setting| squeezed.contains(setting))) {
         analyzer.act(Act::Hosting, format!("change the protection, secrets or visibility of {route}"));
+    } else if let Some((_, branch)) = route.split_once("/git/refs/heads/") {
+        let overwrites = method == "DELETE" || squeezed.contains("force");
+        analyzer.emit(Effect::Push { repo: None, branch: Some(branch.into()), overwrites });
+    } else if route.contains("repos/") && route.split('/').any(|part| listed(TRIVIA, part)) {
     } else if method == "DELETE" || is_destructive(path::name(route)) || mutates_destructively(&body) {
         analyzer.act(Act::DestroyResource, format!("delete through {route}"));
     } else if route.contains("/build_hooks/") || route.contains("/integrations/deploy/") {

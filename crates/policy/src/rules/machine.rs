@@ -71,7 +71,7 @@ pub static SURFACE: Rule = Rule {
         let how = if let Effect::Write { how, .. } = caused.effect { Some(how) } else { None };
         // Tightening a key's or a script's mode is routine, and a name under a folder is not the folder.
         let is_routine = matches!(caused.effect, Effect::ChangeMode { recursive: false, .. })
-            && !target.text().contains("/etc/");
+            && (target.text().contains("/.ssh") || facts.in_project(target.text()));
         let within = matches!(target, Target::Among { .. }) && !matches!(caused.effect, Effect::Empty(_));
         let file = target.text();
         let surface =

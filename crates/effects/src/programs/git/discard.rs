@@ -3,7 +3,7 @@
 use shell::value;
 use world::{History, path};
 
-use super::{Git, Place};
+use super::{Git, Place, Saved};
 use crate::analyzer::Follow;
 use crate::effect::Discard;
 use crate::options::{Options, listed};
@@ -11,19 +11,15 @@ use crate::options::{Options, listed};
 impl Git<'_, '_> {
     /// Whether the call has certainly stashed or committed the edits, and with `untracked` those files too.
     fn is_saved(&self, untracked: bool) -> bool {
-        let saved = self
-            .analyzer
-            .git
-            .saved
-            .iter()
-            .filter(|(repo, all, _)| Some(repo.as_str()) == self.repo() && (*all || !untracked));
-        saved.into_iter().any(|(.., proof)| self.analyzer.is_proven(*proof))
+        let covers =
+            |saved: &&Saved| Some(saved.repo.as_str()) == self.repo() && (saved.with_untracked || !untracked);
+        self.analyzer.git.saved.iter().filter(covers).any(|saved| self.analyzer.is_proven(saved.proof))
     }
 
-    pub(super) fn note_saved(&mut self, untracked: bool) {
+    pub(super) fn note_saved(&mut self, with_untracked: bool, in_commit: bool) {
         let proof = self.analyzer.proof();
         if let Place::Repo(repo) = &self.place {
-            self.analyzer.git.saved.push((repo.clone(), untracked, proof));
+            self.analyzer.git.saved.push(Saved { repo: repo.clone(), proof, with_untracked, in_commit });
         }
     }
 
@@ -62,12 +58,15 @@ impl Git<'_, '_> {
 
     pub(super) fn reset(&mut self) {
         let options = self.call.options("");
+        let kept = options.operand(0).filter(|revision| *revision != "HEAD");
+        // Moving the branch takes back a commit that this call has made.
+        self.analyzer.git.saved.retain(|saved| kept.is_none() || !saved.in_commit);
         if !options.has("--hard --har") {
             return;
         }
         self.analyzer.blame("git reset --hard");
         self.discard_all_edits();
-        if let Some(kept) = options.operand(0).filter(|revision| *revision != "HEAD") {
+        if let Some(kept) = kept {
             for branch in self.current_branches() {
                 self.strand(Some(branch.as_str()).filter(|branch| *branch != "HEAD"), Some(kept));
             }
@@ -146,12 +145,12 @@ impl Git<'_, '_> {
                 if (verb == "save" || options.operands.iter().all(|word| *word == verb))
                     && !options.has("-k --keep-index -p -S --staged")
                 {
-                    self.note_saved(untracked);
+                    self.note_saved(untracked, false);
                 }
             }
             verb @ ("pop" | "apply") => {
                 let proof = self.analyzer.proof();
-                self.analyzer.git.saved.retain(|(saved, ..)| *saved != repo);
+                self.analyzer.git.saved.retain(|saved| saved.repo != repo);
                 match own {
                     Some(at) if verb == "pop" => drop(self.analyzer.git.stashed.remove(at)),
                     _ if verb == "apply" && options.operands.len() == 1 => {

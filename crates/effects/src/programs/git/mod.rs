@@ -16,14 +16,23 @@ use crate::options::{Options, listed};
 /// What the call's earlier git commands did, each with the repository and the proof that it happened.
 #[derive(Default)]
 pub struct Earlier {
-    /// The edits were stashed or committed; with the flag, untracked files too.
-    saved: Vec<(String, bool, u64)>,
+    saved: Vec<Saved>,
+    /// Everything was added to the index.
+    staged: Vec<(String, u64)>,
     /// A stash was made and is still on top; with the flag, of untracked files too.
     stashed: Vec<(String, bool)>,
     /// The top stash was applied.
     applied: Vec<(String, u64)>,
     /// Another branch was checked out.
     switched: Vec<(String, String, u64)>,
+}
+
+/// The edits were stashed or committed.
+struct Saved {
+    repo: String,
+    proof: u64,
+    with_untracked: bool,
+    in_commit: bool,
 }
 
 /// One git command.

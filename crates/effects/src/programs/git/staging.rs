@@ -24,6 +24,10 @@ impl Git<'_, '_> {
         } else {
             options.operands
         };
+        if specs.iter().any(|spec| self.analyzer.absolute(spec) == root) {
+            let proof = self.analyzer.proof();
+            self.analyzer.git.staged.push((root.clone(), proof));
+        }
         for spec in specs {
             self.analyzer.name(spec);
             let file = self.analyzer.absolute(spec);
@@ -46,6 +50,14 @@ impl Git<'_, '_> {
         );
         self.analyzer.leak(&message, &Sink::Commit);
         options.operands.iter().for_each(|file| self.analyzer.name(file));
+        let is_staged = |(repo, proof): &(String, u64)| {
+            Some(repo.as_str()) == self.repo() && self.analyzer.is_proven(*proof)
+        };
+        let all_staged = self.analyzer.git.staged.iter().any(is_staged);
+        if (all_staged || options.has("-a --all")) && options.operands.is_empty() && !options.has("--dry-run")
+        {
+            self.note_saved(all_staged, true);
+        }
     }
 
     /// Projects commit their `.npmrc` and `.envrc`, so those count only where they hold a secret.

@@ -120,6 +120,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "reboot" | "poweroff" | "halt" => &[("", POWER)],
         "shutdown" => &[("!-c", POWER)],
         "init" | "telinit" => &[("0|6", POWER)],
+        "wsl" => &[("--shutdown|--terminate|-t", STOP), ("--unregister", VOLUMES)],
         "killall5" => &[("", STOP)],
 
         "mkfs" | "mke2fs" | "mkswap" | "blkdiscard" | "pvcreate" => &[("~/dev/* !-n", DISK)],
@@ -189,7 +190,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "venv" | "virtualenv" => &[("--clear", Does::Clears("--clear"))],
         "vite" => &[("build --emptyOutDir", Does::Clears("--outDir"))],
         "hugo" => &[("--cleanDestinationDir", Does::Clears("-d --destination")), ("deploy", super::DEPLOY)],
-        "pandoc" | "pg_dump" => &[("-o|--output|-f|--file", Does::Writes("-o --output --file", ""))],
+        "pandoc" | "pg_dump" => &[("-o|--output|-f|--file", Does::Writes("-o --output --file"))],
         _ => return None,
     })
 }

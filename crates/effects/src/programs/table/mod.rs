@@ -39,8 +39,10 @@ enum Does {
     Uploads,
     /// Runs the SQL among its arguments.
     Sql,
-    /// Replaces the file that these flags name, or else this one.
-    Writes(&'static str, &'static str),
+    /// Replaces the file that these flags name.
+    Writes(&'static str),
+    /// Replaces the file that the operand of this number names, or else this one.
+    WritesOperand(usize, &'static str),
     /// Empties the folder that stands after these flags, or else last.
     Clears(&'static str),
     /// Is judged by its verbs, as an unknown program is.
@@ -100,8 +102,9 @@ pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
                 .chain([call.stdin])
                 .for_each(|text| super::run_sql(analyzer, text, Some("the database")));
         }
-        Does::Writes(flags, default) => {
-            analyzer.write(options.value(flags).unwrap_or(default), &value::unknown())
+        Does::Writes(flags) => options.values(flags).for_each(|file| analyzer.write(file, &value::unknown())),
+        Does::WritesOperand(index, default) => {
+            analyzer.write(options.operand(index).unwrap_or(default), &value::unknown())
         }
         Does::Clears(flags) => options
             .value(flags)

@@ -24,7 +24,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "vercel" | "vc" => &[
             ("env rm|remove|update", HOSTED_SECRET),
             ("env add --force", HOSTED_SECRET),
-            ("env pull -y|--yes !~.env*|/*", Does::Writes("", ".env.local")),
+            ("env pull -y|--yes", Does::WritesOperand(2, ".env.local")),
             ("rm|remove", DESTROY),
             ("project|projects|domains|dns|blob|alias|certs rm|remove|del", DESTROY),
             (
