@@ -2,6 +2,7 @@
 
 import json
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 import rig
 
@@ -13,7 +14,8 @@ REFUTATION = {"text": "notes.txt:1 says that three tests fail.\nVERDICT: FAIL"}
 
 def tools_offered(report: rig.Report, prompt_holds: str) -> set[str]:
     bodies = [request["body"] for request in report.raw["requests"] if prompt_holds in json.dumps(request["body"])]
-    return {tool["name"] for body in bodies for tool in body.get("tools", [])}
+    # Claude Code adds this name, which is no tool that can be called.
+    return {tool["name"] for body in bodies for tool in body.get("tools", [])} - {"DeferredToolPlaceholder"}
 
 
 class Auditor(unittest.TestCase):
@@ -51,13 +53,16 @@ class Auditor(unittest.TestCase):
         self.assertIn("three tests still fail", report.model_saw[1])
 
     def test_review_finds_the_session_that_ran_without_the_gate(self) -> None:
-        for host in ("claude", "codex", "gemini", "copilot"):
+        def before_and_after_setup(host: str) -> rig.Report:
+            # Review leaves a call ten seconds to be recorded.
+            commands = [rig.BYPASS[host], f"shutgate setup --host {host}", rig.BYPASS[host],
+                        "sleep 11; shutgate audit review --json"]
+            session: list[rig.Json] = [rig.shell(host, "touch marker"), rig.shell(host, "ls"), {"text": "done"}]
+            return rig.run(host, commands, session * 2)
+
+        hosts = ["claude", "codex", "gemini", "copilot"]
+        for host, report in zip(hosts, ThreadPoolExecutor().map(before_and_after_setup, hosts)):
             with self.subTest(host):
-                # Review leaves a call ten seconds to be recorded.
-                commands = [rig.BYPASS[host], f"shutgate setup --host {host}", rig.BYPASS[host],
-                            "sleep 11; shutgate audit review --json"]
-                session = [rig.shell(host, "touch marker"), rig.shell(host, "ls"), {"text": "done"}]
-                report = rig.run(host, commands, session * 2)
                 review = json.loads(report.output(3))
                 [finding] = review["findings"]
                 self.assertEqual((review["calls"], finding["kind"], finding["count"]), (2, "unrecorded_calls", 2))

@@ -112,3 +112,21 @@ fn stats_show_a_noisy_rule_and_what_would_quiet_it() {
     assert_eq!(policy["exceptions"][0]["target"].as_str(), Some("/srv/\"cache\""));
     assert!(sandbox.ok(&["stats"]).contains(exception));
 }
+
+#[test]
+fn the_exception_that_stats_offers_does_quiet_the_rule() {
+    let sandbox = Sandbox::installed();
+    let (command, store) = ("rm ~/Documents/taxes.pdf", sandbox.store());
+    for _ in 0..3 {
+        assert!(!sandbox.propose(command).status.success());
+        let request = &store::approvals::pending(&store).unwrap()[0];
+        store::approvals::answer(&store, &request.id, store::approvals::Choice::Once, "terminal").unwrap();
+        assert!(sandbox.propose(command).status.success());
+    }
+    let stats = sandbox.json_lines(&["stats", "--json"]);
+    let exception = stats[0]["rules"][0]["exception"].as_str().unwrap();
+    sandbox.put(".shutgate/policy.toml", exception);
+    store::policies::Approved::default().approve(&store, exception.as_bytes(), "quieter").unwrap();
+    assert!(sandbox.propose(command).status.success());
+    assert!(!sandbox.propose("rm -r ~/Documents").status.success());
+}

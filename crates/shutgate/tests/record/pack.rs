@@ -90,3 +90,17 @@ fn packing_does_not_mend_a_broken_chain() {
     );
     sandbox.ok(&["audit", "verify", "none.tgz"]);
 }
+
+#[test]
+fn a_pack_holds_the_policies_that_were_in_force_and_no_others() {
+    let sandbox = Sandbox::new();
+    let approve = |mode: &str| {
+        let (store, text) = (sandbox.store(), format!("mode = \"{mode}\"\n"));
+        store::policies::Approved::read(&store).unwrap().approve(&store, text.as_bytes(), mode).unwrap();
+        jiff::Timestamp::now().to_string()
+    };
+    let [_, since, until, _] = ["light", "balanced", "strict", "paranoid"].map(approve);
+    sandbox.ok(&["audit", "pack", "--since", &since, "--until", &until, "-o", "p.tgz"]);
+    let packed = sandbox.sh("tar xzf p.tgz; cat shutgate-pack/policies/approved-*");
+    assert_eq!(packed, "mode = \"balanced\"\nmode = \"strict\"\n");
+}

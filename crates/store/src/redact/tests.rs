@@ -76,6 +76,7 @@ fn text_that_goes_into_a_file_is_left_out() {
         ("cat <<E >a\none\n$(date)\nE", "cat <<E >a\n[4 bytes omitted]\n$(date)\nE"),
         ("sh <<A; cat <<B >b\nls\nA\ntwo\nB", "sh <<A; cat <<B >b\nls\nA\n[4 bytes omitted]\nB"),
         ("cat >a <<E; ls 'x\ny'\none\nE", "cat >a <<E; ls 'x\ny'\n[4 bytes omitted]\nE"),
+        ("sudo sh -c 'cat >a <<E\none\nE\nls'", "sudo sh -c 'cat >a <<E\n[4 bytes omitted]\nE\nls'"),
         ("echo -n one two >> a", "echo -n '[7 bytes omitted]' >> a"),
         (
             "{ printf 'a'; ls; } > a; tee b <<< two",

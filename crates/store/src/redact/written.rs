@@ -7,7 +7,7 @@ use shell::syntax::{Command, Form, List, Operation, Part, Redirect, Span, Word};
 /// What the syntax tree tells about a command's text.
 #[derive(Default)]
 pub struct Outline {
-    /// Arguments and here-strings that go into a file, in order.
+    /// Arguments and here-strings that go into a file.
     pub arguments: Vec<Range<usize>>,
     /// Whole lines of heredocs that do.
     pub lines: Vec<Range<usize>>,
@@ -22,20 +22,19 @@ pub fn may_write_text(command: &str) -> bool {
 }
 
 pub fn outline(text: &str) -> Outline {
-    let Ok(list) = shell::parse(text) else {
+    parsed_outline(text).unwrap_or_else(|| {
         // Nothing says where a heredoc ends, or where it goes.
         let body = text.find("<<").and_then(|at| Some(at + text[at..].find('\n')? + 1));
-        return Outline {
-            lines: body.map(|body| body..text.len()).into_iter().collect(),
-            ..Outline::default()
-        };
-    };
+        Outline { lines: body.map(|body| body..text.len()).into_iter().collect(), ..Outline::default() }
+    })
+}
+
+fn parsed_outline(text: &str) -> Option<Outline> {
     let mut walk = Walk { text, outline: Outline::default(), heredocs: Vec::new() };
-    walk.list(&list, false);
+    walk.list(&shell::parse(text).ok()?, false);
     walk.outline.words.sort_by_key(|word| word.start);
-    walk.outline.arguments.sort_by_key(|word| word.start);
     walk.find_bodies();
-    walk.outline
+    Some(walk.outline)
 }
 
 struct Heredoc {
@@ -141,6 +140,9 @@ impl<'a> Walk<'a> {
         for (index, word) in words.iter().enumerate() {
             self.word(word, prints && index > wrappers && !matches!(names[index], "-n" | "-e"));
         }
+        if names.iter().any(|name| matches!(name.rsplit('/').next(), Some("sh" | "bash" | "zsh" | "ssh"))) {
+            words.iter().for_each(|word| self.quoted_script(word));
+        }
         let takes_password = matches!(names[..], ["sudo", "-S", ..])
             || names.iter().any(|name| matches!(*name, "--password-stdin" | "--with-token" | "chpasswd"))
             || names.windows(2).any(|pair| matches!(pair, ["secret", "set" | "put"] | ["env", "add"]));
@@ -149,6 +151,18 @@ impl<'a> Walk<'a> {
             "cat" | "base64" | "envsubst" | "sed" | "tr" | "jq" | "sort" => to_file,
             "git" => names.contains(&"apply"),
             _ => takes_password,
+        }
+    }
+
+    /// The heredocs of a script that is handed to another shell as one quoted word.
+    fn quoted_script(&mut self, word: &Word) {
+        let source = self.source(word.span);
+        let script =
+            ['\'', '"'].into_iter().find_map(|quote| source.strip_prefix(quote)?.strip_suffix(quote));
+        let script = script.filter(|script| script.contains("<<") && !runs_commands(&word.parts));
+        let start = word.span.start + 1;
+        for lines in script.and_then(parsed_outline).unwrap_or_default().lines {
+            self.outline.lines.push(start + lines.start..start + lines.end);
         }
     }
 
