@@ -14,6 +14,9 @@ const MAX_TEXTS: usize = 256;
 /// And past this many bytes in all.
 pub const MAX_BYTES: usize = 2 << 20;
 
+/// How far back a repeated alternative is looked for.
+const LOOK_BACK: usize = 16;
+
 #[derive(Clone, Debug)]
 pub enum Value {
     /// Text with holes. Paths, numbers and data of unknown shape are text too.
@@ -60,7 +63,7 @@ impl Value {
                 (Self::List(a), Self::List(b)) => a.is_empty() && b.is_empty(),
                 _ => false,
             };
-            if !flat.iter().take(MAX_TEXTS).any(repeats) {
+            if !flat.iter().rev().take(LOOK_BACK).any(repeats) {
                 flat.push(value);
             }
         }

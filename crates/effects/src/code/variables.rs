@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use super::value::Value;
 
+/// A variable that branches have given more values than this is unknown.
+const MOST_MERGED: usize = 128;
+
 #[derive(Default)]
 pub struct Variables {
     values: BTreeMap<String, Value>,
@@ -56,6 +59,6 @@ fn merge(old: Value, new: Value) -> Value {
     match (&old, &new) {
         (Value::List(old), Value::List(grown)) if grown.len() > old.len() => new,
         (Value::Record(old), Value::Record(grown)) if grown.len() > old.len() => new,
-        _ => Value::either([old, new]),
+        _ => Value::either([old, new]).at_most(MOST_MERGED),
     }
 }
