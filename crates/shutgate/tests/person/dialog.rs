@@ -28,6 +28,7 @@ fn only_an_explicit_choice_is_an_answer() {
         ("kdialog", "echo Deny", "denied"),
         ("kdialog", "exit 0", "timeout"),
         ("kdialog", "echo Allow once; exit 2", "timeout"),
+        ("zenity", "echo Allow for this session; exit $ZENITY_ESC", "approved"),
     ] {
         let output = with_dialog(&sandbox, program, script, "60000");
         assert_eq!(last_record(&sandbox)["outcome"], outcome, "{program}: {script}");

@@ -23,12 +23,9 @@ const SESSION: &str = "Allow for this session";
 const DENY: &str = "Deny";
 
 /// By itself zenity exits 1 both for a no and for a display that is gone, so it is given codes of its own.
-const ZENITY_CODES: [(&str, u8, Choice); 4] = [
-    ("ZENITY_OK", 10, Choice::Once),
-    ("ZENITY_EXTRA", 11, Choice::Session),
-    ("ZENITY_CANCEL", 12, Choice::Deny),
-    ("ZENITY_ESC", 13, Choice::Deny),
-];
+const ZENITY_YES: i32 = 10;
+/// Also for the extra button, which only its printed label tells from a no.
+const ZENITY_NO: i32 = 11;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -98,7 +95,10 @@ impl Program {
                 command.args(["-e", "on run words_", "-e", &show, "-e", "end run", &text])
             }
             Kind::Zenity => command
-                .envs(ZENITY_CODES.map(|(name, code, _)| (name, code.to_string())))
+                .env("ZENITY_OK", ZENITY_YES.to_string())
+                .envs(
+                    ["ZENITY_CANCEL", "ZENITY_ESC", "ZENITY_EXTRA"].map(|name| (name, ZENITY_NO.to_string())),
+                )
                 .args(["--question", "--no-markup", "--default-cancel", "--width=640"])
                 .args(["--title", &title, "--text", &text, "--timeout", &seconds.to_string()])
                 .args(["--ok-label", ONCE, "--extra-button", SESSION, "--cancel-label", DENY]),
@@ -121,7 +121,8 @@ impl Dialog {
             Err(_) => None,
         };
         let choice = match (self.kind, code) {
-            (Kind::Zenity, _) => ZENITY_CODES.iter().find(|row| Some(row.1.into()) == code).map(|row| row.2),
+            (Kind::Zenity, Some(ZENITY_YES)) => Some(Choice::Once),
+            (Kind::Zenity, Some(ZENITY_NO)) => self.printed_choice().or(Some(Choice::Deny)),
             (Kind::Kdialog, Some(1)) => Some(Choice::Deny),
             (_, Some(0)) => self.printed_choice(),
             _ => None,
