@@ -54,11 +54,16 @@ def ssh() -> None:
     assert outcomes(play("ssh.sh")) == ["timeout", "approved"]
 
 
+def variables() -> None:
+    got = outcomes(play("variables.sh", [rig.shell("claude", RESET), {"text": "done"}] * 2))
+    assert got == ["timeout", "panic_bypass"], got
+
+
 def full_disk() -> None:
     play("full_disk.sh")
 
 
-SCENARIOS: list[Callable[[], None]] = [held, dialogs, agents, ssh, full_disk]
+SCENARIOS: list[Callable[[], None]] = [held, dialogs, agents, ssh, variables, full_disk]
 
 if __name__ == "__main__":
     by_name = {scenario.__name__: scenario for scenario in SCENARIOS}
