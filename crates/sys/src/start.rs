@@ -42,12 +42,3 @@ pub unsafe fn begin(count: c_int, values: *const *const c_char) -> Vec<&'static 
         .map(|index| OsStr::from_bytes(argument(index).to_bytes()))
         .collect()
 }
-
-/// Standard input without the buffer that `std` would allocate and clear.
-pub struct Stdin;
-
-impl std::io::Read for Stdin {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        Ok(rustix::io::read(rustix::stdio::stdin(), buffer)?)
-    }
-}

@@ -4,8 +4,9 @@ mod installed;
 mod lifecycle;
 
 use std::ffi::OsStr;
-use std::io::Read;
 
+use rustix::buffer::spare_capacity;
+use rustix::stdio::stdin;
 use store::Store;
 use store::panic::backlog;
 use sys::net;
@@ -14,7 +15,7 @@ use crate::host::{Answer, Event, Host, Payload, Reply};
 use crate::pipeline::{self, Bypass, Call, Fault, FaultKind, Prompt};
 use crate::switches;
 
-const PAYLOAD_LIMIT: u64 = 16 << 20;
+const PAYLOAD_LIMIT: usize = 16 << 20;
 const USAGE: &str = "shutgate-hook is run by a host, as `shutgate-hook HOST` with a payload on stdin.\n\
                      `shutgate setup` registers it.\n";
 
@@ -86,11 +87,22 @@ fn on_fault(Reply { stdout, stderr, exit }: Reply) {
 
 fn read_payload(host: Host) -> Result<Payload, Fault> {
     let fault = |problem: String| Fault::new(FaultKind::Payload, problem);
-    let mut bytes = Vec::with_capacity(4096);
-    let read = sys::start::Stdin.take(PAYLOAD_LIMIT + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| fault(format!("the payload cannot be read: {error}")))? as u64 > PAYLOAD_LIMIT {
+    let bytes = read_stdin().map_err(|error| fault(format!("the payload cannot be read: {error}")))?;
+    if bytes.len() > PAYLOAD_LIMIT {
         let problem = format!("the payload is larger than {} MiB", PAYLOAD_LIMIT >> 20);
         return Err(fault(problem).with_way_out("Instead: split the work into smaller calls."));
     }
     host.read(&bytes).map_err(|error| fault(error.to_string()))
+}
+
+/// Stops once it is past the limit. Each page that is touched costs time, so the buffer is never cleared
+/// and grows in long strides.
+fn read_stdin() -> rustix::io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(4096);
+    while bytes.len() <= PAYLOAD_LIMIT && rustix::io::read(stdin(), spare_capacity(&mut bytes))? > 0 {
+        if bytes.len() == bytes.capacity() {
+            bytes.reserve(1 << 20);
+        }
+    }
+    Ok(bytes)
 }

@@ -121,6 +121,10 @@ fn a_held_call_holds_up_no_other_in_the_same_process() {
         assert_eq!(held.join().unwrap().answer(), Answer::Pass);
     });
     assert_eq!(history(&sandbox), ["passed", "approved"]);
+
+    store::panic::open(&store, jiff::SignedDuration::from_mins(5), "test").unwrap();
+    assert_eq!(answer(FORBIDDEN).answer(), Answer::Pass);
+    assert_eq!(last_record(&sandbox)["would_be"], "block");
 }
 
 #[test]
