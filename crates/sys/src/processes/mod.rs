@@ -1,5 +1,6 @@
 //! The live process table. A process that ends while it is being read is left out.
 
+pub mod lasting;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(not(target_os = "macos"), path = "linux.rs")]
 mod platform;
