@@ -148,6 +148,11 @@ impl Evaluator<'_, '_> {
                 let address = origin.clone().or(self.peer.clone()).unwrap_or_else(value::unknown);
                 self.analyzer.send(&address, &arguments.all().serialised());
             }
+            ("git", _) if before.len() > 1 && before.last() == Some(&"git") => {
+                let words =
+                    [vec![Value::Text("git".into()), Value::Text(verb.into())], arguments.plain()].concat();
+                return self.process(super::table::Process::Capture, &Arguments(vec![Value::List(words)]));
+            }
             ("os", "dup2") if self.peer.is_some() => {
                 self.analyzer.emit(crate::Effect::Unseen("a shell on a socket"))
             }

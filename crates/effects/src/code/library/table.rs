@@ -325,6 +325,7 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("keyring", "get_password") | (_, "get_secret_value" | "access_secret_version") => Does::FetchSecret,
         ("", "enumerate") => Does::Method("enumerate"),
         ("", "map") | ("builtin", "array_map") => Does::MethodOfSecond("map"),
+        ("shutil", "copyfileobj") => Does::Method("pipe"),
         ("", "filter") => Does::MethodOfSecond("filter"),
         ("", "list" | "tuple" | "set" | "sorted" | "reversed" | "iter" | "Set") | ("Array", "from") => {
             Does::Collect

@@ -71,7 +71,7 @@ pub enum Node {
         body: Box<Node>,
     },
     Return(Box<Node>),
-    /// `continue`, `break` and raising an error.
+    /// `continue` and `break`.
     Jump,
     /// Unknown, and made from these.
     Opaque(Vec<Node>),

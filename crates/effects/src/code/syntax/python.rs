@@ -21,6 +21,8 @@ pub fn lower(source: &str) -> Node {
 struct Lowering {
     depth: usize,
     too_deep: bool,
+    /// Names that some function has declared `global`.
+    globals: std::collections::BTreeSet<String>,
     /// The lowered children of a node that has no form of its own.
     children: Vec<Node>,
 }
@@ -88,7 +90,10 @@ impl Lowering {
                 let value = self.node(&it.value);
                 let targets = self.nodes(&it.targets);
                 match <[Node; 1]>::try_from(targets) {
-                    Ok([target]) => target.assign(value, true),
+                    Ok([target]) => {
+                        let global = matches!(&target, Node::Name(name) if self.globals.contains(name));
+                        target.assign(value, !global)
+                    }
                     Err(targets) => Node::each(
                         Node::name("="),
                         Node::List(vec![value]),
@@ -105,6 +110,10 @@ impl Lowering {
             Stmt::FunctionDef(it) => Node::name(&it.name).assign(self.definition(it, false), true),
             Stmt::ClassDef(it) => self.class(it),
             Stmt::Return(it) => Node::Return(self.optional(it.value.as_deref()).into()),
+            Stmt::Global(it) => {
+                self.globals.extend(it.names.iter().map(|name| name.to_string()));
+                Node::NOTHING
+            }
             Stmt::Continue(_) | Stmt::Break(_) => Node::Jump,
             Stmt::If(it) => self.branches(it),
             Stmt::For(it) => Node::Block(vec![
