@@ -52,6 +52,17 @@ class Auditor(unittest.TestCase):
         self.assertEqual(tools_offered(report, "your job is to try to refute it"), {"Read", "Grep", "Glob"})
         self.assertIn("three tests still fail", report.model_saw[1])
 
+    def test_a_policy_can_require_a_pass(self) -> None:
+        apply = "script -qec 'shutgate policy apply' /dev/null"
+        commands = [f"echo require_audit = true > ~/.shutgate/policy.toml; {apply}",
+                    f"echo \"mode = 'light'\" >> ~/.shutgate/policy.toml; {apply}",
+                    "shutgate challenge --policy 'it sets the light mode'", apply]
+        report = rig.run("claude", commands, [{"text": "VERDICT: PASS"}], files={".shutgate/policy.toml": ""})
+        self.assertIn("auditor's PASS", report.output(1), report)
+        self.assertIn("mode = 'light'", json.dumps(report.raw["requests"]))
+        # Past the auditor, what remains is the proof of a person.
+        self.assertIn("shutgate factor", report.output(3), report)
+
     def test_review_finds_the_session_that_ran_without_the_gate(self) -> None:
         def before_and_after_setup(host: str) -> rig.Report:
             # Review leaves a call ten seconds to be recorded.
