@@ -18,6 +18,7 @@ mod options;
 mod programs;
 pub mod secrets;
 mod sql;
+pub mod steps;
 mod tools;
 
 pub use call::{Action, ToolCall};

@@ -15,7 +15,7 @@ const UNHOOKING: &str = "SHUTGATE_PANIC_UNTIL SHUTGATE_PANIC_REASON CLAUDE_CODE_
 pub fn shutgate(analyzer: &mut Analyzer, call: &Call) -> String {
     let (own, command) =
         call.arguments.split_at(call.arguments.iter().take_while(|word| *word != "--").count());
-    let options = Options::new(own, "--cwd --reason --minutes --name --instance");
+    let options = Options::new(own, "--cwd --reason --minutes --name --instance --grace");
     if options.has_whole("--help -h")
         || (options.has_whole("--dry-run") && options.operand(0) == Some("uninstall"))
     {
@@ -36,10 +36,33 @@ pub fn shutgate(analyzer: &mut Analyzer, call: &Call) -> String {
     match (verb, second) {
         ("ship", "run") => analyzer.act(Act::Deploy, "deploy to production"),
         ("send", _) => analyzer.message(&(options.operands_from(1).join(" ") + call.stdin)),
-        ("job" | "within" | "mcp", _) => return analyzer.execute(command.get(1..).unwrap_or_default(), call),
+        ("job", "run") => {
+            return steps(
+                analyzer,
+                options.operand(2).unwrap_or(""),
+                command.get(1..).unwrap_or_default(),
+                call,
+            );
+        }
+        ("job", "start") | ("within" | "mcp", _) => {
+            return analyzer.execute(command.get(1..).unwrap_or_default(), call);
+        }
         _ => {}
     }
     value::unknown()
+}
+
+/// Each step runs in a shell of its own, and on a rerun without the steps before it.
+fn steps(analyzer: &mut Analyzer, file: &str, arguments: &[String], call: &Call) -> String {
+    let Some(script) = analyzer.script(file) else { return value::unknown() };
+    let ((preamble, steps), arguments) =
+        (crate::steps::split(&script.text), [&[file.to_owned()], arguments].concat());
+    analyzer.within(script.file, |analyzer| {
+        let run = |step: &crate::steps::Step| {
+            analyzer.shell_with(&[&*preamble, &step.text].concat(), &arguments, true, call)
+        };
+        value::blur(&steps.iter().map(run).collect::<String>())
+    })
 }
 
 /// Whoever runs the hook by hand writes its record and its memory of the session.
