@@ -1,0 +1,137 @@
+//! Messages on their way to the owner or to a seat. Each is a file, which goes once it has arrived.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Instance;
+
+/// An agent that keeps sending must not fill the disk, nor the owner's phone.
+const AGENTS_MESSAGES_KEPT: usize = 500;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Party {
+    Owner,
+    Keeper,
+    Seat(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    /// Ids sort oldest first.
+    pub id: String,
+    pub time: Timestamp,
+    pub from: Party,
+    pub text: String,
+    pub buttons: Vec<Button>,
+    /// When it is no longer worth delivering.
+    pub expires: Option<Timestamp>,
+    /// The seat that is to have it first, and the id of that seat's copy.
+    pub follows: Option<(String, String)>,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Button {
+    pub label: String,
+    pub data: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// How many parts of a long text have arrived.
+    pub parts: usize,
+    /// Telegram has refused this message, and is not offered it again before then.
+    pub refused_until: Option<Timestamp>,
+    pub fallback: Backoff,
+    pub on_desktop: bool,
+}
+
+/// Failures in a row, and when to try again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Backoff {
+    pub failures: u32,
+    pub until: Timestamp,
+}
+
+/// The messages that wait for one recipient.
+pub struct Queue {
+    folder: PathBuf,
+}
+
+impl Message {
+    pub fn new(from: Party, text: impl Into<String>, now: Timestamp) -> Self {
+        Self {
+            id: format!("{:020}-{:08x}", now.as_nanosecond(), getrandom::u32().unwrap_or_default()),
+            time: now,
+            from,
+            text: text.into(),
+            buttons: Vec::new(),
+            expires: None,
+            follows: None,
+            progress: Progress::default(),
+        }
+    }
+}
+
+impl Instance {
+    pub fn owner_queue(&self) -> Queue {
+        Queue { folder: self.path("outbox/owner") }
+    }
+
+    pub fn seat_queue(&self, seat: &str) -> Queue {
+        Queue { folder: self.path("outbox/seats").join(seat) }
+    }
+}
+
+impl Queue {
+    pub fn add(&self, message: &Message) -> io::Result<()> {
+        if matches!(message.from, Party::Seat(_)) && self.ids()?.len() >= AGENTS_MESSAGES_KEPT {
+            return Err(io::Error::other(format!("{AGENTS_MESSAGES_KEPT} messages are waiting already")));
+        }
+        self.update(message)
+    }
+
+    pub fn update(&self, message: &Message) -> io::Result<()> {
+        super::write(&self.path(&message.id), message)
+    }
+
+    pub fn remove(&self, id: &str) -> io::Result<()> {
+        match fs::remove_file(self.path(id)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
+    }
+
+    pub fn holds(&self, id: &str) -> bool {
+        self.path(id).exists()
+    }
+
+    pub fn ids(&self) -> io::Result<Vec<String>> {
+        let names = super::names_in(&self.folder)?;
+        Ok(names.iter().filter_map(|name| name.strip_suffix(".json").map(String::from)).collect())
+    }
+
+    /// Oldest first. A garbled file is set aside, so that it holds up no other.
+    pub fn messages(&self) -> io::Result<Vec<Message>> {
+        let mut messages = Vec::new();
+        for path in self.ids()?.iter().map(|id| self.path(id)) {
+            match super::read(&path) {
+                Err(error) if error.kind() == ErrorKind::InvalidData => {
+                    fs::rename(&path, path.with_extension("garbled"))?;
+                    return Err(error);
+                }
+                message => messages.extend(message?),
+            }
+        }
+        Ok(messages)
+    }
+
+    fn path(&self, id: &str) -> PathBuf {
+        self.folder.join(format!("{id}.json"))
+    }
+}
