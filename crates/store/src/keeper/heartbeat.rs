@@ -19,7 +19,7 @@ pub fn is_beating(store: &Store, now: Timestamp) -> bool {
 
 impl Instance {
     pub fn beat(&self, now: Timestamp) -> io::Result<()> {
-        files::open_to_append(&self.path(FILE))?.set_modified(now.into())
+        files::open_to_append(&self.path(FILE))?.set_modified(now.try_into().map_err(io::Error::other)?)
     }
 
     /// For a keeper that is told to stop, so that it reads as stale at once.
