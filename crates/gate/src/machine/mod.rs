@@ -12,10 +12,8 @@ mod witness;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::io;
 use std::rc::Rc;
 
-use policy::Note;
 use store::Store;
 use store::session::Session;
 use world::{
@@ -76,11 +74,6 @@ impl Machine {
     /// The name of the project's folder; `default` outside a project.
     pub fn project_name(&self) -> &str {
         self.places().project.as_deref().map_or("default", path::name)
-    }
-
-    /// Keeps the notes of a call that was let through, for the session's later calls.
-    pub fn remember(&self, notes: &[Note]) -> io::Result<()> {
-        self.session.as_ref().map_or(Ok(()), |session| session.note(notes))
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::custom::CustomRules;
-use super::{CustomRule, Problem, Settings, validate};
+use super::{CustomRule, Mode, Problem, RuleLevel, RuleSetting, Settings, validate};
 
 /// Keys as they were written, so that what a file leaves out can be told from a default.
 pub(super) type Written = Map<String, Value>;
@@ -39,7 +39,9 @@ impl Layer {
 
     pub fn from_compiled(mut compiled: String) -> Option<Self> {
         let end = compiled.rfind('\n')?;
-        let written = serde_json::from_str(&compiled[end..]).ok()?;
+        let written: Written = serde_json::from_str(&compiled[end..]).ok()?;
+        // Another build may have compiled keys that this one does not have.
+        Settings::deserialize(&written).ok()?;
         compiled.truncate(end);
         Some(Self { written: Rc::new(written), custom: CustomRules::from_lines(compiled) })
     }
@@ -85,7 +87,12 @@ impl Layer {
 
 pub(super) fn settings(written: &Written) -> Settings {
     // Each layer was read as `Settings` when it was parsed, and laying one over another keeps the types.
-    Settings::deserialize(written).unwrap_or_default()
+    // Should a section ever break that, the result must not be the defaults, which could be looser.
+    Settings::deserialize(written).unwrap_or_else(|_| Settings {
+        mode: Mode::Paranoid,
+        rules: [("*".into(), RuleSetting { level: Some(RuleLevel::Block), release: None })].into(),
+        ..Settings::default()
+    })
 }
 
 /// Tables merge, lists add up, and any other value is replaced.

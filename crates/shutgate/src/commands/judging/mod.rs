@@ -51,7 +51,3 @@ fn absolute_folder(given: Option<&std::path::Path>) -> anyhow::Result<String> {
         .context("the folder's name is not UTF-8")?
         .into())
 }
-
-fn local(time: jiff::Timestamp) -> String {
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
-}

@@ -132,7 +132,7 @@ impl Replay {
             return Ok(writeln!(out, "{line}")?);
         }
         let ((was, was_style), (now, style)) = (label(past.was), label(verdict));
-        let time = past.time.map(super::local).unwrap_or_default();
+        let time = past.time.map(evidence::describe::local_time).unwrap_or_default();
         let number = past.record.map(|number| format!(" #{number}")).unwrap_or_default();
         let mark = if by_the_candidate { "" } else { " *" };
         let redacted = if past.partial { " (judged as redacted)" } else { "" };

@@ -149,7 +149,7 @@ pub fn history(store: &Store, version: Option<usize>, out: &mut impl Write) -> a
         writeln!(out, "No policy has been approved.")?;
     }
     for (change, number) in history.iter().zip(1..) {
-        let time = super::super::local(change.time);
+        let time = evidence::describe::local_time(change.time);
         writeln!(
             out,
             "{STRONG}{number:3}{STRONG:#}  {time}  {FAINT}{:.12}{FAINT:#}  {}",
