@@ -10,7 +10,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(super) fn at(text: &[u8], offset: usize, message: impl Into<String>) -> Self {
+    pub fn at(text: &[u8], offset: usize, message: impl Into<String>) -> Self {
         Self {
             line: 1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count(),
             message: message.into(),
@@ -18,7 +18,7 @@ impl Problem {
     }
 
     /// At the value that `keys` lead to. An item of a list has its number for a key.
-    pub(super) fn under(text: &str, keys: &[String], message: String) -> Self {
+    pub fn under(text: &str, keys: &[String], message: String) -> Self {
         let root = DeTable::parse(text).map(|table| DeValue::Table(table.into_inner()));
         let (mut value, mut offset) = (root.as_ref().ok(), 0);
         for key in keys {
@@ -30,7 +30,7 @@ impl Problem {
         Self::at(text.as_bytes(), offset, message)
     }
 
-    pub(super) fn from_toml(text: &str, error: &toml::de::Error) -> Self {
+    pub fn from_toml(text: &str, error: &toml::de::Error) -> Self {
         let message = error.message();
         // serde writes: unknown field `a`, expected one of `b`, `c`
         let mut quoted = message.split('`').skip(1).step_by(2);
