@@ -1,9 +1,10 @@
 //! Live processes, and which of them a session started.
 
 use std::cell::OnceCell;
+use std::io;
 
 use policy::config::pattern::Regex;
-use sys::processes::{self as table, Process as Row};
+use sys::processes::{self as table, Process as Row, Sockets};
 use world::{Fact, Process, ProcessQuery, Unknown};
 
 use super::cache::Cache;
@@ -20,9 +21,13 @@ const SESSION_VARIABLES: [&str; 5] = [
 const HOST_VARIABLE: &str = "OPENCODE_PID";
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
 
+#[derive(Default)]
 pub struct Processes {
     session: Option<String>,
     lineage: OnceCell<Lineage>,
+    table: OnceCell<io::Result<Vec<Row>>>,
+    sockets: OnceCell<io::Result<Sockets>>,
+    commands: Cache<u32, String>,
     answers: Cache<ProcessQuery, Fact<Vec<Process>>>,
 }
 
@@ -37,36 +42,45 @@ struct Lineage {
 
 impl Processes {
     pub fn new(session: Option<&str>) -> Self {
-        Self { session: session.map(String::from), lineage: OnceCell::new(), answers: Cache::default() }
+        Self { session: session.map(String::from), ..Self::default() }
     }
 
     pub fn matching(&self, query: &ProcessQuery) -> Fact<Vec<Process>> {
         self.answers.get(query, || {
             let lineage = self.lineage.get_or_init(|| Lineage::find(self.session.as_deref()));
-            let rows = select(query)?.into_iter().filter(|row| !lineage.is_the_gate(row));
-            Ok(rows
-                .map(|row| Process { id: row.id, command: command(&row), own: lineage.owns(&row) })
-                .collect())
+            let rows = self.select(query)?.into_iter().filter(|row| !lineage.is_the_gate(row));
+            let process =
+                |row: Row| Process { id: row.id, command: self.command(&row), own: lineage.owns(&row) };
+            Ok(rows.map(process).collect())
         })
     }
-}
 
-fn select(query: &ProcessQuery) -> Fact<Vec<Row>> {
-    let unknown = |error| Unknown(format!("the process table cannot be read: {error}"));
-    let all_that = |matches: &dyn Fn(&Row) -> bool| {
-        Ok(table::table().map_err(unknown)?.into_iter().filter(matches).collect())
-    };
-    match query {
-        ProcessQuery::Id(id) => Ok(table::find(*id).into_iter().collect()),
-        ProcessQuery::Group(group) => all_that(&|row| row.group == *group),
-        ProcessQuery::ChildrenOf(parent) => all_that(&|row| row.parent == *parent),
-        ProcessQuery::Named { pattern, full } => {
-            let regex = Regex::new(pattern).map_err(|error| Unknown(format!("{pattern}: {error}")))?;
-            all_that(&|row| if *full { regex.is_match(&command(row)) } else { regex.is_match(&row.name) })
+    fn select(&self, query: &ProcessQuery) -> Fact<Vec<Row>> {
+        let unknown = |error: &io::Error| Unknown(format!("the process table cannot be read: {error}"));
+        let all_that = |matches: &dyn Fn(&&Row) -> bool| {
+            let rows = self.table.get_or_init(table::table).as_ref().map_err(unknown)?;
+            Ok(rows.iter().filter(matches).cloned().collect())
+        };
+        match query {
+            ProcessQuery::Id(id) => Ok(table::find(*id).into_iter().collect()),
+            ProcessQuery::Group(group) => all_that(&|row| row.group == *group),
+            ProcessQuery::ChildrenOf(parent) => all_that(&|row| row.parent == *parent),
+            ProcessQuery::Named { pattern, full } => {
+                let regex = Regex::new(pattern).map_err(|error| Unknown(format!("{pattern}: {error}")))?;
+                all_that(&|row| {
+                    if *full { regex.is_match(&self.command(row)) } else { regex.is_match(&row.name) }
+                })
+            }
+            ProcessQuery::Port(port) => {
+                let sockets = self.sockets.get_or_init(Sockets::read).as_ref().map_err(unknown)?;
+                let holders = sockets.holders(*port).map_err(|error| unknown(&error))?;
+                Ok(holders.into_iter().filter_map(table::find).collect())
+            }
         }
-        ProcessQuery::Port(port) => {
-            Ok(table::on_port(*port).map_err(unknown)?.into_iter().filter_map(table::find).collect())
-        }
+    }
+
+    fn command(&self, row: &Row) -> String {
+        self.commands.get(&row.id, || command(row))
     }
 }
 

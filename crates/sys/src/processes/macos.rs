@@ -2,7 +2,8 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_int;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::time::Duration;
 use std::{io, mem, ptr};
 
 use super::{Process, strings};
@@ -76,23 +77,35 @@ fn start_block(id: u32) -> Option<(Vec<String>, Vec<String>)> {
     Some((arguments, rest.take_while(|variable| !variable.is_empty()).collect()))
 }
 
-/// Asks the system's `lsof`, since `libc` does not describe the kernel's socket structures.
-pub fn on_port(port: u16) -> io::Result<Vec<u32>> {
-    let mut lsof = Command::new("/usr/sbin/lsof");
-    let output =
-        lsof.args(["-nPw", "-Fpn", &format!("-i:{port}")]).env_clear().stdin(Stdio::null()).output()?;
-    // It also exits 1 where nothing matches, but then says nothing.
-    if !output.status.success() && !output.stderr.is_empty() {
-        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).into_owned()));
-    }
-    let suffix = format!(":{port}");
-    let (mut holders, mut current) = (Vec::new(), None);
-    for line in String::from_utf8_lossy(&output.stdout).lines() {
-        if let Some(id) = line.strip_prefix('p') {
-            current = id.parse::<u32>().ok();
-        } else if line.split("->").next().is_some_and(|local| local.ends_with(&suffix)) {
-            holders.extend(current.take());
+/// Each socket's local port, and the process that holds it.
+pub struct Sockets(Vec<(u16, u32)>);
+
+impl Sockets {
+    /// Asks the system's `lsof`, since `libc` does not describe the kernel's socket structures.
+    pub fn read() -> io::Result<Self> {
+        let mut lsof = Command::new("/usr/sbin/lsof");
+        lsof.args(["-nPw", "-Fpn", "-i"]).env_clear();
+        let output = crate::children::output(&mut lsof, Duration::from_secs(2), 64 << 20)?;
+        // It exits 1 where there is no socket at all.
+        if !matches!(output.status.code(), Some(0 | 1)) {
+            return Err(io::Error::other(format!("lsof ended with {}", output.status)));
         }
+        let (mut sockets, mut holder) = (Vec::new(), None);
+        for line in String::from_utf8_lossy(&output.stdout).lines() {
+            if let Some(id) = line.strip_prefix('p') {
+                holder = id.parse::<u32>().ok();
+            } else if let Some(local) = line.strip_prefix('n').and_then(|ends| ends.split("->").next()) {
+                sockets.extend(
+                    local.rsplit_once(':').and_then(|(_, port)| port.parse::<u16>().ok()).zip(holder),
+                );
+            }
+        }
+        sockets.sort_unstable();
+        sockets.dedup();
+        Ok(Self(sockets))
     }
-    Ok(holders)
+
+    pub fn holders(&self, port: u16) -> io::Result<Vec<u32>> {
+        Ok(self.0.iter().filter(|socket| socket.0 == port).map(|socket| socket.1).collect())
+    }
 }

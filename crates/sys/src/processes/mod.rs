@@ -46,9 +46,18 @@ pub fn environment(id: u32) -> Vec<(String, String)> {
     platform::environment(id).unwrap_or_default().iter().filter_map(pair).collect()
 }
 
-/// The processes with a TCP or UDP socket on this local port.
-pub fn on_port(port: u16) -> io::Result<Vec<u32>> {
-    platform::on_port(port)
+/// The TCP and UDP sockets at one moment. Listing them takes the kernel milliseconds, so it is done once.
+pub struct Sockets(platform::Sockets);
+
+impl Sockets {
+    pub fn read() -> io::Result<Self> {
+        platform::Sockets::read().map(Self)
+    }
+
+    /// The processes with a socket on this local port.
+    pub fn holders(&self, port: u16) -> io::Result<Vec<u32>> {
+        self.0.holders(port)
+    }
 }
 
 /// The strings of a block in which each ends in a NUL.
@@ -81,6 +90,12 @@ mod tests {
     #[test]
     fn a_port_leads_to_its_listener() {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-        assert!(on_port(listener.local_addr().unwrap().port()).unwrap().contains(&std::process::id()));
+        assert!(
+            Sockets::read()
+                .unwrap()
+                .holders(listener.local_addr().unwrap().port())
+                .unwrap()
+                .contains(&std::process::id())
+        );
     }
 }
