@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use sys::processes::{self, lasting};
 
 use super::Document;
 use super::outbox::Backoff;
@@ -27,10 +28,22 @@ documents! {
 }
 
 /// A process, told from a later one with the same id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     pub id: u32,
-    pub started: u64,
+    started: u64,
+    boot: String,
+}
+
+impl Process {
+    pub fn find(id: u32) -> Option<Self> {
+        let process = processes::find(id).filter(|_| !lasting::is_zombie(id))?;
+        Some(Self { id, started: process.started, boot: lasting::boot().unwrap_or_default() })
+    }
+
+    pub fn lives(&self) -> bool {
+        Self::find(self.id).as_ref() == Some(self)
+    }
 }
 
 /// The keeper's own starts and stops.
