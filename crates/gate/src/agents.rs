@@ -67,6 +67,26 @@ pub(crate) fn hosts_above() -> impl Iterator<Item = (Host, u32)> {
         .filter_map(|process| Some((host_of(&process.name, &processes::arguments(process.id))?, process.id)))
 }
 
+/// The ids of this process's ancestors, short of any host that started the nearest one. A launcher and the
+/// binary that it starts are one host.
+pub fn lineage() -> Vec<u32> {
+    let (mut ids, mut has_met, mut has_left) = (Vec::new(), false, false);
+    for process in processes::ancestry(std::process::id()).skip(1) {
+        let is_host = host_of(&process.name, &processes::arguments(process.id)).is_some();
+        if is_host && has_left {
+            break;
+        }
+        (has_met, has_left) = (has_met || is_host, has_left || (has_met && !is_host));
+        ids.push(process.id);
+    }
+    ids
+}
+
+/// The program that starts `host`.
+pub fn program(host: Host) -> &'static str {
+    PROGRAMS.iter().find(|(known, ..)| *known == host).map_or(host.name(), |(_, program, _)| program)
+}
+
 fn host_of(name: &str, arguments: &[String]) -> Option<Host> {
     let program = arguments.first().map_or(name, |program| path::name(program));
     let mut scripts = arguments.iter().skip(1).filter(|argument| !argument.starts_with('-'));

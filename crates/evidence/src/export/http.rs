@@ -15,6 +15,20 @@ pub struct Endpoint {
     headers: HeaderMap,
 }
 
+/// A client that follows no redirect, and for which no status is an error.
+pub fn http_agent(timeout: Duration) -> Agent {
+    // The system's roots, since a fleet's collector is often signed by its own authority.
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+    let config = Agent::config_builder()
+        .tls_config(tls.unversioned_rustls_crypto_provider(super::crypto()).build())
+        .timeout_global(Some(timeout))
+        .http_status_as_error(false)
+        // A redirected POST arrives as a GET, whose success would pass for delivery.
+        .max_redirects(0)
+        .user_agent(concat!("shutgate/", env!("CARGO_PKG_VERSION")));
+    config.build().into()
+}
+
 impl Endpoint {
     pub fn new(url: &str, headers: &[(String, String)]) -> anyhow::Result<Self> {
         let url: Uri = url.parse().context("the address is not a URL")?;
@@ -26,17 +40,8 @@ impl Endpoint {
             let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
             parsed.with_context(|| format!("the header {name} holds a character that HTTP does not allow"))
         };
-        // The system's roots, since a fleet's collector is often signed by its own authority.
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
-        let config = Agent::config_builder()
-            .tls_config(tls.unversioned_rustls_crypto_provider(super::crypto()).build())
-            .timeout_global(Some(TIMEOUT))
-            .http_status_as_error(false)
-            // A redirected POST arrives as a GET, whose success would pass for delivery.
-            .max_redirects(0)
-            .user_agent(concat!("shutgate/", env!("CARGO_PKG_VERSION")));
         Ok(Self {
-            agent: config.build().into(),
+            agent: http_agent(TIMEOUT),
             url,
             headers: headers.iter().map(header).collect::<Result<_, _>>()?,
         })

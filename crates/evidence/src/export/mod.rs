@@ -13,6 +13,7 @@ use store::audit::Snapshot;
 use store::audit::chain::Link;
 use store::audit::cursor::Cursor;
 
+pub use http::http_agent;
 pub use otlp::otlp_headers;
 
 use crate::search::{self, Found};

@@ -35,6 +35,8 @@ pub enum Kind {
     Asking(String),
     Compacting,
     TurnEnded,
+    /// The host has been waiting for input for a while.
+    Resting,
     /// The turn ended in this error from the model's service.
     TurnFailed(String),
 }
