@@ -12,6 +12,7 @@ use jiff::Timestamp;
 pub use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
+use crate::jobs::Versioned;
 use crate::{Store, files};
 
 const LEDGER: &str = "spend/ledger.jsonl";
@@ -71,13 +72,6 @@ pub struct Entry {
 pub struct Output {
     pub count: Amount,
     pub unit: String,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    v: u32,
-    #[serde(flatten)]
-    content: T,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,0 +1,233 @@
+//! Runs a command as a process group of its own, and ends such a group whole.
+
+use std::collections::HashSet;
+use std::io::{self, IsTerminal};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, getpgrp, kill_process_group, test_kill_process_group};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use sys::processes::{self, Process, lasting};
+
+pub(super) const TERM: Signal = Signal::TERM;
+/// The status that GNU `timeout` made usual.
+pub const TIMED_OUT: u8 = 124;
+
+/// Runs `words` for at most `limit`.
+pub fn within(words: &[String], limit: Duration, grace: Duration) -> Result<Ending, Unstarted> {
+    let signals = Signals::catch().map_err(|error| Unstarted::new(words, error))?;
+    let running = Running::start(words, |_| {})?;
+    running.wait(&signals, Instant::now().checked_add(limit), grace).map_err(|it| Unstarted::new(words, it))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(u8),
+    TimedOut,
+    /// This process got a signal, and passed it on.
+    Interrupted(i32),
+}
+
+impl Ending {
+    pub fn status(self) -> u8 {
+        match self {
+            Self::Exited(status) => status,
+            Self::TimedOut => TIMED_OUT,
+            Self::Interrupted(signal) => as_status(128 + signal),
+        }
+    }
+
+    fn of(status: ExitStatus) -> Self {
+        Self::Exited(as_status(status.code().unwrap_or(128 + status.signal().unwrap_or_default())))
+    }
+}
+
+fn as_status(number: i32) -> u8 {
+    u8::try_from(number).unwrap_or(u8::MAX)
+}
+
+/// A command that could not be run.
+#[derive(Debug)]
+pub struct Unstarted {
+    pub message: String,
+    /// As a shell gives it.
+    pub status: u8,
+}
+
+impl Unstarted {
+    fn new(words: &[String], error: io::Error) -> Self {
+        let program = words.first().map_or("", String::as_str);
+        let is_missing = error.kind() == io::ErrorKind::NotFound;
+        let hint = if is_missing && program.contains(' ') {
+            "; for a line of shell, use -- sh -c '...'"
+        } else {
+            ""
+        };
+        Self {
+            message: format!("cannot run {program}: {error}{hint}"),
+            status: if is_missing { 127 } else { 126 },
+        }
+    }
+}
+
+/// The signals that would end this process, and the news of a child's end.
+pub(super) struct Signals(mpsc::Receiver<i32>);
+
+impl Signals {
+    pub fn catch() -> io::Result<Self> {
+        let mut signals = signal_hook::iterator::Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        let (sender, receiver) = mpsc::channel();
+        std::thread::Builder::new().spawn(move || signals.forever().try_for_each(|it| sender.send(it)))?;
+        Ok(Self(receiver))
+    }
+
+    /// A signal that asks this process to end, where one has come or is next within `limit`.
+    pub fn interruption(&self, limit: Duration) -> Option<i32> {
+        let first = self.0.recv_timeout(limit).ok();
+        first.into_iter().chain(self.0.try_iter()).find(|&signal| signal != SIGCHLD)
+    }
+}
+
+pub(super) struct Running {
+    child: Child,
+    has_terminal: bool,
+}
+
+impl Running {
+    pub fn start(words: &[String], prepare: impl FnOnce(&mut Command)) -> Result<Self, Unstarted> {
+        let mut command = Command::new(words.first().map_or("", String::as_str));
+        prepare(command.args(words.iter().skip(1)).process_group(0));
+        let child = command.spawn().map_err(|error| Unstarted::new(words, error))?;
+        // A prompt needs the terminal. In a pipeline it stays with the pager that may follow.
+        let is_ours = io::stdout().is_terminal() && rustix::termios::tcgetpgrp(io::stdin()) == Ok(getpgrp());
+        let has_terminal = is_ours && lasting::give_terminal(Pid::from_child(&child)).is_ok();
+        Ok(Self { child, has_terminal })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Waits for the command. At the deadline or a signal, it ends the whole group.
+    pub fn wait(
+        mut self,
+        signals: &Signals,
+        deadline: Option<Instant>,
+        grace: Duration,
+    ) -> io::Result<Ending> {
+        let (signal, ending) = loop {
+            if self.has_terminal {
+                // It was stopped if it read too early, or by Ctrl-Z, which would leave nobody at the terminal.
+                send(self.id(), Signal::CONT);
+            }
+            let left = time_until(deadline);
+            if let Some(signal) = signals.interruption(left) {
+                break (Signal::from_named_raw(signal).unwrap_or(TERM), Ending::Interrupted(signal));
+            } else if let Some(status) = self.child.try_wait()? {
+                return Ok(Ending::of(status));
+            } else if left.is_zero() {
+                break (TERM, Ending::TimedOut);
+            }
+        };
+        end(self.id(), signal, grace)?;
+        self.child.try_wait()?;
+        Ok(ending)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if self.has_terminal {
+            let _ = lasting::give_terminal(getpgrp());
+        }
+    }
+}
+
+/// Sends `signal` to a group and to the groups that its members started, and SIGKILL after `grace`.
+pub(super) fn end(group: u32, signal: Signal, grace: Duration) -> io::Result<()> {
+    let mut groups = HashSet::from([group]);
+    for (signal, limit) in [(signal, grace), (Signal::KILL, super::GRACE)] {
+        add_groups_below(&mut groups, &processes::table()?);
+        for &group in &groups {
+            send(group, signal);
+            // A stopped process handles nothing until it continues.
+            send(group, Signal::CONT);
+        }
+        let mut pauses = Pauses::within(limit);
+        loop {
+            groups.retain(|&group| has_members(group).unwrap_or(true));
+            if groups.is_empty() {
+                return Ok(());
+            } else if !pauses.pause() {
+                break;
+            }
+        }
+    }
+    Err(io::Error::other(format!("process group {group} outlives SIGKILL; it may belong to another user")))
+}
+
+/// A shell with job control, `timeout` and many test runners give their children a group of their own.
+fn add_groups_below(groups: &mut HashSet<u32>, table: &[Process]) {
+    loop {
+        let members: HashSet<u32> =
+            table.iter().filter(|it| groups.contains(&it.group)).map(|it| it.id).collect();
+        let before = groups.len();
+        groups.extend(
+            table.iter().filter(|it| it.id == it.group && members.contains(&it.parent)).map(|it| it.id),
+        );
+        if groups.len() == before {
+            return;
+        }
+    }
+}
+
+pub(super) fn has_members(group: u32) -> io::Result<bool> {
+    let is_live_member = |process: &Process| process.group == group && !lasting::is_zombie(process.id);
+    if as_pid(group).is_none_or(|group| test_kill_process_group(group) == Err(rustix::io::Errno::SRCH)) {
+        return Ok(false);
+    }
+    Ok(processes::find(group).as_ref().is_some_and(is_live_member)
+        || processes::table()?.iter().any(is_live_member))
+}
+
+fn send(group: u32, signal: Signal) {
+    // It may have ended meanwhile, and whoever needs to know looks again.
+    let _ = as_pid(group).map(|group| kill_process_group(group, signal));
+}
+
+/// To the kernel, group 1 means every process.
+fn as_pid(group: u32) -> Option<Pid> {
+    Pid::from_raw(i32::try_from(group).ok().filter(|&group| group > 1)?)
+}
+
+/// Pauses between looks at something that gives no notice: short at first, since most waits are.
+pub(super) struct Pauses {
+    next: Duration,
+    deadline: Option<Instant>,
+}
+
+impl Pauses {
+    const LONGEST: Duration = Duration::from_millis(100);
+
+    pub fn within(limit: Duration) -> Self {
+        Self { next: Duration::from_millis(1), deadline: Instant::now().checked_add(limit) }
+    }
+
+    pub fn time_left(&self) -> Duration {
+        time_until(self.deadline)
+    }
+
+    /// Sleeps a little, unless the time is up.
+    pub fn pause(&mut self) -> bool {
+        let left = self.time_left();
+        std::thread::sleep(self.next.min(left));
+        self.next = Self::LONGEST.min(self.next * 2);
+        !left.is_zero()
+    }
+}
+
+fn time_until(deadline: Option<Instant>) -> Duration {
+    deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
+}

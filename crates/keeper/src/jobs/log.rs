@@ -1,0 +1,141 @@
+//! Reads a job's log, which may be huge and may hold anything.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use regex::bytes::{Regex, RegexBuilder};
+use store::Store;
+use store::jobs::{Job, Name};
+
+use super::State;
+use super::group::Pauses;
+
+/// How much is read at once, and so the longest line that is matched or shown whole.
+const WINDOW: usize = 1 << 20;
+const LONGEST_SHOWN: usize = 4 << 10;
+
+/// The last `count` lines of this run, from the log's last mebibyte, made safe to show.
+pub fn tail(store: &Store, job: &Job, count: usize) -> anyhow::Result<Vec<String>> {
+    let (log, from) = open(store, job)?;
+    let size = log.metadata()?.len();
+    let from = if from > size { 0 } else { from }.max(size.saturating_sub(WINDOW as u64));
+    let mut window = vec![0; WINDOW];
+    let read = log.read_at(&mut window, from)?;
+    let mut lines: Vec<_> =
+        window[..read].split_inclusive(|&byte| byte == b'\n').rev().take(count).map(shown).collect();
+    lines.reverse();
+    Ok(lines)
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Waited {
+    /// The first line that matches, made safe to show.
+    Milestone(String),
+    Ended(State),
+    TimedOut,
+}
+
+/// Waits until a line of this run matches `pattern`, the job ends, or `limit` has passed.
+pub fn wait(store: &Store, name: &Name, pattern: Option<&str>, limit: Duration) -> anyhow::Result<Waited> {
+    let mut job = super::find(store, name)?;
+    let mut search = pattern.map(|pattern| Search::new(store, &job, pattern)).transpose()?;
+    let mut pauses = Pauses::within(limit);
+    loop {
+        let state = State::of(&job)?;
+        // A supervisor records the end before it leaves, so only a record read afterwards shows a cut.
+        let latest = super::find(store, name)?;
+        ensure!(latest.started == job.started, "job {name} has been started anew");
+        // The log is read after the state, so that a job's last words are not missed.
+        if let Some(line) = search.as_mut().map(|search| search.advance(&pauses)).transpose()?.flatten() {
+            return Ok(Waited::Milestone(line));
+        }
+        let has_read_all = search.as_ref().is_none_or(|search| search.has_read_all);
+        if latest != job {
+            job = latest;
+        } else if state != State::Running && has_read_all {
+            return Ok(Waited::Ended(state));
+        } else if !pauses.pause() {
+            return Ok(Waited::TimedOut);
+        }
+    }
+}
+
+/// Looks through a growing log, reading each whole line once.
+struct Search {
+    log: File,
+    pattern: Regex,
+    offset: u64,
+    window: Vec<u8>,
+    has_read_all: bool,
+}
+
+impl Search {
+    fn new(store: &Store, job: &Job, pattern: &str) -> anyhow::Result<Self> {
+        let pattern = RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
+        let pattern = pattern.context("--until is not a regular expression")?;
+        let (log, offset) = open(store, job)?;
+        Ok(Self { log, pattern, offset, window: vec![0; WINDOW], has_read_all: false })
+    }
+
+    /// Reads on to a match, the log's end or the deadline.
+    fn advance(&mut self, pauses: &Pauses) -> io::Result<Option<String>> {
+        if self.log.metadata()?.len() < self.offset {
+            // Somebody emptied it.
+            self.offset = 0;
+        }
+        loop {
+            let read = self.log.read_at(&mut self.window, self.offset)?;
+            let text = &self.window[..read];
+            let whole_lines = text.iter().rposition(|&byte| byte == b'\n').map(|last| last + 1);
+            self.has_read_all = read < WINDOW;
+            // A last line without a break is matched too, since it may be a prompt, and is read again.
+            let searched = if self.has_read_all { text } else { &text[..whole_lines.unwrap_or(read)] };
+            if let Some(line) = matching_line(&self.pattern, searched) {
+                return Ok(Some(line));
+            }
+            // A line longer than the window is read in halves that overlap.
+            self.offset += whole_lines.unwrap_or(if self.has_read_all { 0 } else { WINDOW / 2 }) as u64;
+            if self.has_read_all || pauses.time_left().is_zero() {
+                return Ok(None);
+            }
+        }
+    }
+}
+
+fn matching_line(pattern: &Regex, text: &[u8]) -> Option<String> {
+    let stripped = text.contains(&0x1b).then(|| without_escapes(text));
+    let text = stripped.as_deref().unwrap_or(text);
+    let found = pattern.find(text).filter(|found| found.start() < text.len())?.start();
+    let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    let start = text[..found].iter().rposition(is_break).map_or(0, |last| last + 1);
+    text[start..].split(is_break).next().map(shown)
+}
+
+/// Line by line, so that a sequence that never ends hides no more than its line.
+fn without_escapes(text: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::with_capacity(text.len());
+    for line in text.split(|&byte| byte == b'\n') {
+        anstream::adapter::strip_bytes(line).for_each(|part| plain.extend_from_slice(part));
+        plain.push(b'\n');
+    }
+    plain.pop();
+    plain
+}
+
+/// A line without its colours, and of a progress bar only the last drawing.
+fn shown(line: &[u8]) -> String {
+    let line = without_escapes(line);
+    let line = line.trim_ascii_end().rsplit(|&byte| byte == b'\r').next().unwrap_or_default();
+    let text = String::from_utf8_lossy(&line[..line.len().min(LONGEST_SHOWN)]);
+    store::text::visible_lines(&text).into_owned() + if line.len() > LONGEST_SHOWN { "…" } else { "" }
+}
+
+/// The log, and where this run begins in it.
+fn open(store: &Store, job: &Job) -> anyhow::Result<(File, u64)> {
+    let from =
+        job.log_from.with_context(|| format!("job {} has no log: it was run without --detach", job.name))?;
+    Ok((store::jobs::open_log(store, &job.name)?, from))
+}

@@ -1,0 +1,89 @@
+//! What a job will run, and a note of what that rests on.
+
+use std::collections::BTreeMap;
+
+use anyhow::Context;
+use effects::{Action, ToolCall};
+use gate::machine::Machine;
+use store::Store;
+use store::jobs::{Plan, Work};
+use world::{World, path};
+
+use super::steps::{self, Steps};
+
+/// Anything larger is a program or data, not a script.
+const LARGEST_SCRIPT: u64 = 4 << 20;
+
+pub fn current_folder() -> anyhow::Result<String> {
+    let folder = std::env::current_dir().context("the current folder is gone")?;
+    folder.into_os_string().into_string().ok().context("the current folder's name is not UTF-8")
+}
+
+/// The world as the gate sees it for whoever runs this command.
+pub fn machine(store: &Store) -> anyhow::Result<Machine> {
+    Ok(Machine::new(store, gate::agents::session().as_deref(), &current_folder()?))
+}
+
+/// A plan to do `work` in the current folder.
+pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
+    let (folder, machine) = (current_folder()?, machine(store)?);
+    // A link keeps its own name, since a script finds its neighbours by `$0`.
+    let absolute = |file: &str| {
+        let file = if file.starts_with('/') { file.into() } else { path::join(&folder, file) };
+        path::join(&effects::resolve(&machine, path::parent(&file).unwrap_or("/")), path::name(&file))
+    };
+    let mut files = Vec::new();
+    if let Work::Steps { file, .. } = &mut work {
+        *file = absolute(file);
+        files.push(file.clone());
+    }
+    let effects = effects::analyze(&as_call(&work, &folder)?, &machine);
+    files.extend(effects.iter().filter_map(|effect| effect.script.as_deref()).map(String::from));
+    // A script that the gate finds no effect in is still one that a reboot can take away.
+    if let Work::Command(words) = &work {
+        let is_script =
+            |word: &&String| ["py", "js", "mjs", "ts", "rb", "pl", "sh"].contains(&path::extension(word));
+        files.extend(words.iter().take(3).find(is_script).map(|word| absolute(word)));
+    }
+    files.sort();
+    files.dedup();
+    let scripts: BTreeMap<_, _> =
+        files.into_iter().filter_map(|it| Some((it.clone(), digest_of(&it)?))).collect();
+
+    let places = machine.places();
+    let worktrees = places.project.as_ref().and_then(|project| machine.worktrees(project).ok());
+    let mut temp_worktrees = worktrees.unwrap_or_default();
+    temp_worktrees.retain(|tree| exists(tree) && places.temp.iter().any(|temp| path::within(tree, temp)));
+    Ok(Plan { work, project: places.project.clone(), folder, scripts, temp_worktrees })
+}
+
+/// The tool call that would do `work` directly.
+pub(super) fn as_call(work: &Work, folder: &str) -> anyhow::Result<ToolCall> {
+    let commands = match work {
+        Work::Command(words) => vec![shell_line(words)],
+        Work::Steps { file, arguments } => {
+            Steps::read(file)?.each(file, arguments).map(|step| shell_line(&step.words)).collect()
+        }
+    };
+    let actions = commands.into_iter().map(|command| Action::Shell { command }).collect();
+    Ok(ToolCall { actions, ..ToolCall::shell("", folder) })
+}
+
+/// `words` as one types them.
+pub fn shell_line(words: &[impl AsRef<str>]) -> String {
+    let typed = |(index, word): (usize, &str)| {
+        // At the start, a word with `=` would be an assignment.
+        let is_plain =
+            |c: char| c.is_ascii_alphanumeric() || "-_./:,+@".contains(c) || (c == '=' && index > 0);
+        if !word.is_empty() && word.chars().all(is_plain) { word.into() } else { shell::value::quote(word) }
+    };
+    words.iter().map(AsRef::as_ref).enumerate().map(typed).collect::<Vec<String>>().join(" ")
+}
+
+pub(super) fn digest_of(script: &str) -> Option<String> {
+    Some(steps::digest(&store::files::read(script.as_ref(), LARGEST_SCRIPT).ok()??))
+}
+
+pub(super) fn exists(path: &str) -> bool {
+    std::path::Path::new(path).exists()
+}

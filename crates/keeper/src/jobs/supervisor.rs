@@ -1,0 +1,165 @@
+//! The process that runs a job and records its end, whether or not anybody waits for it.
+
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+use jiff::Timestamp;
+use signal_hook::consts::{SIGHUP, SIGTERM};
+use store::Store;
+use store::jobs::journal::Journal;
+use store::jobs::{End, Job, Lock, Name, Work};
+use store::text::visible;
+
+use super::group::{self, Ending, Running, Signals};
+use super::steps::Steps;
+use super::{GRACE, state};
+
+/// What a detached supervisor tells its starter. Any other answer is the problem.
+pub(super) const STARTED: &str = "started";
+/// A shutdown signals a command and its supervisor in either order, a moment apart.
+const SHUTDOWN_LAG: Duration = Duration::from_millis(200);
+const KILLED_BY_TERM: u8 = 143;
+
+struct Supervisor<'a> {
+    store: &'a Store,
+    job: Job,
+    signals: Signals,
+    /// Whether the starter still waits for an answer on stdout.
+    owes_answer: bool,
+}
+
+/// Runs the job whose record names this very process, so that it can run nothing that was not launched.
+pub fn detached(store: &Store, name: &Name) -> anyhow::Result<u8> {
+    // The starter holds the lock until it has written the record.
+    let job = Lock::take(store).map(|_lock| super::find(store, name))??;
+    ensure!(
+        job.supervisor == state::identify(std::process::id()) && state::is_supervised(&job)?,
+        "only `shutgate job start` starts a supervisor"
+    );
+    let mut supervisor = Supervisor { store, job, signals: Signals::catch()?, owes_answer: true };
+    let status = supervisor.run()?;
+    supervisor.outlast_the_group()?;
+    Ok(status)
+}
+
+pub(super) fn in_foreground(store: &Store, job: Job) -> anyhow::Result<u8> {
+    Supervisor { store, job, signals: Signals::catch()?, owes_answer: false }.run()
+}
+
+impl Supervisor<'_> {
+    fn run(&mut self) -> anyhow::Result<u8> {
+        let ending = match self.job.plan.work.clone() {
+            Work::Command(words) => self.command(&words),
+            Work::Steps { file, arguments } => self.steps(&file, &arguments),
+        };
+        let status = match ending {
+            // As at a shutdown. A job without an end is one to resume.
+            Ok(ending @ Ending::Interrupted(SIGTERM | SIGHUP)) => return Ok(ending.status()),
+            Ok(Ending::Interrupted(_)) => None,
+            Ok(ending) => Some(ending.status()),
+            Err(_) => Some(1),
+        };
+        self.update(|job| job.end = Some(End { time: Timestamp::now(), status }))?;
+        Ok(ending?.status())
+    }
+
+    fn steps(&mut self, file: &str, arguments: &[String]) -> anyhow::Result<Ending> {
+        let steps = Steps::read(file)?;
+        ensure!(self.job.plan.scripts.get(file) == Some(&steps.digest), "{file} changed as the job started");
+        let mut journal = Journal::open(self.store, file, &self.job.plan.folder)?;
+        self.answer(STARTED)?;
+        for step in steps.each(file, arguments) {
+            let report = |news: &str| say(&format!("step {}: {news}", step.name));
+            if journal.has_finished(step.name, &step.digest) {
+                report("skipped, finished earlier");
+                continue;
+            }
+            journal.begin(step.name)?;
+            report("started");
+            let started = Instant::now();
+            let ending = self.command(&step.words)?;
+            if ending != Ending::Exited(0) {
+                let failure = format!("failed with status {}", ending.status());
+                report(if matches!(ending, Ending::Exited(_)) { &failure } else { "interrupted" });
+                return Ok(ending);
+            }
+            journal.finish(step.name, &step.digest)?;
+            report(&format!("finished in {:.1} s", started.elapsed().as_secs_f64()));
+        }
+        Ok(Ending::Exited(0))
+    }
+
+    fn command(&mut self, words: &[String]) -> anyhow::Result<Ending> {
+        let (folder, is_logged) = (self.job.plan.folder.clone(), self.job.log_from.is_some());
+        let prepare = |command: &mut Command| {
+            command.current_dir(&folder).env("PWD", &folder).stdin(Stdio::null());
+            if is_logged {
+                command.stdout(io::stderr());
+            }
+        };
+        // Started under the lock, so that `stop` either prevents the process or finds it on record.
+        let started = self.update(|job| {
+            Running::start(words, prepare)
+                .inspect(|running| job.process = Some(state::identify(running.id())))
+        })?;
+        let running = match started {
+            None => return Ok(Ending::Interrupted(SIGTERM)),
+            Some(Ok(running)) => running,
+            Some(Err(unstarted)) => {
+                say(&unstarted.message);
+                self.update(|job| {
+                    job.end = Some(End { time: Timestamp::now(), status: Some(unstarted.status) })
+                })?;
+                self.answer(&unstarted.message)?;
+                return Ok(Ending::Exited(unstarted.status));
+            }
+        };
+        self.answer(STARTED)?;
+        let ending = running.wait(&self.signals, None, GRACE)?;
+        let lag = if ending == Ending::Exited(KILLED_BY_TERM) { SHUTDOWN_LAG } else { Duration::ZERO };
+        // A step that tidies up and exits 0 when it is stopped has not finished.
+        let was_stopped = self.is_over()?.then_some(SIGTERM);
+        Ok(was_stopped.or_else(|| self.signals.interruption(lag)).map_or(ending, Ending::Interrupted))
+    }
+
+    /// Whether the job has been stopped, or a later run has taken its name.
+    fn is_over(&self) -> anyhow::Result<bool> {
+        let stored = super::find(self.store, &self.job.name)?;
+        Ok(stored.end.is_some() || stored.supervisor != self.job.supervisor)
+    }
+
+    /// Changes the record, unless the job is over.
+    fn update<T>(&mut self, change: impl FnOnce(&mut Job) -> T) -> anyhow::Result<Option<T>> {
+        let lock = Lock::take(self.store)?;
+        if self.is_over()? {
+            return Ok(None);
+        }
+        let result = change(&mut self.job);
+        lock.save(&self.job)?;
+        Ok(Some(result))
+    }
+
+    fn answer(&mut self, answer: &str) -> io::Result<()> {
+        if std::mem::take(&mut self.owes_answer) {
+            // The starter may have been killed, which is no reason to stop.
+            let _ = writeln!(io::stdout(), "{answer}");
+            rustix::stdio::dup2_stdout(io::stderr())?;
+        }
+        Ok(())
+    }
+
+    /// While a supervisor lives, `stop` can trust that what the command left in its group is the job's.
+    fn outlast_the_group(&self) -> io::Result<()> {
+        let Some(leader) = self.job.process else { return Ok(()) };
+        while group::has_members(leader.pid)? && self.signals.interruption(Duration::from_secs(2)).is_none() {
+        }
+        Ok(())
+    }
+}
+
+/// A line of the job's output. A full disk or a closed pipe does not stop the work.
+fn say(news: &str) {
+    let _ = io::stderr().write_all(format!("shutgate: {}\n", visible(news)).as_bytes());
+}

@@ -1,0 +1,69 @@
+//! `job list`.
+
+use std::io::{Write, stdout};
+
+use evidence::describe::{local_time, shorten};
+use keeper::jobs::State;
+use keeper::jobs::plan::shell_line;
+use serde_json::json;
+use store::Store;
+use store::jobs::{self, Job, Work};
+use store::redact::secrets_in_command;
+
+use super::{print_table, shown};
+
+#[derive(clap::Args)]
+pub struct List {
+    /// One JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl List {
+    pub fn run(self, store: &Store) -> anyhow::Result<()> {
+        let mut rows = Vec::new();
+        for job in readable_jobs(store) {
+            let (state, command) = (State::of(&job)?, command(&job));
+            let pid = job.process.map(|process| process.pid).filter(|_| state == State::Running);
+            if self.json {
+                let row = json!({
+                    "name": job.name, "state": state.name(), "status": job.end.and_then(|end| end.status),
+                    "pid": pid, "started": job.started, "ended": job.end.map(|end| end.time),
+                    "folder": job.plan.folder, "command": secrets_in_command(&command),
+                    "log": job.log_from.map(|_| jobs::log_path(store, &job.name).to_string_lossy().into_owned()),
+                });
+                writeln!(stdout(), "{row}")?;
+            } else {
+                rows.push([
+                    job.name.to_string(),
+                    state.to_string(),
+                    pid.map(|pid| pid.to_string()).unwrap_or_default(),
+                    local_time(job.started),
+                    shown(&job.plan.folder),
+                    shorten(&shown(&command), 80),
+                ]);
+            }
+        }
+        match (self.json, rows.is_empty()) {
+            (true, _) => {}
+            (false, true) => writeln!(stdout(), "No jobs. Start one with: shutgate job start -- CMD")?,
+            (false, false) => print_table(["JOB", "STATE", "PID", "STARTED", "FOLDER", "COMMAND"], &rows)?,
+        }
+        Ok(())
+    }
+}
+
+/// Oldest first. A record that cannot be read is reported and left out.
+pub fn readable_jobs(store: &Store) -> Vec<Job> {
+    let report = |error: &std::io::Error| eprintln!("shutgate: {}", shown(&error.to_string()));
+    let mut jobs: Vec<_> = jobs::all(store).filter_map(|job| job.inspect_err(report).ok()).collect();
+    jobs.sort_by_key(|job| job.started);
+    jobs
+}
+
+pub fn command(job: &Job) -> String {
+    match &job.plan.work {
+        Work::Command(words) => shell_line(words),
+        Work::Steps { file, arguments } => shell_line(&[std::slice::from_ref(file), arguments].concat()),
+    }
+}
