@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use effects::{Action, ToolCall};
+use effects::{Action, Effect, Target, ToolCall};
 use gate::machine::Machine;
 use store::Store;
 use store::jobs::{Plan, Work};
 use world::{World, path};
 
-use super::steps::{self, Steps};
+use super::steps::{self, Step, Steps};
 
 /// Anything larger is a program or data, not a script.
 const LARGEST_SCRIPT: u64 = 4 << 20;
@@ -37,7 +37,7 @@ pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
         *file = absolute(file);
         files.push(file.clone());
     }
-    let effects = effects::analyze(&as_call(&work, &folder)?, &machine);
+    let effects = effects::analyze(&as_call(&work, &folder, |_| false)?, &machine);
     files.extend(effects.iter().filter_map(|effect| effect.script.as_deref()).map(String::from));
     // A script that the gate finds no effect in is still one that a reboot can take away.
     if let Work::Command(words) = &work {
@@ -50,19 +50,40 @@ pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
     let scripts: BTreeMap<_, _> =
         files.into_iter().filter_map(|it| Some((it.clone(), digest_of(&it)?))).collect();
 
+    let outputs = effects.into_iter().filter_map(|caused| match caused.effect {
+        Effect::Write { target: Target::Path(file), .. } if !exists(&file) => Some(file),
+        _ => None,
+    });
+
     let places = machine.places();
     let worktrees = places.project.as_ref().and_then(|project| machine.worktrees(project).ok());
     let mut temp_worktrees = worktrees.unwrap_or_default();
     temp_worktrees.retain(|tree| exists(tree) && places.temp.iter().any(|temp| path::within(tree, temp)));
-    Ok(Plan { work, project: places.project.clone(), folder, scripts, temp_worktrees })
+    Ok(Plan {
+        work,
+        project: places.project.clone(),
+        folder,
+        scripts,
+        outputs: outputs.collect(),
+        temp_worktrees,
+    })
 }
 
-/// The tool call that would do `work` directly.
-pub(super) fn as_call(work: &Work, folder: &str) -> anyhow::Result<ToolCall> {
+/// The tool call that would do `work` directly, without the steps that have finished.
+pub(super) fn as_call(
+    work: &Work,
+    folder: &str,
+    has_finished: impl Fn(&Step) -> bool,
+) -> anyhow::Result<ToolCall> {
     let commands = match work {
         Work::Command(words) => vec![shell_line(words)],
         Work::Steps { file, arguments } => {
-            Steps::read(file)?.each(file, arguments).map(|step| shell_line(&step.words)).collect()
+            let steps = Steps::read(file)?;
+            steps
+                .each(file, arguments)
+                .filter(|step| !has_finished(step))
+                .map(|step| shell_line(&step.words))
+                .collect()
         }
     };
     let actions = commands.into_iter().map(|command| Action::Shell { command }).collect();

@@ -5,11 +5,13 @@
 
 use gate::judge::Judge;
 use gate::machine::Machine;
-use policy::Verdict;
+use policy::{Finding, Level, Verdict};
 use store::Store;
-use store::jobs::{Job, Work};
+use store::jobs::journal::Journal;
+use store::jobs::{Job, Plan, Work};
 
 use super::plan::{self, exists, shell_line};
+use super::steps::Step;
 
 /// Why `job` cannot be restarted as it is. Empty where it can.
 pub fn obstacles(store: &Store, job: &Job) -> anyhow::Result<Vec<String>> {
@@ -26,14 +28,32 @@ pub fn obstacles(store: &Store, job: &Job) -> anyhow::Result<Vec<String>> {
         }
     }
     if obstacles.is_empty() {
-        let machine = Machine::new(store, None, plan.project.as_ref().unwrap_or(&plan.folder));
-        let call = plan::as_call(&plan.work, &plan.folder)?;
-        let findings = Judge::load(store, &machine, machine.seat())?.decide(&call, &machine).findings;
-        let refusals = findings.iter().filter(|finding| finding.level.verdict() != Verdict::Pass);
-        obstacles
-            .extend(refusals.map(|it| format!("the gate does not pass it [{}]: {}", it.code, it.message)));
+        let describe = |it: Finding| format!("the gate does not pass it [{}]: {}", it.code, it.message);
+        obstacles.extend(refusals(store, plan)?.into_iter().map(describe));
     }
     Ok(obstacles)
+}
+
+fn refusals(store: &Store, plan: &Plan) -> anyhow::Result<Vec<Finding>> {
+    let journal = match &plan.work {
+        Work::Steps { file, .. } => Some(Journal::open(store, file, &plan.folder)?),
+        Work::Command(_) => None,
+    };
+    let has_finished =
+        |step: &Step| journal.as_ref().is_some_and(|it| it.has_finished(step.name, &step.digest));
+    let call = plan::as_call(&plan.work, &plan.folder, has_finished)?;
+    let machine = Machine::new(store, None, plan.project.as_ref().unwrap_or(&plan.folder));
+    let mut findings = Judge::load(store, &machine, machine.seat())?.decide(&call, &machine).findings;
+    findings
+        .retain(|finding| finding.level.verdict() != Verdict::Pass && !replaces_own_output(finding, plan));
+    Ok(findings)
+}
+
+/// Writing its half-made output again is what a job is resumed for.
+fn replaces_own_output(finding: &Finding, plan: &Plan) -> bool {
+    (finding.code.as_str(), finding.level) == ("work.replace", Level::Auth)
+        && !finding.losses.is_empty()
+        && finding.losses.iter().all(|file| plan.outputs.contains(file))
 }
 
 /// The project's worktrees that were there when `job` started, and went with the temp folder.

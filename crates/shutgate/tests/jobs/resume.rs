@@ -68,6 +68,20 @@ fn a_command_that_would_now_lose_work_is_not_run() {
 }
 
 #[test]
+fn a_finished_step_is_not_judged_again_and_only_the_jobs_own_output_may_be_replaced() {
+    let sandbox = Sandbox::new();
+    let last = format!("echo $$ > step; {UNTIL_GO}; test -e go && echo new > README.md");
+    sandbox.put("project/s.sh", format!("# step: a\necho made > src/main.rs\n# step: b\n{last}"));
+    sandbox.ok("job run --detach s.sh");
+    let step = sandbox.pid_in("step");
+    until(|| pid(&sandbox.record("s-1")["process"]) == step);
+    sandbox.reboot("s-1");
+    sandbox.ok("job resume --dry-run");
+    sandbox.put("project/README.md", "a day's work\n");
+    assert_has(&stdout(&exits(sandbox.run("job resume"), 1)), "[work.replace]");
+}
+
+#[test]
 fn what_vanished_with_the_temp_folder_is_named() {
     let sandbox = Sandbox::new();
     let temp = tempfile::tempdir_in("/tmp").unwrap();

@@ -5,7 +5,7 @@
 
 pub mod journal;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
@@ -47,6 +47,8 @@ pub struct Plan {
     pub project: Option<String>,
     /// The SHA-256 of each file whose code it runs.
     pub scripts: BTreeMap<String, String>,
+    /// The files that it was seen to write, and that were not there before.
+    pub outputs: BTreeSet<String>,
     /// The project's worktrees that lay in a temp folder.
     pub temp_worktrees: Vec<String>,
 }
