@@ -40,22 +40,16 @@ pub enum Waited {
 
 /// Waits until a line of this run matches `pattern`, the job ends, or `limit` has passed.
 pub fn wait(store: &Store, name: &Name, pattern: Option<&str>, limit: Duration) -> anyhow::Result<Waited> {
-    let mut job = super::find(store, name)?;
-    let mut search = pattern.map(|pattern| Search::new(store, &job, pattern)).transpose()?;
+    let first = super::find(store, name)?;
+    let mut search = pattern.map(|pattern| Search::new(store, &first, pattern)).transpose()?;
     let mut pauses = Pauses::within(limit);
     loop {
-        let state = State::of(&job)?;
-        // A supervisor records the end before it leaves, so only a record read afterwards shows a cut.
-        let latest = super::find(store, name)?;
-        ensure!(latest.started == job.started, "job {name} has been started anew");
+        let (job, state) = super::with_state(store, super::find(store, name)?)?;
+        ensure!(job.started == first.started, "job {name} has been started anew");
         // The log is read after the state, so that a job's last words are not missed.
         if let Some(line) = search.as_mut().map(|search| search.advance(&pauses)).transpose()?.flatten() {
             return Ok(Waited::Milestone(line));
-        }
-        let has_read_all = search.as_ref().is_none_or(|search| search.has_read_all);
-        if latest != job {
-            job = latest;
-        } else if state != State::Running && has_read_all {
+        } else if state != State::Running && search.as_ref().is_none_or(|search| search.has_read_all) {
             return Ok(Waited::Ended(state));
         } else if !pauses.pause() {
             return Ok(Waited::TimedOut);

@@ -32,6 +32,14 @@ pub fn find(store: &Store, name: &Name) -> anyhow::Result<Job> {
         .with_context(|| format!("there is no job named {name}; `shutgate job list` shows them"))
 }
 
+/// A job and its state, for a reader that holds no lock.
+pub fn with_state(store: &Store, job: Job) -> anyhow::Result<(Job, State)> {
+    // A supervisor records the end before it leaves, so only a record read afterwards shows a cut.
+    let job = if State::of(&job)? == State::CutOff { find(store, &job.name)? } else { job };
+    let state = State::of(&job)?;
+    Ok((job, state))
+}
+
 /// Ends a job's processes, and keeps it from being resumed. Returns whether there was anything to do.
 pub fn stop(store: &Store, name: &Name, grace: Duration) -> anyhow::Result<bool> {
     let lock = Lock::take(store)?;

@@ -55,18 +55,16 @@ pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
         _ => None,
     });
 
+    let (outputs, project) = (outputs.collect(), machine.places().project.clone());
+    let temp_worktrees = temp_worktrees(&machine).filter(|tree| exists(tree)).collect();
+    Ok(Plan { work, folder, project, scripts, outputs, temp_worktrees })
+}
+
+/// The project's worktrees in a temp folder, as git has them listed.
+pub(super) fn temp_worktrees(machine: &Machine) -> impl Iterator<Item = String> {
     let places = machine.places();
     let worktrees = places.project.as_ref().and_then(|project| machine.worktrees(project).ok());
-    let mut temp_worktrees = worktrees.unwrap_or_default();
-    temp_worktrees.retain(|tree| exists(tree) && places.temp.iter().any(|temp| path::within(tree, temp)));
-    Ok(Plan {
-        work,
-        project: places.project.clone(),
-        folder,
-        scripts,
-        outputs: outputs.collect(),
-        temp_worktrees,
-    })
+    worktrees.into_iter().flatten().filter(|tree| places.temp.iter().any(|temp| path::within(tree, temp)))
 }
 
 /// The tool call that would do `work` directly, without the steps that have finished.

@@ -3,6 +3,8 @@
 //! The gate sees only the words `job resume`, so it is here that the stored command is held to what was
 //! judged when it started, and judged again in the world and the environment of today.
 
+use std::collections::BTreeSet;
+
 use gate::judge::Judge;
 use gate::machine::Machine;
 use policy::{Finding, Level, Verdict};
@@ -56,9 +58,10 @@ fn replaces_own_output(finding: &Finding, plan: &Plan) -> bool {
         && finding.losses.iter().all(|file| plan.outputs.contains(file))
 }
 
-/// The project's worktrees that were there when `job` started, and went with the temp folder.
-pub fn vanished_worktrees(job: &Job) -> impl Iterator<Item = &String> {
-    job.plan.temp_worktrees.iter().filter(|tree| !exists(tree))
+/// The worktrees that went with the temp folder: this project's, and those that `jobs` knew.
+pub fn vanished_worktrees(machine: &Machine, jobs: &[Job]) -> BTreeSet<String> {
+    let known = jobs.iter().flat_map(|job| job.plan.temp_worktrees.iter().cloned());
+    plan::temp_worktrees(machine).chain(known).filter(|tree| !exists(tree)).collect()
 }
 
 /// The shell line that starts `job` anew, in the gate's full view.

@@ -97,4 +97,6 @@ fn what_vanished_with_the_temp_folder_is_named() {
     {
         assert_has(&report, &format!("{gone} has vanished"));
     }
+    sandbox.ok("job stop sh-1");
+    assert_has(&sandbox.ok("job resume"), &format!("worktree {path}/tree has vanished"));
 }

@@ -23,7 +23,8 @@ impl List {
     pub fn run(self, store: &Store) -> anyhow::Result<()> {
         let mut rows = Vec::new();
         for job in readable_jobs(store) {
-            let (state, command) = (State::of(&job)?, command(&job));
+            let (job, state) = keeper::jobs::with_state(store, job)?;
+            let command = command(&job);
             let pid = job.process.map(|process| process.pid).filter(|_| state == State::Running);
             if self.json {
                 let row = json!({

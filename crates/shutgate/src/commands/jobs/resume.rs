@@ -1,6 +1,5 @@
 //! `job resume`.
 
-use std::collections::BTreeSet;
 use std::io::{Write, stdout};
 
 use anyhow::ensure;
@@ -28,7 +27,9 @@ pub struct Resume {
 
 impl Resume {
     pub fn run(self, store: &Store) -> anyhow::Result<u8> {
-        let (jobs, elsewhere) = self.chosen(store)?;
+        let machine = plan::machine(store)?;
+        let (jobs, elsewhere) =
+            self.chosen(store, machine.places().project.as_ref().filter(|_| !self.all))?;
         let mut out = stdout();
         if jobs.is_empty() {
             writeln!(out, "No job was cut off{}.", if elsewhere > 0 { " in this project" } else { "" })?;
@@ -49,11 +50,11 @@ impl Resume {
                 status = 1;
             }
         }
-        for tree in jobs.iter().flat_map(resume::vanished_worktrees).collect::<BTreeSet<_>>() {
+        for tree in resume::vanished_worktrees(&machine, &jobs) {
             writeln!(
                 out,
                 "The worktree {} has vanished. Its commits are still in the repository.",
-                shown(tree)
+                shown(&tree)
             )?;
         }
         if elsewhere > 0 {
@@ -63,19 +64,20 @@ impl Resume {
     }
 
     /// The jobs to restart, and how many of other projects are left out.
-    fn chosen(&self, store: &Store) -> anyhow::Result<(Vec<Job>, u64)> {
+    fn chosen(&self, store: &Store, project: Option<&String>) -> anyhow::Result<(Vec<Job>, u64)> {
         let (mut chosen, mut elsewhere) = (Vec::new(), 0);
         for name in &self.names {
-            let job = jobs::find(store, name)?;
-            let state = State::of(&job)?;
+            let (job, state) = jobs::with_state(store, jobs::find(store, name)?)?;
             ensure!(state == State::CutOff, "job {name} was not cut off: its state is `{state}`");
             chosen.push(job);
         }
         if self.names.is_empty() {
-            let project = plan::machine(store)?.places().project.clone().filter(|_| !self.all);
             for job in list::readable_jobs(store) {
-                match State::of(&job)? {
-                    State::CutOff if project.is_none() || project == job.plan.project => chosen.push(job),
+                let (job, state) = jobs::with_state(store, job)?;
+                match state {
+                    State::CutOff if project.is_none() || project == job.plan.project.as_ref() => {
+                        chosen.push(job)
+                    }
                     State::CutOff => elsewhere += 1,
                     _ => {}
                 }
