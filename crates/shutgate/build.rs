@@ -1,8 +1,8 @@
-//! Links the hook as a static position-independent executable on Linux, which spares every tool call
-//! the dynamic loader.
+//! Links the hook statically and at a fixed address on Linux, which spares every tool call the dynamic
+//! loader and thousands of relocations. Its stack and heap are still placed at random.
 //!
 //! The usual switch, `+crt-static`, can only be set for a whole build, where it breaks procedural
-//! macros and is ignored by `cargo install --git`. So the hook alone is given `-static-pie` and a search
+//! macros and is ignored by `cargo install --git`. So the hook alone is given `-static` and a search
 //! folder in which each shared library of the C runtime is a linker script that names its archive.
 
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ fn main() -> io::Result<()> {
     for (library, archives) in ARCHIVES {
         fs::write(folder.join(format!("lib{library}.so")), format!("GROUP ( {archives} )\n"))?;
     }
-    let arguments = ["-static-pie".into(), format!("-L{}", folder.display())];
+    let arguments = ["-static".into(), "-no-pie".into(), format!("-L{}", folder.display())];
     if links_and_runs(&folder, &arguments)? {
         arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bin=shutgate-hook={argument}"));
     } else {

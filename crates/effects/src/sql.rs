@@ -2,7 +2,7 @@
 //! assumed: a verb counts wherever the words around it make it a statement.
 
 use shell::value;
-use sqlparser::dialect::{Dialect, MySqlDialect, PostgreSqlDialect};
+use sqlparser::dialect::Dialect;
 use sqlparser::tokenizer::{Token, Tokenizer};
 
 const VERBS: [&str; 4] = ["drop", "truncate", "delete", "update"];
@@ -17,6 +17,52 @@ const EVENT_WORDS: [&str; 8] = ["on", "for", "do", "key", "before", "after", "or
 /// Stands for a hole, which is no part of a name to the tokenizer.
 const HOLE: &str = "_unknown_";
 
+/// Where strings, names and comments end. The library's own dialects know that too, but each would link
+/// its whole grammar into the hook, a quarter of the binary.
+#[derive(Debug, PartialEq)]
+enum Lexicon {
+    Standard,
+    MySql,
+}
+
+impl Dialect for Lexicon {
+    fn is_identifier_start(&self, c: char) -> bool {
+        c.is_ascii_alphabetic() || c == '_' || !c.is_ascii()
+    }
+
+    fn is_identifier_part(&self, c: char) -> bool {
+        self.is_identifier_start(c) || c.is_ascii_digit() || c == '$'
+    }
+
+    fn is_delimited_identifier_start(&self, c: char) -> bool {
+        c == if *self == Self::MySql { '`' } else { '"' }
+    }
+
+    fn supports_nested_comments(&self) -> bool {
+        *self == Self::Standard
+    }
+
+    fn supports_string_escape_constant(&self) -> bool {
+        *self == Self::Standard
+    }
+
+    fn supports_string_literal_backslash_escape(&self) -> bool {
+        *self == Self::MySql
+    }
+
+    fn supports_hash_comment(&self) -> bool {
+        *self == Self::MySql
+    }
+
+    fn supports_multiline_comment_hints(&self) -> bool {
+        *self == Self::MySql
+    }
+
+    fn requires_single_line_comment_whitespace(&self) -> bool {
+        *self == Self::MySql
+    }
+}
+
 /// What each harmful statement in `text` would do, such as "drop the table users". `text` may have holes.
 pub fn harms(text: &str) -> Vec<String> {
     let lowered = text.to_lowercase();
@@ -24,16 +70,16 @@ pub fn harms(text: &str) -> Vec<String> {
         return Vec::new();
     }
     let text = lowered.replace(value::is_hole, HOLE);
-    let mut harms = harms_in(&words(&text, &PostgreSqlDialect {}, true));
+    let mut harms = harms_in(&words(&text, &Lexicon::Standard, true));
     // MySQL ends strings and comments at other places.
     if harms.is_empty() && (text.contains(['\\', '`', '#']) || text.contains("/*")) {
-        harms = harms_in(&words(&text, &MySqlDialect {}, false));
+        harms = harms_in(&words(&text, &Lexicon::MySql, false));
     }
     harms.iter().map(|harm| harm.replace(HOLE, "…")).collect()
 }
 
 /// The tokens up to the first error, as text. Strings and quoted names keep their quotes.
-fn words(text: &str, dialect: &dyn Dialect, with_blocks: bool) -> Vec<String> {
+fn words(text: &str, dialect: &Lexicon, with_blocks: bool) -> Vec<String> {
     let mut tokens = Vec::new();
     // A client runs the statements before an unclosed string.
     let _ = Tokenizer::new(dialect, text).tokenize_with_location_into_buf(&mut tokens);
