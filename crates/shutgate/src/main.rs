@@ -7,12 +7,12 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use store::Store;
 
 /// A fail-closed execution gate for coding agents.
 #[derive(Parser)]
-#[command(name = "shutgate", version)]
+#[command(name = "shutgate", version, after_help = "New here? Try `shutgate demo`, then `shutgate setup`.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -36,6 +36,8 @@ enum Command {
     Team(commands::team::Command),
     #[command(flatten)]
     Keeper(commands::keeper::Command),
+    #[command(flatten)]
+    Manual(commands::manual::Command),
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -50,6 +52,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Jobs(command) => command.run(&store),
         Command::Team(command) => command.run(&store),
         Command::Keeper(command) => command.run(&store),
+        Command::Manual(command) => command.run(Cli::command()),
     }
 }
 

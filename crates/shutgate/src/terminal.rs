@@ -17,3 +17,11 @@ pub fn label(verdict: Verdict) -> (&'static str, Style) {
         Verdict::Block => ("BLOCK", BAD),
     }
 }
+
+/// `text` after `lead`, broken to fit 80 columns, with later lines indented as far as `lead` is long.
+pub fn wrapped(lead: &str, text: &str) -> String {
+    let indent = " ".repeat(textwrap::core::display_width(lead));
+    let options =
+        textwrap::Options::new(80).initial_indent(lead).subsequent_indent(&indent).break_words(false);
+    textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}

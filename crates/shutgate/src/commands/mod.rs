@@ -4,6 +4,7 @@ pub mod hosts;
 pub mod jobs;
 pub mod judging;
 pub mod keeper;
+pub mod manual;
 pub mod person;
 pub mod record;
 pub mod team;
