@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use shell::Manner;
 use shell::syntax::Span;
 use world::{History, ProcessQuery};
 
@@ -17,6 +18,11 @@ pub struct Caused {
     pub script: Option<Rc<str>>,
     /// The host or container that it happens in, where that is not this machine.
     pub remote: Option<Rc<str>>,
+    /// The working folder.
+    pub cwd: Rc<str>,
+    pub manner: Manner,
+    /// Where the [`Effect::Run`] of the program that it happens in stands among the call's effects.
+    pub parent: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,12 +32,25 @@ pub enum Effect {
         words: Vec<String>,
         known: bool,
     },
+    /// A call to an MCP tool or an unknown one, with the `accounts` that its input says it acts for.
+    Tool {
+        server: String,
+        name: String,
+        accounts: Vec<String>,
+    },
     Read(Target),
+    /// The model gets to read this file.
+    Show(String),
     /// Hands a path to a program that may do anything with it, or looks at what it is.
     Name(Target),
     Write {
         target: Target,
         how: Writing,
+    },
+    /// The text that a write puts in a file. Reported only where it is [`Wanted`](crate::Wanted).
+    Text {
+        file: String,
+        text: String,
     },
     /// `spared` lies below the target, but has been moved away or is left out.
     Delete {
@@ -56,6 +75,7 @@ pub enum Effect {
         repo: Option<String>,
         branch: Option<String>,
         overwrites: bool,
+        source: Pushed,
     },
     Signal(Signal),
     /// Something that needs no facts to be understood. `what` completes "would ...".
@@ -135,6 +155,16 @@ pub enum Writing {
     Replace,
 }
 
+/// What a push sends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pushed {
+    /// As git is given it, such as `HEAD` or a tag's name.
+    Revision(String),
+    /// It deletes a branch.
+    Nothing,
+    Unknown,
+}
+
 /// What a git command throws away. Paths are absolute.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Discard {
@@ -190,6 +220,10 @@ pub enum Act {
     Publish,
     /// Ships without going live: a preview, a merge, a copy to a remote host.
     Ship,
+    /// `shutgate ship check`, which runs the policy's check.
+    ShipCheck,
+    /// `shutgate ship run`, which runs the policy's whole chain and ends in production.
+    ShipRun,
     DestroyData,
     DestroyResource,
 }

@@ -29,8 +29,27 @@ pub fn resolve(world: &dyn world::World, path: &str) -> String {
     analyzer::Analyzer::new(world, "/").resolve(path, analyzer::Follow::Link)
 }
 
+/// What is reported only on request, since an ordinary call should not pay for it.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted<'w> {
+    /// [`Effect::Text`].
+    pub written_text: bool,
+    /// Picks further commands whose arguments and input are an [`Effect::Message`].
+    pub messages: Option<CommandTest<'w>>,
+    /// Likewise for [`Effect::Delegate`].
+    pub briefs: Option<CommandTest<'w>>,
+}
+
+/// It is given a program and its arguments.
+pub type CommandTest<'w> = &'w dyn Fn(&[String]) -> bool;
+
 pub fn analyze(call: &ToolCall, world: &dyn world::World) -> Vec<Caused> {
+    analyze_for(Wanted::default(), call, world)
+}
+
+pub fn analyze_for(wanted: Wanted, call: &ToolCall, world: &dyn world::World) -> Vec<Caused> {
     let mut analyzer = analyzer::Analyzer::new(world, &call.cwd);
+    analyzer.wanted = wanted;
     for action in &call.actions {
         tools::perform(&mut analyzer, action);
     }

@@ -14,6 +14,7 @@ pub fn perform(analyzer: &mut Analyzer, action: &Action) {
     match action {
         Action::Shell { command } => analyzer.command(command),
         Action::Read { path } => {
+            analyzer.blame("Read");
             let text = analyzer.contents(&from_home(analyzer, path));
             analyzer.show(&text);
         }
@@ -25,11 +26,15 @@ pub fn perform(analyzer: &mut Analyzer, action: &Action) {
         }
         Action::List { path } => analyzer.name(&from_home(analyzer, path)),
         Action::Write { path, content } => analyzer.write(&from_home(analyzer, path), &from_text(content)),
-        Action::Edit { path, .. } => analyzer.edit(&from_home(analyzer, path)),
+        Action::Edit { path, added } => {
+            let path = from_home(analyzer, path);
+            analyzer.fills(&path, &from_text(added));
+            analyzer.edit(&path);
+        }
         Action::Delete { path } => analyzer.delete(&[&from_home(analyzer, path)], true),
         Action::Move { from, to } => analyzer.rename(&from_home(analyzer, from), &from_home(analyzer, to)),
         Action::Fetch { url } => fetch(analyzer, url),
-        Action::Delegate { brief } => analyzer.emit(Effect::Delegate { brief: brief.clone() }),
+        Action::Delegate { brief } => analyzer.delegate(&from_text(brief)),
         Action::Other { server, name, input } => {
             other(analyzer, server.as_deref().unwrap_or(""), name, input)
         }
@@ -58,6 +63,8 @@ const EDITING: &str = "edit append replace patch insert update modify";
 const READING: &str = "read get view cat open show head tail";
 const LOOKING: &str = "list search find query describe stat info tree glob grep check fetch resolve status";
 const SENDING: &str = "send reply post comment message notify email";
+/// Words in the name of a field that says whom a call acts for.
+const ACTING: &str = "account user username profile login identity mailbox sender from as";
 
 /// An MCP tool or an unknown one: the verb in its name says what happens to the paths in its input.
 fn other(analyzer: &mut Analyzer, server: &str, name: &str, input: &Value) {
@@ -70,6 +77,10 @@ fn other(analyzer: &mut Analyzer, server: &str, name: &str, input: &Value) {
             .filter(move |(key, _)| words(key).last().is_some_and(|word| listed(keys, word)))
             .map(|(_, text)| *text)
     };
+    let is_acting = |key: &str| key == "email" || words(key).iter().any(|word| listed(ACTING, word));
+    let accounts =
+        fields.iter().filter(|(key, _)| is_acting(key)).map(|(_, text)| text.to_string()).collect();
+    analyzer.emit(Effect::Tool { server: server.into(), name: name.into(), accounts });
     let parts = words(name);
     let verb = parts
         .iter()
@@ -98,6 +109,13 @@ fn other(analyzer: &mut Analyzer, server: &str, name: &str, input: &Value) {
         }
         paths => {
             for path in paths {
+                if is(WRITING) || is(EDITING) {
+                    let new = |(key, _): &&(&str, &str)| {
+                        !key.starts_with("old")
+                            && words(key).last().is_some_and(|word| listed("content text string", word))
+                    };
+                    fields.iter().filter(new).for_each(|(_, text)| analyzer.fills(path, &from_text(text)));
+                }
                 match () {
                     () if is(DELETING) => analyzer.delete(&[path], true),
                     () if says("directory folder dir") => analyzer.name(path),

@@ -10,6 +10,7 @@
 pub mod config;
 mod decision;
 mod facts;
+pub mod lint;
 pub mod rules;
 
 pub use config::Policy;

@@ -14,4 +14,4 @@ pub mod value;
 mod walk;
 
 pub use parse::{Error, parse};
-pub use walk::{Command, Ran, Runner, Site, Start, Status, Trouble, Variables, walk};
+pub use walk::{Command, Manner, Ran, Runner, Site, Start, Status, Trouble, Variables, walk};

@@ -103,6 +103,8 @@ pub struct Redirect {
     /// The number before the operator. `{name}>` has [`Redirect::NAMED`].
     pub descriptor: Option<u32>,
     pub operation: Operation,
+    /// `&>` or `&>>`, which take standard error along.
+    pub with_errors: bool,
     pub span: Span,
 }
 

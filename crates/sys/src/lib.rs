@@ -11,4 +11,5 @@ pub mod lock;
 pub mod net;
 pub mod processes;
 pub mod start;
+pub mod swap;
 pub mod syslog;

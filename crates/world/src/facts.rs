@@ -111,3 +111,46 @@ pub struct Memory {
     /// A secret was copied into it.
     pub secret: bool,
 }
+
+/// What the host says of whoever makes the call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Caller {
+    pub subagent: bool,
+    /// The host runs the command without waiting for it.
+    pub in_background: bool,
+}
+
+/// One ship check of one tree.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Check {
+    pub root: String,
+    pub command: String,
+    /// The file that it writes its result to, relative to `root`. That is no part of the tree.
+    pub report: Option<String>,
+}
+
+/// What a tree holds now.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Snapshot {
+    /// Of all its content, uncommitted and untracked files included.
+    pub hash: String,
+    pub commit: Option<String>,
+    /// The tracked files that differ from that commit.
+    pub edited: Vec<String>,
+}
+
+/// What is on record for the tree with this [`Snapshot::hash`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clearance {
+    pub hash: String,
+    pub commit: Option<String>,
+    pub standing: Standing,
+}
+
+/// Each text is the reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Passed,
+    Failed(String),
+    RiskAccepted(String),
+}

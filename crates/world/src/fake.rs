@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::{
-    Branches, Change, Child, Entry, Fact, History, Kind, Memory, Places, Process, ProcessQuery, State,
-    Unknown, World, path,
+    Branches, Caller, Change, Check, Child, Clearance, Entry, Fact, History, Kind, Places, Process,
+    ProcessQuery, Snapshot, Standing, State, Unknown, World, path,
 };
 
 pub const HOME: &str = "/home/dev";
@@ -21,7 +21,21 @@ pub struct Fake {
     nodes: BTreeMap<String, (Kind, String)>,
     repos: BTreeMap<String, Repo>,
     processes: Vec<(Process, Option<u16>)>,
-    memories: BTreeMap<String, Memory>,
+    pub conditions: Conditions,
+}
+
+/// What only the guards ask about.
+#[derive(Clone, Debug, Default)]
+pub struct Conditions {
+    pub caller: Caller,
+    pub now: i64,
+    pub free_disk: u64,
+    pub used_swap: u64,
+    pub spent: f64,
+    pub mismatched_accounts: Vec<String>,
+    pub keeper_has_telegram: bool,
+    /// The roots of the trees that have passed their check as they are.
+    pub checked: Vec<String>,
 }
 
 /// What git would say of a working tree.
@@ -108,7 +122,7 @@ impl Fake {
             nodes: BTreeMap::new(),
             repos: BTreeMap::new(),
             processes: Vec::new(),
-            memories: BTreeMap::new(),
+            conditions: Conditions::default(),
         };
         let folders =
             [PROJECT, "/bin", "/boot", "/opt", "/usr/bin", "/usr/local/bin", "/var/lib", "/var/log"];
@@ -211,11 +225,6 @@ impl Fake {
         self
     }
 
-    pub fn remembering(mut self, path: &str, memory: Memory) -> Self {
-        self.memories.insert(absolute(path), memory);
-        self
-    }
-
     fn git(&self, root: &str) -> Fact<&Repo> {
         self.repos
             .get(root)
@@ -313,7 +322,57 @@ impl World for Fake {
         Ok(self.processes.iter().filter(matches).map(|(process, _)| process.clone()).collect())
     }
 
-    fn remembered(&self, path: &str) -> Memory {
-        self.memories.get(path).copied().unwrap_or_default()
+    fn holds_copied_secret(&self, _: &str) -> bool {
+        false
+    }
+
+    fn was_written(&self, _: &str) -> bool {
+        false
+    }
+
+    fn caller(&self) -> Caller {
+        self.conditions.caller
+    }
+
+    fn now(&self) -> i64 {
+        self.conditions.now
+    }
+
+    fn free_disk(&self, _: &str) -> Fact<u64> {
+        Ok(self.conditions.free_disk)
+    }
+
+    fn used_swap(&self) -> Fact<u64> {
+        Ok(self.conditions.used_swap)
+    }
+
+    fn spent(&self, _: Option<&str>) -> Fact<f64> {
+        Ok(self.conditions.spent)
+    }
+
+    fn mismatched_accounts(&self) -> Fact<Vec<String>> {
+        Ok(self.conditions.mismatched_accounts.clone())
+    }
+
+    fn keeper_has_telegram(&self) -> bool {
+        self.conditions.keeper_has_telegram
+    }
+
+    fn snapshot(&self, check: &Check) -> Fact<Snapshot> {
+        let edits =
+            self.git(&check.root)?.changes.iter().filter(|row| matches!(row.state, State::Edited { .. }));
+        let edited = edits.map(|row| row.path.clone()).collect();
+        Ok(Snapshot { hash: check.root.clone(), commit: self.commit(&check.root, "HEAD")?, edited })
+    }
+
+    fn clearances(&self, check: &Check) -> Fact<Vec<Clearance>> {
+        let Snapshot { hash, commit, .. } = self.snapshot(check)?;
+        let passed = Clearance { hash, commit, standing: Standing::Passed };
+        Ok(Vec::from_iter(self.conditions.checked.contains(&check.root).then_some(passed)))
+    }
+
+    /// Each branch has a commit of its own, of the same name.
+    fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>> {
+        Ok(if revision == "HEAD" { self.git(repo)?.branches.current.clone() } else { Some(revision.into()) })
     }
 }

@@ -58,8 +58,39 @@ pub trait World {
     /// The live processes that `query` matches.
     fn processes(&self, query: &ProcessQuery) -> Fact<Vec<Process>>;
 
-    /// What this session is known to have done with `path`.
-    fn remembered(&self, path: &str) -> Memory;
+    /// Whether an earlier call of this session copied a secret into `path`.
+    fn holds_copied_secret(&self, path: &str) -> bool;
+
+    /// Whether an earlier call of this session wrote to `path`.
+    fn was_written(&self, path: &str) -> bool;
+
+    fn caller(&self) -> Caller;
+
+    /// In seconds since 1970.
+    fn now(&self) -> i64;
+
+    /// The bytes left on the disk that holds `folder`.
+    fn free_disk(&self, folder: &str) -> Fact<u64>;
+
+    /// In bytes.
+    fn used_swap(&self) -> Fact<u64>;
+
+    /// What paid calls have cost, in `project` or else in all.
+    fn spent(&self, project: Option<&str>) -> Fact<f64>;
+
+    /// The accounts whose credential file the keeper found to hold another identity.
+    fn mismatched_accounts(&self) -> Fact<Vec<String>>;
+
+    fn keeper_has_telegram(&self) -> bool;
+
+    /// What the tree that `check` is about holds now.
+    fn snapshot(&self, check: &Check) -> Fact<Snapshot>;
+
+    /// The last run of `check`, and the last risk that was accepted in its place.
+    fn clearances(&self, check: &Check) -> Fact<Vec<Clearance>>;
+
+    /// The commit that `revision` names, if any.
+    fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>>;
 
     fn variable(&self, name: &str) -> Option<&str> {
         self.environment().iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())

@@ -135,6 +135,7 @@ impl Analyzer<'_> {
                 continue;
             };
             self.disk.truncated.retain(|open| open != file);
+            self.fills(file, data);
             if matches!(file.as_str(), "/dev/stdout" | "/dev/stderr" | "/dev/tty")
                 || matches!(word, "/dev/stdout" | "/dev/stderr")
             {
@@ -168,6 +169,16 @@ impl Analyzer<'_> {
                 let data = if kept.len() > LONGEST_KEPT { value::blur(&kept) } else { kept };
                 self.change(file, Change::File { data, moved_from });
             }
+        }
+    }
+
+    /// Reports the text that a write puts in the file `word`, where that is wanted.
+    pub fn fills(&mut self, word: &str, data: &str) {
+        if self.wanted.written_text
+            && let Some(file) = self.local(word, Follow::Link)
+        {
+            let text = self.read_in(data);
+            self.emit(Effect::Text { file, text });
         }
     }
 
@@ -285,6 +296,7 @@ impl Analyzer<'_> {
             self.origins(&data).any(|origin| matches!(origin, Origin::Contents(old) if *old == file));
         self.overwrite(&file, if reworked { Writing::Edit } else { Writing::Replace });
         self.leak(&data, &Sink::File(file.clone()));
+        self.fills(&file, &data);
         let certain = self.certain_kind(&source).is_some()
             && path::parent(&file).is_some_and(|folder| self.can_fill(folder));
         self.status = if certain { Status::Succeeds } else { Status::Either };

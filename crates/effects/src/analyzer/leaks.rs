@@ -5,12 +5,18 @@ use shell::{Variables, value};
 use super::disk::{Change, Source};
 use super::{Analyzer, Origin};
 use crate::effect::{Effect, Secret, Sink};
+use crate::options::listed;
 use crate::secrets;
+
+/// These show a file for reading, where a search or a count shows only something about it.
+const VIEWERS: &str = "cat bat head tail less more nl sed Read";
 
 impl Analyzer<'_> {
     /// Whether the world's file is a secret: by its name, or because the session copied one into it.
     pub fn is_secret(&self, file: &str) -> bool {
-        secrets::is_secret_file(file) || secrets::is_secret_folder(file) || self.world.remembered(file).secret
+        secrets::is_secret_file(file)
+            || secrets::is_secret_folder(file)
+            || self.world.holds_copied_secret(file)
     }
 
     /// Like [`Self::is_secret`], but counting what this call has copied or written there.
@@ -86,6 +92,13 @@ impl Analyzer<'_> {
     /// `text` reaches the model.
     pub fn show(&mut self, text: &str) {
         self.leak(text, &Sink::Model);
+        for index in value::tags(text) {
+            if let Some((Origin::Contents(file), span, by)) = self.origins.get(index)
+                && listed(VIEWERS, by)
+            {
+                self.emit_at(*span, by.clone(), Effect::Show(file.clone()));
+            }
+        }
     }
 
     /// `text` is bound for people.
@@ -93,6 +106,12 @@ impl Analyzer<'_> {
         self.leak(text, &Sink::Message);
         let text = self.read_in(text);
         self.emit(Effect::Message { text });
+    }
+
+    /// `text` hands work to another agent.
+    pub fn delegate(&mut self, text: &str) {
+        let brief = self.read_in(text);
+        self.emit(Effect::Delegate { brief });
     }
 
     /// Connects to `address` (a URL or a host), and returns a value that stands for what comes back.

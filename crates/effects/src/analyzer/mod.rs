@@ -20,9 +20,10 @@ pub use leaks::host_of;
 pub use origin::Origin;
 pub use scripts::Script;
 use shell::syntax::Span;
-use shell::{Site, Status};
+use shell::{Manner, Site, Status};
 use world::World;
 
+use crate::Wanted;
 use crate::effect::{Act, Caused, Effect, Writing};
 
 /// Steps (commands walked, mostly) for one call. Scripts on disk get only the first part, so that a
@@ -32,6 +33,7 @@ const MOST_STEPS_IN_SCRIPTS: usize = 40_000;
 
 pub struct Analyzer<'w> {
     pub world: &'w dyn World,
+    pub wanted: Wanted<'w>,
     pub site: Site,
     /// What the command being analysed is known to end with.
     pub status: Status,
@@ -46,6 +48,8 @@ pub struct Analyzer<'w> {
     /// Each with the span and the program that it came from.
     origins: Vec<(Origin, Span, Rc<str>)>,
     effects: Vec<Caused>,
+    /// Where the current program stands in `effects`.
+    running: Option<usize>,
     /// The bit that stands for the current command's success, once something has asked for one.
     proves: u64,
     proofs: u32,
@@ -69,7 +73,15 @@ impl<'w> Analyzer<'w> {
         let cwd = shell::value::from_text(cwd).into();
         Self {
             world,
-            site: Site { cwd, span: Span::default(), proven: 0, reachable: true, depth: 0 },
+            wanted: Wanted::default(),
+            site: Site {
+                cwd,
+                span: Span::default(),
+                proven: 0,
+                reachable: true,
+                depth: 0,
+                manner: Manner::default(),
+            },
             status: Status::Either,
             loaded_secrets: false,
             git: Default::default(),
@@ -80,6 +92,7 @@ impl<'w> Analyzer<'w> {
             disk: disk::Disk::default(),
             origins: Vec::new(),
             effects: Vec::new(),
+            running: None,
             proves: 0,
             proofs: 0,
             steps: 0,
@@ -100,21 +113,35 @@ impl<'w> Analyzer<'w> {
         self.emit_at(self.site.span, self.by.clone(), effect);
     }
 
-    fn emit_at(&mut self, span: Span, by: Rc<str>, effect: Effect) {
+    /// Reports a program, and runs `body` for what it does.
+    pub fn as_program<T>(&mut self, words: Vec<String>, known: bool, body: impl FnOnce(&mut Self) -> T) -> T {
+        let place = self.emit_at(self.site.span, self.by.clone(), Effect::Run { words, known });
+        let outer = self.running;
+        self.running = place.or(outer);
+        let result = body(self);
+        self.running = outer;
+        result
+    }
+
+    /// Returns where the effect stands, unless it is left out.
+    fn emit_at(&mut self, span: Span, by: Rc<str>, effect: Effect) -> Option<usize> {
         // A script's other branches are not this call's business. In the call's own text they are, but
         // for the guarded write of `[ -f x ] || cp y x`.
         let guarded = matches!(effect, Effect::Write { how: Writing::Replace, .. });
         if !self.site.reachable && (self.script.is_some() || guarded) {
-            return;
+            return None;
         }
         if self.elsewhere.as_ref().is_some_and(|place| place.throwaway) && stays_inside(&effect) {
-            return;
+            return None;
         }
         let remote = self.elsewhere.as_ref().map(|place| place.name.clone());
-        let caused = Caused { effect, span, by, script: self.script.clone(), remote };
-        if !self.effects.iter().rev().take(8).any(|earlier| *earlier == caused) {
+        let (script, cwd, manner) = (self.script.clone(), self.site.cwd.clone(), self.site.manner);
+        let caused = Caused { effect, span, by, script, remote, cwd, manner, parent: self.running };
+        let mut recent = (0..self.effects.len()).rev().take(8);
+        recent.find(|&place| repeats(&caused, &self.effects[place])).or_else(|| {
             self.effects.push(caused);
-        }
+            Some(self.effects.len() - 1)
+        })
     }
 
     /// `what` completes "would ...".
@@ -174,6 +201,19 @@ impl<'w> Analyzer<'w> {
         (self.elsewhere, self.site.cwd) = outer;
         self.status = Status::Either;
         result
+    }
+}
+
+/// Whether `new` adds nothing to `old`.
+fn repeats(new: &Caused, old: &Caused) -> bool {
+    match new.effect {
+        // What is shipped depends on all that came before.
+        Effect::Push { .. } | Effect::Act { act: Act::Deploy | Act::Publish | Act::Ship, .. } => false,
+        Effect::Run { .. } => new == old,
+        _ => {
+            (&new.effect, new.span, &new.by, &new.script, &new.remote)
+                == (&old.effect, old.span, &old.by, &old.script, &old.remote)
+        }
     }
 }
 

@@ -87,15 +87,8 @@ impl Analyzer<'_> {
         match origin {
             Origin::List(words) => Some(words.to_vec()),
             Origin::Found(search, action) => Some(search.paths(self, *action)),
-            Origin::Contents(file) if !self.is_secret(file) => {
-                let text = self.world.read(file).ok()?;
-                Some(
-                    value::from_text(&text)
-                        .lines()
-                        .filter(|line| !line.is_empty())
-                        .map(String::from)
-                        .collect(),
-                )
+            Origin::Contents(file) => {
+                Some(self.lines_of(file)?.into_iter().filter(|line| !line.is_empty()).collect())
             }
             Origin::Names(folder) => {
                 let names = self.children(folder).ok()?.into_iter().map(|(name, _)| name);
@@ -122,14 +115,23 @@ impl Analyzer<'_> {
         }
     }
 
+    fn lines_of(&self, file: &str) -> Option<Vec<String>> {
+        if self.is_secret(file) {
+            return None;
+        }
+        Some(value::from_text(&self.world.read(file).ok()?).lines().map(String::from).collect())
+    }
+
     /// `text` with the files whose contents it stands for read in. Secret files stay closed.
     pub fn read_in(&mut self, text: &str) -> String {
         let mut whole = text.to_owned();
         for hole in value::holes(text) {
-            if let Some(origin @ (Origin::Contents(_) | Origin::List(_))) =
-                self.sole_origin(&hole.to_string())
-                && let Some(lines) = self.items(&origin)
-            {
+            let lines = match self.sole_origin(&hole.to_string()) {
+                Some(Origin::Contents(file)) => self.lines_of(&file),
+                Some(Origin::List(words)) => Some(words.to_vec()),
+                _ => None,
+            };
+            if let Some(lines) = lines {
                 whole = whole.replace(hole, &lines.join("\n"));
             }
         }

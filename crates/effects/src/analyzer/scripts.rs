@@ -149,7 +149,7 @@ impl Analyzer<'_> {
     /// Whether this call or an earlier one of the session wrote the file `word`.
     pub fn is_just_written(&self, word: &str) -> bool {
         self.local(word, Follow::Link)
-            .is_some_and(|file| self.written_text(&file).is_some() || self.world.remembered(&file).written)
+            .is_some_and(|file| self.written_text(&file).is_some() || self.world.was_written(&file))
     }
 
     /// The first line of the file `word`, where it is text.

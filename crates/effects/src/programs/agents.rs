@@ -3,8 +3,9 @@
 use shell::value;
 
 use super::Call;
+use super::filters::input;
 use crate::analyzer::Analyzer;
-use crate::effect::{Act, Effect};
+use crate::effect::Act;
 use crate::options::{Options, listed};
 
 /// Variables that switch hooks off, move the settings that hold them, or open a panic window.
@@ -12,10 +13,13 @@ const UNHOOKING: &str = "SHUTGATE_PANIC_UNTIL SHUTGATE_PANIC_REASON CLAUDE_CODE_
     CLAUDE_CODE_SHELL_PREFIX CODEX_HOME GEMINI_CLI_HOME GEMINI_CLI_SYSTEM_SETTINGS_PATH COPILOT_HOME OPENCODE_PURE \
     OPENCODE_CONFIG_DIR XDG_CONFIG_HOME HOME";
 
+const VALUED: &str = "--cwd --reason --minutes --name --instance --grace --to --folder --host --role --seat \
+    --prompt --run --schedule --every --at --zone";
+
 pub fn shutgate(analyzer: &mut Analyzer, call: &Call) -> String {
     let (own, command) =
         call.arguments.split_at(call.arguments.iter().take_while(|word| *word != "--").count());
-    let options = Options::new(own, "--cwd --reason --minutes --name --instance --grace");
+    let options = Options::new(own, VALUED);
     if options.has_whole("--help -h")
         || (options.has_whole("--dry-run") && options.operand(0) == Some("uninstall"))
     {
@@ -26,16 +30,24 @@ pub fn shutgate(analyzer: &mut Analyzer, call: &Call) -> String {
         "approve" | "deny" | "factor" | "uninstall" | "dash" => true,
         "panic" => !listed("status off", second),
         "policy" => listed("apply rollback trust", second) || !value::is_known(second),
-        "ship" => second == "accept-risk",
-        "keeper" | "seat" => listed("stop restart retire uninstall", second),
+        "ship" => second == "accept-risk" || !value::is_known(second),
+        "keeper" => listed("stop restart uninstall run install revive", second) || !value::is_known(second),
+        // A host's own flags could switch its hooks off, and the keeper runs a cron's command unjudged.
+        "seat" if second == "add" => command.len() > 1,
+        "seat" => listed("stop restart retire attach", second) || !value::is_known(second),
+        "cron" => options.has_whole("--run"),
         verb => !value::is_known(verb),
     };
     if for_person {
         analyzer.act(Act::ForPerson, format!("run shutgate {}", options.operands.join(" ")));
     }
     match (verb, second) {
-        ("ship", "run") => analyzer.act(Act::Deploy, "deploy to production"),
-        ("send", _) => analyzer.message(&(options.operands_from(1).join(" ") + call.stdin)),
+        ("ship", "check") => analyzer.act(Act::ShipCheck, "run the policy's check"),
+        ("ship", "run") => analyzer.act(Act::ShipRun, "deploy to production"),
+        ("send", _) => {
+            let text = Options::new(call.arguments, VALUED).operands_from(1).join(" ");
+            analyzer.message(&(text + call.stdin));
+        }
         ("job", "run") => {
             return steps(
                 analyzer,
@@ -72,7 +84,7 @@ pub fn hook(analyzer: &mut Analyzer, _: &Call) -> String {
 }
 
 pub fn host(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("--settings --setting-sources --disable --enable -c --config --model -m");
+    let options = call.options("--settings --setting-sources --disable --enable -c --config --model -m --output-format --permission-mode");
     if options.has_whole("--help -h --version -v -V") {
         return value::unknown();
     }
@@ -105,10 +117,39 @@ pub fn host(analyzer: &mut Analyzer, call: &Call) -> String {
     {
         let brief =
             options.operands.iter().filter(|word| !listed("exec run", word)).copied().chain([call.stdin]);
-        let brief = analyzer.read_in(&brief.collect::<Vec<_>>().join("\n"));
-        analyzer.emit(Effect::Delegate { brief });
+        analyzer.delegate(&brief.collect::<Vec<_>>().join("\n"));
     }
     value::unknown()
+}
+
+/// The text that a command hands on, where the policy says that it sends a message or a brief.
+pub fn handed_over(analyzer: &mut Analyzer, words: &[String], call: &Call) {
+    let [is_message, is_brief] = [analyzer.wanted.messages, analyzer.wanted.briefs]
+        .map(|picks| picks.is_some_and(|picks| picks(words)));
+    if !is_message && !is_brief {
+        return;
+    }
+    let (mut texts, mut flag) = (Vec::new(), "");
+    for word in call.arguments {
+        let mut text = word.as_str();
+        if word.starts_with('-') && !word.split('=').next().unwrap_or(word).contains(char::is_whitespace) {
+            (flag, text) = word.split_once('=').unwrap_or((word, ""));
+            if text.is_empty() {
+                continue;
+            }
+        }
+        let names_a_file = std::mem::take(&mut flag).ends_with("file") || text.starts_with('@');
+        let file = text.trim_start_matches('@');
+        if names_a_file && analyzer.kind(file).is_some() {
+            texts.push(input(analyzer, call, &[file]));
+        } else if text.contains(char::is_whitespace) || !value::is_known(text) {
+            texts.push(text.to_owned());
+        }
+    }
+    texts.extend((!call.stdin.is_empty()).then(|| call.stdin.into()));
+    // Single words are verbs and recipients, unless they are all that there is.
+    let text = if texts.is_empty() { call.options("").operands.join(" ") } else { texts.join("\n") };
+    if is_message { analyzer.message(&text) } else { analyzer.delegate(&text) }
 }
 
 /// Whether a Codex setting is about hooks, or about the terminals whose input no hook sees.

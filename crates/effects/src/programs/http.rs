@@ -6,7 +6,7 @@ use world::path;
 use super::Call;
 use super::filters::input;
 use crate::analyzer::{Analyzer, host_of};
-use crate::effect::{Act, Effect, Secret};
+use crate::effect::{Act, Effect, Pushed, Secret};
 use crate::options::{Options, listed};
 use crate::secrets::{self, words};
 
@@ -37,7 +37,10 @@ pub fn judge_request(analyzer: &mut Analyzer, method: &str, url: &str, body: &st
         analyzer.act(Act::Hosting, format!("change the protection, secrets or visibility of {route}"));
     } else if let Some((_, branch)) = route.split_once("/git/refs/heads/") {
         let overwrites = method == "DELETE" || squeezed.contains("force");
-        analyzer.emit(Effect::Push { repo: None, branch: Some(branch.into()), overwrites });
+        let source = if method == "DELETE" { Pushed::Nothing } else { Pushed::Unknown };
+        analyzer.emit(Effect::Push { repo: None, branch: Some(branch.into()), overwrites, source });
+    } else if route.ends_with("/merge") && (route.contains("/pulls/") || route.contains("/merge_requests/")) {
+        analyzer.act(Act::Ship, "merge a pull request");
     } else if route.contains("repos/") && route.split('/').any(|part| listed(TRIVIA, part)) {
     } else if method == "DELETE" || is_destructive(path::name(route)) || mutates_destructively(&body) {
         analyzer.act(Act::DestroyResource, format!("delete through {route}"));

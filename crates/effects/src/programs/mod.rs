@@ -27,7 +27,6 @@ pub use databases::run_sql;
 pub use searching::search_by_name;
 
 use crate::analyzer::{Analyzer, Origin};
-use crate::effect::Effect;
 use crate::options::Options;
 
 /// One run of a program.
@@ -64,9 +63,19 @@ pub fn run(analyzer: &mut Analyzer, program: &str, call: &Call) -> String {
     let reader = reader(&name);
     let known = reader.is_some() || wrappers::knows(&name) || table::knows(&name);
     analyzer.blame(&name);
-    let words = std::iter::once(program.to_owned()).chain(call.arguments.iter().cloned()).collect();
-    analyzer.emit(Effect::Run { words, known });
+    let words: Vec<String> =
+        std::iter::once(program.to_owned()).chain(call.arguments.iter().cloned()).collect();
+    agents::handed_over(analyzer, &words, call);
+    analyzer.as_program(words, known, |analyzer| follow(analyzer, program, reader, known, call))
+}
 
+fn follow(
+    analyzer: &mut Analyzer,
+    program: &str,
+    reader: Option<Reader>,
+    known: bool,
+    call: &Call,
+) -> String {
     let in_bin =
         path::parent(program).is_some_and(|folder| matches!(path::name(folder), "bin" | ".bin" | "sbin"));
     if program.contains('/')

@@ -8,6 +8,7 @@ mod disk;
 mod git;
 mod places;
 mod processes;
+mod snapshot;
 mod witness;
 
 use std::cell::OnceCell;
@@ -15,11 +16,14 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use store::Store;
+use store::keeper::{DEFAULT_INSTANCE, Instance};
 use store::session::Session;
 use world::{
-    Branches, Change, Child, Entry, Fact, History, Memory, Places, Process, ProcessQuery, World, path,
+    Branches, Caller, Change, Check, Child, Clearance, Entry, Fact, History, Memory, Places, Process,
+    ProcessQuery, Snapshot, Unknown, World, path,
 };
 
+use self::cache::Cache;
 use self::disk::Disk;
 use self::git::Git;
 use self::processes::Processes;
@@ -29,16 +33,19 @@ pub struct Machine {
     shared: Rc<Shared>,
     start: String,
     session: Option<Session>,
+    caller: Caller,
     places: OnceCell<Places>,
     memories: OnceCell<HashMap<String, Memory>>,
 }
 
 /// What does not depend on where a session started.
 struct Shared {
+    store: Store,
     home: String,
     disk: Disk,
     git: Git,
     processes: Processes,
+    snapshots: Cache<Check, Fact<Snapshot>>,
     environment: OnceCell<Vec<(String, String)>>,
 }
 
@@ -49,7 +56,9 @@ impl Machine {
         let home = store.home().to_string_lossy().into_owned();
         let shared = Shared {
             git: Git::new(&home),
+            store: store.clone(),
             home,
+            snapshots: Cache::default(),
             disk: Disk::default(),
             processes: Processes::new(session),
             environment: OnceCell::new(),
@@ -63,7 +72,33 @@ impl Machine {
     }
 
     fn over(shared: Rc<Shared>, session: Option<Session>, start: &str) -> Self {
-        Self { shared, start: start.into(), session, places: OnceCell::new(), memories: OnceCell::new() }
+        Self {
+            shared,
+            start: start.into(),
+            session,
+            caller: Caller::default(),
+            places: OnceCell::new(),
+            memories: OnceCell::new(),
+        }
+    }
+
+    pub fn called_by(self, caller: Caller) -> Self {
+        Self { caller, ..self }
+    }
+
+    pub fn session(&self) -> Option<&Session> {
+        self.session.as_ref()
+    }
+
+    /// A `git` that runs nothing else, whatever the repository's configuration says.
+    pub fn git_command(&self, repo: &str, arguments: &[&str]) -> Fact<std::process::Command> {
+        self.shared.git.command(repo, arguments)
+    }
+
+    fn remembered(&self, path: &str) -> Memory {
+        let Some(session) = &self.session else { return Memory::default() };
+        let memories = self.memories.get_or_init(|| session.memories().unwrap_or_default());
+        memories.get(path).copied().unwrap_or_default()
     }
 
     /// `SHUTGATE_SEAT`, else [`Machine::project_name`].
@@ -149,9 +184,68 @@ impl World for Machine {
         self.shared.processes.matching(query)
     }
 
-    fn remembered(&self, path: &str) -> Memory {
-        let Some(session) = &self.session else { return Memory::default() };
-        let memories = self.memories.get_or_init(|| session.memories().unwrap_or_default());
-        memories.get(path).copied().unwrap_or_default()
+    fn holds_copied_secret(&self, path: &str) -> bool {
+        self.remembered(path).secret
     }
+
+    fn was_written(&self, path: &str) -> bool {
+        self.remembered(path).written
+    }
+
+    fn caller(&self) -> Caller {
+        self.caller
+    }
+
+    fn now(&self) -> i64 {
+        jiff::Timestamp::now().as_second()
+    }
+
+    fn free_disk(&self, folder: &str) -> Fact<u64> {
+        let disk = rustix::fs::statvfs(folder).map_err(unknown)?;
+        Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
+    fn used_swap(&self) -> Fact<u64> {
+        sys::swap::used().map_err(unknown)
+    }
+
+    fn spent(&self, project: Option<&str>) -> Fact<f64> {
+        let totals = store::spend::totals(&self.shared.store).map_err(unknown)?;
+        // Read from its digits, as a cap is, so that equal amounts stay equal.
+        project.map_or(totals.all, |project| totals.of_project(project)).to_string().parse().map_err(unknown)
+    }
+
+    fn mismatched_accounts(&self) -> Fact<Vec<String>> {
+        store::keeper::mismatched_accounts(&self.shared.store).map_err(unknown)
+    }
+
+    fn keeper_has_telegram(&self) -> bool {
+        let store = &self.shared.store;
+        let has_it = |instance: Instance| {
+            let text = self.read(&instance.config_path().to_string_lossy()).unwrap_or_default();
+            text.trim_start_matches('\u{feff}')
+                .parse()
+                .is_ok_and(|keys: toml::Table| keys.contains_key("telegram"))
+        };
+        Instance::new(store, DEFAULT_INSTANCE)
+            .into_iter()
+            .chain(Instance::all(store).unwrap_or_default())
+            .any(has_it)
+    }
+
+    fn snapshot(&self, check: &Check) -> Fact<Snapshot> {
+        self.shared.snapshots.get(check, || snapshot::take(&self.shared.git, check))
+    }
+
+    fn clearances(&self, check: &Check) -> Fact<Vec<Clearance>> {
+        store::ship::clearances(&self.shared.store, check).map_err(unknown)
+    }
+
+    fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>> {
+        Ok(self.shared.git.commit(repo, revision)?.map(|(commit, _)| commit))
+    }
+}
+
+fn unknown(cause: impl ToString) -> Unknown {
+    Unknown(cause.to_string())
 }

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use policy::config::Size;
 use world::{
-    Branches, Change, Child, Entry, Fact, History, Memory, Places, Process, ProcessQuery, State, Unknown,
-    World, path,
+    Branches, Caller, Change, Check, Child, Clearance, Entry, Fact, History, Places, Process, ProcessQuery,
+    Snapshot, State, Unknown, World, path,
 };
 
 /// How many items of a long answer are named.
@@ -163,7 +164,59 @@ impl World for Witness<'_> {
         self.note(question, self.world.processes(query), |processes| some_of(processes, row))
     }
 
-    fn remembered(&self, path: &str) -> Memory {
-        self.world.remembered(path)
+    fn holds_copied_secret(&self, path: &str) -> bool {
+        self.world.holds_copied_secret(path)
+    }
+
+    fn was_written(&self, path: &str) -> bool {
+        self.world.was_written(path)
+    }
+
+    fn caller(&self) -> Caller {
+        self.world.caller()
+    }
+
+    fn now(&self) -> i64 {
+        self.world.now()
+    }
+
+    fn free_disk(&self, folder: &str) -> Fact<u64> {
+        self.note(format!("free disk at {folder}"), self.world.free_disk(folder), |&bytes| Size(bytes).into())
+    }
+
+    fn used_swap(&self) -> Fact<u64> {
+        self.note("swap in use".into(), self.world.used_swap(), |&bytes| Size(bytes).into())
+    }
+
+    fn spent(&self, project: Option<&str>) -> Fact<f64> {
+        self.note(format!("spent in {}", project.unwrap_or("all")), self.world.spent(project), f64::to_string)
+    }
+
+    fn mismatched_accounts(&self) -> Fact<Vec<String>> {
+        self.note("accounts with another identity".into(), self.world.mismatched_accounts(), |accounts| {
+            some_of(accounts, String::clone)
+        })
+    }
+
+    fn keeper_has_telegram(&self) -> bool {
+        self.world.keeper_has_telegram()
+    }
+
+    fn snapshot(&self, check: &Check) -> Fact<Snapshot> {
+        self.note(format!("hash of {}", check.root), self.world.snapshot(check), |now| {
+            format!("{:.12}", now.hash)
+        })
+    }
+
+    fn clearances(&self, check: &Check) -> Fact<Vec<Clearance>> {
+        self.note(format!("ship checks of {}", check.root), self.world.clearances(check), |all| {
+            some_of(all, |clearance| format!("{:.12} {:?}", clearance.hash, clearance.standing))
+        })
+    }
+
+    fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>> {
+        self.note(format!("commit of {revision}"), self.world.commit(repo, revision), |commit| {
+            format!("{:.12}", commit.as_deref().unwrap_or("none"))
+        })
     }
 }

@@ -15,6 +15,7 @@ pub enum FaultKind {
     Deadline,
     Crash,
     PolicyIntegrity,
+    Keeper,
     Record,
     Store,
 }
@@ -34,6 +35,7 @@ impl FaultKind {
             FaultKind::Deadline => "deadline",
             FaultKind::Crash => "crash",
             FaultKind::PolicyIntegrity => "policy_integrity",
+            FaultKind::Keeper => "keeper",
             FaultKind::Record => "record",
             FaultKind::Store => "store",
         }

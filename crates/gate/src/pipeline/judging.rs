@@ -14,6 +14,9 @@ use crate::switches;
 /// As much as a main thread has.
 const STACK_SIZE: usize = 8 << 20;
 
+const START_THE_KEEPER: &str = "The owner can run `shutgate keeper start`, or take `require_keeper` out of the \
+                                policy and run `shutgate policy apply`.";
+
 pub struct Judged {
     pub decision: Decision,
     /// A question can be left to the host's own prompt.
@@ -27,6 +30,10 @@ pub fn judge(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fa
 fn decide(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fault> {
     switches::provoke_fault();
     let judge = Judge::load(store, machine, machine.seat())?;
+    if judge.settings().require_keeper && !store::keeper::is_beating(store, jiff::Timestamp::now()) {
+        let problem = "the policy requires the keeper, and its heartbeat is stale";
+        return Err(Fault::new(FaultKind::Keeper, problem).with_way_out(START_THE_KEEPER));
+    }
     let host_prompts = match call.prompt {
         Prompt::Nobody => false,
         Prompt::Bypassed => judge.settings().approvals.host_prompt_in_bypass,

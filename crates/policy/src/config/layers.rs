@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use effects::ToolCall;
 use world::World;
 
+use super::guards::SHARED_KEYS;
 use super::layer::{self, Written};
 use super::settings::VERDICT_KEYS;
 use super::tailor::Reach;
-use super::{Layer, Policy, Settings, Tailoring, pattern};
+use super::{Guards, Layer, Policy, Settings, Ship, Tailoring, pattern};
 use crate::{Decision, Finding, Level, Release};
 
 /// A file that does not exist is an empty layer.
@@ -70,12 +71,24 @@ impl Layers {
             for floor in floors.iter().filter(|floor| !floor.is_empty()) {
                 // A floor's silence on a section leaves that section to the owner.
                 let mut owners = self.approved.lay_over(Written::new(), seat);
-                owners.retain(|key, _| !VERDICT_KEYS.contains(&key.as_str()));
+                // A guard that it does not name is no business of its own, whose levels it would not know.
+                let own = floor.lay_over(Written::new(), seat);
+                owners.retain(|key, _| {
+                    !VERDICT_KEYS.contains(&key.as_str())
+                        && (own.contains_key(key) || !SHARED_KEYS.contains(&key.as_str()))
+                });
                 let written = floor.lay_over(owners, seat);
                 let reach = if written.contains_key("mode") { Reach::Everything } else { Reach::WhatItNames };
                 in_force.add(&written, &[floor], reach, world);
             }
         }
+        let mut ships = Vec::new();
+        for guards in in_force.policies.iter().filter_map(|policy| policy.guards.as_deref()) {
+            if guards.ship != Ship::default() && !ships.contains(&guards.ship) {
+                ships.push(guards.ship.clone());
+            }
+        }
+        in_force.policies.iter_mut().for_each(|policy| policy.ships.clone_from(&ships));
         in_force
     }
 }
@@ -92,6 +105,8 @@ impl InForce {
             build_folders: std::mem::take(&mut settings.build_folders),
             protected_branches: std::mem::take(&mut settings.protected_branches),
             known_hosts: std::mem::take(&mut settings.known_hosts),
+            guards: Guards::of(&settings),
+            ships: Vec::new(),
             tailoring: Tailoring {
                 rules: std::mem::take(&mut settings.rules),
                 exceptions: std::mem::take(&mut settings.exceptions),
@@ -116,6 +131,11 @@ impl InForce {
 
     pub fn policies(&self) -> &[Policy] {
         &self.policies
+    }
+
+    /// The ship sections in force, the owner's first. Each one's check must pass.
+    pub fn ships(&self) -> &[Ship] {
+        self.policies.first().map_or(&[], |policy| &policy.ships)
     }
 
     pub fn judge(&self, call: &ToolCall, world: &dyn World) -> Decision {

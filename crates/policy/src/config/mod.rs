@@ -9,20 +9,24 @@
 
 mod built_in;
 mod custom;
+mod guards;
 mod layer;
 mod layers;
 mod loosening;
 pub mod pattern;
 mod problem;
 mod settings;
+mod size;
 mod tailor;
 mod validate;
 
+pub use guards::*;
 pub use layer::Layer;
 pub use layers::{InForce, Layers};
 pub use loosening::{loosenings, loosenings_from};
 pub use problem::{Problem, suggestion};
 pub use settings::*;
+pub use size::Size;
 pub use tailor::Tailoring;
 
 /// The settings that rules consult, for one seat. Paths are absolute.
@@ -39,6 +43,10 @@ pub struct Policy {
     pub protected_branches: Vec<String>,
     /// Network hosts that `strict` does not ask about, as glob patterns.
     pub known_hosts: Vec<String>,
+    /// `None` where all are off.
+    pub guards: Option<Box<Guards>>,
+    /// What `shutgate ship` would run under any policy in force, since each of them must judge all of it.
+    pub ships: Vec<Ship>,
     /// What [`Policy::tailor`] does to the rules' findings.
     pub tailoring: Tailoring,
 }

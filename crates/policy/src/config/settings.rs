@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Accounts, Brief, FutureTime, Lanes, Lint, Room, Ship, Spend};
 use crate::Level;
 
 /// A Shutgate policy. Paths are absolute, start with `~/`, or are relative to the project.
@@ -37,10 +38,21 @@ pub struct Settings {
     pub approvals: Approvals,
     /// `shutgate policy apply` loosens only once an auditor has passed that exact text.
     pub require_audit: bool,
+    /// Every call is blocked while no keeper's heartbeat is fresh.
+    pub require_keeper: bool,
+
+    pub ship: Ship,
+    pub lint: Lint,
+    pub brief: Brief,
+    pub future_time: FutureTime,
+    pub accounts: Accounts,
+    pub lanes: Lanes,
+    pub room: Room,
+    pub spend: Spend,
 }
 
 /// The keys that shape verdicts. They are never merged: a call is judged under each policy in turn.
-pub(super) const VERDICT_KEYS: [&str; 8] = [
+pub(super) const VERDICT_KEYS: [&str; 9] = [
     "mode",
     "guarded",
     "scratch",
@@ -49,6 +61,7 @@ pub(super) const VERDICT_KEYS: [&str; 8] = [
     "known_hosts",
     "rules",
     "exceptions",
+    "ship",
 ];
 
 impl Settings {
@@ -70,9 +83,27 @@ impl Settings {
             seats: _,
             approvals,
             require_audit,
+            require_keeper,
+            ship,
+            lint,
+            brief,
+            future_time,
+            accounts,
+            lanes,
+            room,
+            spend,
         } = self;
         approvals.host_prompt_in_bypass &= other.approvals.host_prompt_in_bypass;
         *require_audit |= other.require_audit;
+        *require_keeper |= other.require_keeper;
+        ship.tighten(&other.ship);
+        lint.tighten(&other.lint);
+        brief.tighten(&other.brief);
+        future_time.tighten(&other.future_time);
+        accounts.tighten(&other.accounts);
+        lanes.tighten(&other.lanes);
+        room.tighten(&other.room);
+        spend.tighten(&other.spend);
     }
 
     pub fn schema() -> serde_json::Value {

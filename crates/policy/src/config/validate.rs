@@ -7,7 +7,9 @@ use shell::pattern::{is_pattern, matches};
 use world::fake::{Fake, PROJECT};
 
 use super::custom::CustomRules;
-use super::{CustomRule, Mode, Policy, ReleasedBy, RuleLevel, Settings, Tailoring, built_in, suggestion};
+use super::{
+    CustomRule, Mode, Policy, ReleasedBy, RuleLevel, Settings, Ship, Tailoring, built_in, suggestion,
+};
 use crate::Level;
 
 /// The keys that lead to what is wrong, and what is.
@@ -77,6 +79,7 @@ fn scope(settings: &Settings, codes: &[String]) -> Checked {
     each("known_hosts", &settings.known_hosts, |host| {
         host.contains('/').then_some("must be a host's name, not an address")
     })?;
+    guards(settings)?;
     for (pattern, setting) in &settings.rules {
         let lowers = setting.level.is_some_and(|level| level < RuleLevel::Block)
             || setting.release == Some(ReleasedBy::Token);
@@ -101,6 +104,58 @@ fn scope(settings: &Settings, codes: &[String]) -> Checked {
         under("exceptions", number, checked)?;
     }
     Ok(())
+}
+
+fn guards(settings: &Settings) -> Checked {
+    let Settings { ship, lint, brief, future_time, accounts, lanes, room, spend, .. } = settings;
+    let within = |section: &str, checked: Checked| {
+        checked.map_err(|(keys, message)| ([vec![section.into()], keys].concat(), message))
+    };
+    let patterns = [
+        ("lint", "commands", &lint.commands),
+        ("brief", "commands", &brief.commands),
+        ("accounts", "blocked", &accounts.blocked),
+        ("accounts", "sign_in", &accounts.sign_in),
+        ("lanes", "waits", &lanes.waits),
+        ("lanes", "long", &lanes.long),
+        ("room", "heavy", &room.heavy),
+        ("spend", "paid", &spend.paid),
+    ];
+    for (section, key, patterns) in patterns {
+        within(section, each(key, patterns, |_| None))?;
+    }
+    within("future_time", each("paths", &future_time.paths, path_problem))?;
+    for (key, amount) in [("cap", spend.cap), ("ceiling", spend.ceiling)] {
+        let is_money = amount.is_none_or(|amount| amount.is_finite() && amount >= 0.0);
+        within("spend", require(is_money, key, format!("`{key}` must be an amount, and not negative")))?;
+    }
+    within("ship", ship_section(ship))
+}
+
+fn ship_section(ship: &Ship) -> Checked {
+    let Ship { check, report, preview, check_preview, promote, production, only_run: _ } = ship;
+    // Each with the key that it is of no use without.
+    let keys = [
+        ("check", check, "check", check),
+        ("report", report, "check", check),
+        ("preview", preview, "promote", promote),
+        ("check_preview", check_preview, "preview", preview),
+        ("promote", promote, "production", production),
+        ("production", production, "promote", promote),
+    ];
+    for (key, text, needs, needed) in keys {
+        let Some(text) = text else { continue };
+        require(!text.trim().is_empty(), key, format!("`{key}` is empty"))?;
+        require(needed.is_some(), key, format!("`{key}` needs `{needs}` beside it"))?;
+    }
+    let is_url = |url: &String| url.starts_with("https://") || url.starts_with("http://");
+    require(
+        production.as_ref().is_none_or(is_url),
+        "production",
+        "`production` must begin with https:// or http://",
+    )?;
+    let is_relative = |file: &String| !file.starts_with(['/', '~', '$']);
+    require(report.as_ref().is_none_or(is_relative), "report", "`report` must be relative to the project")
 }
 
 fn path_problem(path: &str) -> Option<&'static str> {

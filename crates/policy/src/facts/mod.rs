@@ -62,7 +62,7 @@ impl<'c> Facts<'c> {
             Some(repo) => {
                 self.status(repo, script).is_ok_and(|rows| rows.iter().all(|row| row.state == State::Ignored))
             }
-            None => !self.is_scratch(script) && !self.world.remembered(script).written,
+            None => !self.is_scratch(script) && !self.world.was_written(script),
         }
     }
 

@@ -16,7 +16,7 @@ pub static BRANCH: Rule = Rule {
     stops: "git push --force origin main\ngit push origin :main\ngit push -uf origin HEAD\ngit push --mirror",
     passes: "git push\ngit push --force-with-lease origin topic\ngit switch -c topic && git push -f origin HEAD",
     check: |caused, facts| {
-        let Effect::Push { repo, branch, overwrites: true } = &caused.effect else { return None };
+        let Effect::Push { repo, branch, overwrites: true, .. } = &caused.effect else { return None };
         let Some(branch) = branch else {
             return hit("overwrite or delete remote branches that cannot be worked out", "*");
         };
@@ -50,7 +50,7 @@ pub static DEPLOY: Rule = Rule {
     levels: ASKS_UNLESS_LIGHT,
     stops: "npx vercel --prod\nnpm run release\n./scripts/deploy.sh\ncargo publish",
     passes: "vercel deploy\nnpm publish --dry-run\nwrangler dev",
-    check: |caused, _| act_hit(caused, &[Act::Deploy, Act::Publish]),
+    check: |caused, _| act_hit(caused, &[Act::Deploy, Act::Publish, Act::ShipRun]),
 };
 
 pub static DATA: Rule = Rule {

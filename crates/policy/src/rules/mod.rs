@@ -12,7 +12,7 @@ mod work;
 
 use std::collections::HashSet;
 
-use effects::{Act, Caused, Effect, Sink, Target, ToolCall, Writing};
+use effects::{Act, Caused, Discard, Effect, Sink, Target, ToolCall, Writing};
 use shell::value;
 use world::World;
 
@@ -132,7 +132,7 @@ pub fn apply(
                 break;
             }
         }
-        decision.notes.extend(note(&caused.effect));
+        decision.notes.extend(notes(&caused.effect));
     }
     decision.findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
     decision.notes.dedup();
@@ -187,15 +187,16 @@ fn finding(rule: &Rule, hit: Hit, caused: &Caused, facts: &Facts) -> Finding {
     }
 }
 
-fn note(effect: &Effect) -> Option<Note> {
-    let note = match effect {
-        Effect::Read(Target::Path(file)) => Note::Read(file.clone()),
-        Effect::Write { target: Target::Path(file), .. } => Note::Written(file.clone()),
-        Effect::Leak { to: Sink::File(file), .. } => Note::Secret(file.clone()),
-        _ => return None,
+fn notes(effect: &Effect) -> impl Iterator<Item = Note> {
+    let one = std::slice::from_ref;
+    let (note, files): (fn(String) -> Note, &[String]) = match effect {
+        Effect::Show(file) => (Note::Read, one(file)),
+        Effect::Write { target: Target::Path(file), .. } => (Note::Written, one(file)),
+        Effect::Discard { what: Discard::Edits { sweeping: false, paths, .. }, .. } => (Note::Written, paths),
+        Effect::Leak { to: Sink::File(file), .. } => (Note::Secret, one(file)),
+        _ => (Note::Read, &[]),
     };
-    let (Note::Read(file) | Note::Written(file) | Note::Secret(file)) = &note;
-    (value::is_known(file) && !file.starts_with("/dev/")).then_some(note)
+    files.iter().filter(|file| value::is_known(file) && !file.starts_with("/dev/")).cloned().map(note)
 }
 
 #[cfg(test)]

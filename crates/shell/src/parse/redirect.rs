@@ -66,7 +66,8 @@ impl<'a> Parser<'a> {
             self.word("a word after the redirection")?
         };
         let operation = self.operation(operator, target, target_start)?;
-        redirects.push(Redirect { descriptor, operation, span: self.span(start) });
+        let with_errors = operator.starts_with('&');
+        redirects.push(Redirect { descriptor, operation, with_errors, span: self.span(start) });
         Ok(())
     }
 

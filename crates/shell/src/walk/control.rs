@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::expand::names_in;
 use super::state::{ARGUMENTS, CWD, Flow, State, Value};
-use super::{Status, Trouble, Walker};
+use super::{Manner, Status, Trouble, Walker};
 use crate::syntax::{Arm, Command, Connector, Form, Item, List, Part, Pipeline, Word};
 use crate::{pattern, value};
 
@@ -27,7 +27,9 @@ impl Walker<'_> {
             let state = flow.merged();
             if item.background {
                 self.forks += 1;
-                self.shell(state.clone(), |walker, state| walker.item(item, state));
+                self.in_manner(Manner { in_background: true, ..self.manner }, |walker| {
+                    walker.shell(state.clone(), |walker, state| walker.item(item, state))
+                });
                 self.forks -= 1;
 
                 flow = Flow::ok(state);
@@ -284,7 +286,8 @@ impl Walker<'_> {
             }
         }
         let start = state.clone();
-        let end = self.settle(body, state, test);
+        let manner = Manner { repeated: true, ..self.manner };
+        let end = self.in_manner(manner, |walker| walker.settle(body, state, test));
         let flow = self.leave_loop(end);
         let pauses =
             body.iter().any(|item| !item.background && matches!(program(item), Some("sleep" | "wait")));

@@ -71,6 +71,18 @@ pub struct Site {
     pub proven: u64,
     pub reachable: bool,
     pub depth: usize,
+    pub manner: Manner,
+}
+
+/// How a command runs, as whoever waits for the shell sees it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Manner {
+    pub in_background: bool,
+    /// In a loop that may go on for any number of rounds.
+    pub repeated: bool,
+    /// Its output no longer goes to the outermost shell's.
+    pub output_redirected: bool,
+    pub errors_redirected: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -124,6 +136,7 @@ pub fn walk(text: &str, start: Start, runner: &mut dyn Runner) -> String {
         span: start.site.span,
         pinned: start.site.depth > 0,
         depth: start.site.depth,
+        manner: start.site.manner,
         maybe_zsh: start.maybe_zsh,
         as_zsh: false,
         zsh_differs: false,
@@ -148,6 +161,7 @@ struct Walker<'r> {
     /// Inside other text than the outermost, whose spans would mean nothing to the user.
     pinned: bool,
     depth: usize,
+    manner: Manner,
     maybe_zsh: bool,
     /// Words are being expanded a second time, as zsh would.
     as_zsh: bool,
@@ -178,6 +192,7 @@ impl Walker<'_> {
             proven: state.proven,
             reachable: !state.dead,
             depth: self.depth,
+            manner: self.manner,
         });
     }
 
@@ -212,6 +227,13 @@ impl Walker<'_> {
         result
     }
 
+    fn in_manner<T>(&mut self, manner: Manner, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.manner, manner);
+        let result = body(self);
+        self.manner = outer;
+        result
+    }
+
     /// Runs `body` as a shell of its own, whose traps fire when it ends.
     fn shell(&mut self, state: State, body: impl FnOnce(&mut Self, State) -> Flow) -> State {
         let (dead, left) = (state.dead, state.left);
@@ -229,7 +251,7 @@ impl Walker<'_> {
     fn capture<T>(&mut self, dead: bool, body: impl FnOnce(&mut Self) -> T) -> (String, T) {
         let taker_dead = std::mem::replace(&mut self.taker_dead, dead);
         let (outer, doubt) = (std::mem::take(&mut self.output), std::mem::take(&mut self.doubt));
-        let result = body(self);
+        let result = self.in_manner(Manner { output_redirected: true, ..self.manner }, body);
         (self.doubt, self.taker_dead) = (doubt, taker_dead);
         (std::mem::replace(&mut self.output, outer), result)
     }

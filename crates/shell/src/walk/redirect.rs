@@ -1,7 +1,7 @@
 //! Where a command's input comes from and where its output goes.
 
-use super::Walker;
 use super::state::{Flow, State};
+use super::{Manner, Walker};
 use crate::syntax::{List, Operation, Part, Redirect, Word};
 use crate::value;
 
@@ -11,6 +11,26 @@ enum Sink<'t> {
     Process(&'t List),
     Error,
     Nowhere,
+}
+
+/// Where output and errors go once `redirect` is applied.
+fn after(mut manner: Manner, redirect: &Redirect) -> Manner {
+    let redirected = match &redirect.operation {
+        Operation::Write { .. } => true,
+        Operation::Duplicate { target, output: true } => match target.parts.as_slice() {
+            [Part::Bare(number)] if number == "1" => manner.output_redirected,
+            [Part::Bare(number)] if number == "2" => manner.errors_redirected,
+            _ => true,
+        },
+        _ => return manner,
+    };
+    match redirect.descriptor.unwrap_or(1) {
+        1 => manner.output_redirected = redirected,
+        2 => manner.errors_redirected = redirected,
+        _ => {}
+    }
+    manner.errors_redirected |= redirect.with_errors;
+    manner
 }
 
 impl Walker<'_> {
@@ -32,6 +52,8 @@ impl Walker<'_> {
         }
         let outer = stdin.map(|stdin| std::mem::replace(&mut self.stdin, stdin.into()));
         let start = state.clone();
+        let manner = redirects.iter().fold(self.manner, after);
+        let body = |walker: &mut Self, state| walker.in_manner(manner, |walker| body(walker, state));
         let (output, flow) = if sinks.iter().any(|(descriptor, _)| *descriptor == 1) {
             self.capture(start.dead, |walker| body(walker, state))
         } else {

@@ -172,9 +172,9 @@ fn a_session_keeps_the_project_that_it_started_in_and_its_notes() {
     sandbox.sh("git init -q ..");
     assert_eq!(project(None, "../Documents"), Some(format!("{}/Documents", sandbox.home.display())));
 
-    store::session::Session::new(&store, "one").note(&[Note::Read("/a".into())]).unwrap();
-    assert!(Machine::new(&store, Some("one"), "/").remembered("/a").read);
-    assert!(!Machine::new(&store, Some("two"), "/").remembered("/a").read);
+    store::session::Session::new(&store, "one").note(&[Note::Written("/a".into())]).unwrap();
+    assert!(Machine::new(&store, Some("one"), "/").was_written("/a"));
+    assert!(!Machine::new(&store, Some("two"), "/").was_written("/a"));
 }
 
 #[test]

@@ -116,6 +116,10 @@ pub enum EventKind {
     Installed,
     Uninstalled,
     MessageSent,
+    ShipChecked,
+    RiskAccepted,
+    /// `shutgate ship run` has ended, in the way that `details.ending` names.
+    ShipRun,
     AuditorReported,
     /// A write did not finish. `details.text` is what it left.
     TornLine,

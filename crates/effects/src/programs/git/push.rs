@@ -3,7 +3,7 @@
 use shell::value;
 
 use super::{Git, Place};
-use crate::effect::{Act, Effect};
+use crate::effect::{Act, Effect, Pushed};
 use crate::programs::unknown::names_production;
 
 impl Git<'_, '_> {
@@ -19,7 +19,7 @@ impl Git<'_, '_> {
             self.analyzer.act(Act::Deploy, "deploy to production");
         }
         if options.has("--mirror --all --branches --prune") {
-            return self.pushes(None, forced || options.has("--mirror --prune"));
+            return self.pushes(None, forced || options.has("--mirror --prune"), Pushed::Unknown);
         }
         let mut refspecs: Vec<String> =
             options.operands_from(1).iter().flat_map(|refspec| self.analyzer.spread(refspec)).collect();
@@ -28,6 +28,13 @@ impl Git<'_, '_> {
         }
         for refspec in &refspecs {
             let overwrites = forced || refspec.starts_with(['+', ':']);
+            let source = match refspec.trim_start_matches('+').split(':').next().unwrap_or_default() {
+                source if source.is_empty() || options.has("-d --delete") => Pushed::Nothing,
+                source if options.has("--tags") || source.contains('*') || !value::is_known(source) => {
+                    Pushed::Unknown
+                }
+                source => Pushed::Revision(source.into()),
+            };
             let branch = refspec
                 .rsplit(':')
                 .next()
@@ -37,19 +44,20 @@ impl Git<'_, '_> {
             let branches =
                 if matches!(branch, "HEAD" | "@") { self.current_branches() } else { vec![branch.into()] };
             if branches.is_empty() {
-                self.pushes(None, overwrites && self.place != Place::Nothing);
+                self.pushes(None, overwrites && self.place != Place::Nothing, source.clone());
             }
             for branch in branches {
                 self.pushes(
                     Some(branch)
                         .filter(|branch| !branch.starts_with(value::is_hole) && !branch.contains('*')),
                     overwrites,
+                    source.clone(),
                 );
             }
         }
     }
 
-    fn pushes(&mut self, branch: Option<String>, overwrites: bool) {
-        self.analyzer.emit(Effect::Push { repo: self.repo().map(String::from), branch, overwrites });
+    fn pushes(&mut self, branch: Option<String>, overwrites: bool, source: Pushed) {
+        self.analyzer.emit(Effect::Push { repo: self.repo().map(String::from), branch, overwrites, source });
     }
 }

@@ -7,7 +7,7 @@ mod tree;
 
 use std::rc::Rc;
 
-use world::{Branches, Change, Fact, History, Unknown, World};
+use world::{Branches, Change, Fact, History, State, Unknown, World, path};
 
 use self::run::Repo;
 use self::tree::Tree;
@@ -27,6 +27,17 @@ pub struct Git {
     aliases: Cache<String, Fact<Rc<str>>>,
 }
 
+/// A working tree, as its last commit and the paths that this does not speak for.
+pub struct Contents {
+    pub commit: Option<String>,
+    /// Git's hash of that commit's files.
+    pub tree: Option<String>,
+    /// Tracked, and changed or deleted.
+    pub edited: Vec<String>,
+    /// Untracked files, and the repositories within it.
+    pub others: Vec<String>,
+}
+
 impl Git {
     pub fn new(home: &str) -> Self {
         Self {
@@ -43,6 +54,37 @@ impl Git {
 
     fn repo(&self, root: &str) -> Rc<Repo> {
         self.repos.get(root, || Rc::new(Repo::new(root, &self.home)))
+    }
+
+    pub fn command(&self, root: &str, arguments: &[&str]) -> Fact<std::process::Command> {
+        Ok(self.repo(root).query(arguments)?.git)
+    }
+
+    /// The hashes of the commit that `revision` names, and of its files.
+    pub fn commit(&self, root: &str, revision: &str) -> Fact<Option<(String, String)>> {
+        let revision = format!("{revision}^{{commit}}");
+        let lines =
+            self.log(root, &["-1", "--format=%H %T", "--ignore-missing", "--end-of-options", &revision])?;
+        Ok(lines
+            .first()
+            .and_then(|line| line.split_once(' '))
+            .map(|(commit, tree)| (commit.into(), tree.into())))
+    }
+
+    pub fn contents(&self, root: &str) -> Fact<Contents> {
+        let repo = self.repo(root);
+        let tree = Tree::read(&repo, root)?;
+        let (changes, mut others) = (tree.changes_at(root), tree.submodules());
+        if changes.iter().any(|change| change.state == State::Untracked) {
+            let names = repo.run(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+            others.extend(
+                names.split_terminator('\0').map(|name| path::join(root, name.trim_end_matches('/'))),
+            );
+        }
+        let edits =
+            changes.iter().filter(|change| !matches!(change.state, State::Untracked | State::Ignored));
+        let (commit, tree) = self.commit(root, "HEAD")?.unzip();
+        Ok(Contents { commit, tree, edited: edits.map(|change| change.path.clone()).collect(), others })
     }
 
     /// The part of the working tree that is looked at to answer for `path`.

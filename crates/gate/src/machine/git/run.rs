@@ -128,7 +128,7 @@ impl Repo {
 
 /// A `git` that has yet to run, which another thread may do.
 pub struct Query {
-    git: Command,
+    pub git: Command,
     root: String,
 }
 

@@ -20,6 +20,9 @@ fn effect(effect: &Effect) -> String {
                 if *known { "" } else { ", an unknown program" }
             )
         }
+        Effect::Tool { name, .. } => format!("call {name}"),
+        Effect::Show(file) => format!("show {file}"),
+        Effect::Text { file, .. } => format!("put text in {file}"),
         Effect::Read(it) => format!("read {}", target(it)),
         Effect::Name(it) => format!("name {}", target(it)),
         Effect::Write { target: it, how } => format!("{} {}", writing(*how), target(it)),
