@@ -31,3 +31,11 @@ fn nothing_lowers_the_total() {
     }
     assert_eq!(report(&sandbox, "")["total"], "5.00");
 }
+
+#[test]
+fn the_report_says_what_is_left_of_the_cap() {
+    let sandbox = Sandbox::new();
+    sandbox.put(".shutgate/policy.toml", "[spend]\ncap = 0.3\n");
+    sandbox.ok("spend add 0.1");
+    assert_has(&sandbox.ok("spend report"), "Left: 0.20 of the policy's limit of 0.30");
+}

@@ -5,6 +5,7 @@ use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use evidence::period::{Period, parse_end, parse_time};
+use gate::judge::Judge;
 use jiff::Timestamp;
 use keeper::jobs::plan;
 use rust_decimal::Decimal;
@@ -113,13 +114,19 @@ impl Report {
             }
         })?;
         let total = money(sums.values().map(|sum| sum.cost).fold(Decimal::ZERO, Decimal::saturating_add));
+        let limit = limit_and_rest(store)?;
         if self.json {
+            let (limit, left) = limit.unzip();
             let row = |((label, unit), sum): (&(String, Option<String>), &Sum)| {
                 json!({"label": label, "calls": sum.calls, "cost": money(sum.cost), "unit": unit,
                        "units": sum.units.normalize(), "per_unit": sum.per_unit()})
             };
             let rows: Vec<_> = sums.iter().map(row).collect();
-            return Ok(writeln!(stdout(), "{}", json!({"total": total, "rows": rows}))?);
+            return Ok(writeln!(
+                stdout(),
+                "{}",
+                json!({"total": total, "limit": limit, "left": left, "rows": rows})
+            )?);
         }
         let row = |((label, unit), sum): (&(String, Option<String>), &Sum)| {
             let output = unit.as_ref().map(|unit| format!("{} {}", sum.units.normalize(), visible(unit)));
@@ -132,8 +139,24 @@ impl Report {
                 &sums.iter().map(row).collect::<Vec<_>>(),
             )?;
         }
-        Ok(writeln!(stdout(), "Total: {total}")?)
+        writeln!(stdout(), "Total: {total}")?;
+        if let Some((limit, left)) = limit {
+            writeln!(stdout(), "Left: {left} of the policy's limit of {limit}")?;
+        }
+        Ok(())
     }
+}
+
+/// The cap or ceiling that holds here, and how much of it is left.
+fn limit_and_rest(store: &Store) -> anyhow::Result<Option<(String, String)>> {
+    let machine = plan::machine(store)?;
+    let judge = Judge::load(store, &machine, machine.seat())?;
+    let settings = &judge.settings().spend;
+    let Some(limit) = settings.limit().map(Decimal::try_from).transpose()? else { return Ok(None) };
+    let totals = spend::totals(store)?;
+    let project = machine.places().project.as_ref().filter(|_| settings.per_project);
+    let spent = project.map_or(totals.all, |project| totals.of_project(project));
+    Ok(Some((money(limit), money(limit.saturating_sub(spent).max(Decimal::ZERO)))))
 }
 
 /// Every digit, and at least two places.
