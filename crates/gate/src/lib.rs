@@ -5,12 +5,15 @@
 //! world of a [`machine::Machine`], asks a person where it must, and writes the record. Only the
 //! [`pipeline::Recorded`] that comes out of it can answer PASS.
 //!
-//! [`agents`] tells an agent's processes from a person's.
+//! [`undo`] saves what a call would lose and knows a session's own work, [`context`] carries a session
+//! across compaction, and [`agents`] tells an agent's processes from a person's.
 
 pub mod agents;
+pub mod context;
 pub mod hook;
 pub mod host;
 pub mod judge;
 pub mod machine;
 pub mod pipeline;
 mod switches;
+pub mod undo;

@@ -15,14 +15,28 @@ pub enum Duty {
     Notice,
 }
 
+const START: &str = "SessionStart";
+
 /// A duty, and the event's name in each host of [`Host::ALL`]; empty where a host has no such event.
 /// The first row is the one before a tool call.
 #[rustfmt::skip]
 const EVENTS: &[(Duty, [&str; 6])] = &[
-    //              Claude Code     Codex           Gemini          Copilot         Cursor          opencode
-    (Duty::Guard,  ["PreToolUse",   "PreToolUse",   "BeforeTool",   "preToolUse",   "preToolUse",   "tool.execute.before"]),
-    (Duty::Guard,  ["ConfigChange", "",             "",             "",             "",             ""]),
-    (Duty::Notice, ["SessionStart", "SessionStart", "SessionStart", "sessionStart", "sessionStart", "session.created"]),
+    //              Claude Code           Codex                Gemini          Copilot                Cursor                opencode
+    (Duty::Guard,  ["PreToolUse",         "PreToolUse",        "BeforeTool",   "preToolUse",          "preToolUse",         "tool.execute.before"]),
+    (Duty::Guard,  ["ConfigChange",       "",                  "",             "",                    "",                   ""]),
+    (Duty::Notice, [START,                START,               START,          "sessionStart",        "sessionStart",       "session.created"]),
+    // Only a call's end tells its own changes from those that someone else makes before the next call.
+    (Duty::Notice, ["PostToolUse",        "PostToolUse",       "AfterTool",    "postToolUse",         "postToolUse",        "tool.execute.after"]),
+    (Duty::Notice, ["PostToolUseFailure", "",                  "",             "",                    "postToolUseFailure", ""]),
+    (Duty::Notice, ["PreCompact",         "PreCompact",        "",             "preCompact",          "",                   ""]),
+    (Duty::Notice, ["PostCompact",        "PostCompact",       "",             "",                    "",                   ""]),
+    (Duty::Notice, ["SessionEnd",         "SessionEnd",        "SessionEnd",   "sessionEnd",          "sessionEnd",         ""]),
+    (Duty::Notice, ["UserPromptSubmit",   "UserPromptSubmit",  "BeforeAgent",  "userPromptSubmitted", "",                   ""]),
+    (Duty::Notice, ["SubagentStart",      "SubagentStart",     "",             "",                    "",                   ""]),
+    (Duty::Notice, ["Stop",               "Stop",              "AfterAgent",   "agentStop",           "stop",               "session.idle"]),
+    (Duty::Notice, ["StopFailure",        "",                  "",             "",                    "",                   ""]),
+    (Duty::Notice, ["PermissionRequest",  "PermissionRequest", "",             "",                    "",                   ""]),
+    (Duty::Notice, ["Notification",       "",                  "Notification", "",                    "",                   ""]),
 ];
 
 /// Longer than a person is waited for, since Gemini and Copilot run a call whose hook times out.
@@ -41,7 +55,7 @@ pub fn tool_event(host: Host) -> &'static str {
 }
 
 /// What goes into the event's list in the host's file.
-pub fn entry(host: Host, hook: &str, duty: Duty) -> Value {
+pub fn entry(host: Host, hook: &str, event: &str, duty: Duty) -> Value {
     let command = command(host, hook, duty);
     let seconds = if duty == Duty::Guard { GUARD_SECONDS } else { NOTICE_SECONDS };
     match (host, duty) {
@@ -49,7 +63,12 @@ pub fn entry(host: Host, hook: &str, duty: Duty) -> Value {
             json!({"hooks": [{"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}]})
         }
         (Host::Claude | Host::Codex, Duty::Notice) => {
-            json!({"hooks": [{"type": "command", "command": command, "timeout": seconds}]})
+            // These hosts cut each hook's text short, so a long one is handed back by several.
+            let parts = 2..=if event == START { gate::context::PARTS } else { 1 };
+            let further = parts.map(|part| format!("{} {host} {part} || true", program(hook)));
+            let handler = |command| json!({"type": "command", "command": command, "timeout": seconds});
+            let handlers: Vec<_> = [command].into_iter().chain(further).map(handler).collect();
+            json!({"hooks": handlers})
         }
         (Host::Gemini, _) => {
             json!({"hooks": [{"type": "command", "name": NAME, "command": command, "timeout": seconds * 1000}]})
@@ -64,10 +83,7 @@ pub fn entry(host: Host, hook: &str, duty: Duty) -> Value {
 /// The shell command. It turns any failure of a guard into a refusal by itself, for Gemini and for
 /// versions of the other hosts that do not know `onFailure`.
 pub fn command(host: Host, hook: &str, duty: Duty) -> String {
-    let program = match hook.strip_prefix("~/") {
-        Some(rest) => format!("~/{}", quoted(rest)),
-        None => quoted(hook),
-    };
+    let program = program(hook);
     if duty == Duty::Notice {
         return format!("{program} {host} || true");
     }
@@ -80,6 +96,10 @@ pub fn command(host: Host, hook: &str, duty: Duty) -> String {
         _ => format!("{} >&2", quoted(&reason)),
     };
     format!("{program} {host} || {{ [ $? = 2 ] || printf %s {complaint}; exit 2; }}")
+}
+
+fn program(hook: &str) -> String {
+    hook.strip_prefix("~/").map_or_else(|| quoted(hook), |rest| format!("~/{}", quoted(rest)))
 }
 
 /// Not left to a library, whose choice of quotes may change from one version to the next.

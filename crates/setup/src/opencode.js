@@ -41,6 +41,16 @@ export const Shutgate = async ({ directory }) => ({
       tool_input: args ?? {},
     }),
 
+  /** @param {{tool: string, sessionID: string, args: unknown}} call */
+  "tool.execute.after": ({ tool, sessionID, args }) =>
+    consult({
+      hook_event_name: "tool.execute.after",
+      session_id: sessionID,
+      cwd: directory,
+      tool_name: tool,
+      tool_input: args ?? {},
+    }).catch(() => {}),
+
   /** @param {{event: {type: string, properties: {sessionID?: string, info?: {id: string}}}}} notice */
   event: async ({ event: { type, properties } }) => {
     if (SETUP.notices.includes(type)) {

@@ -49,7 +49,9 @@ impl Site {
     /// Our entry for each event whose duty is among `duties`.
     pub fn entries(&self, duties: &[Duty]) -> Map<String, Value> {
         let events = entries::events(self.host).filter(|(_, duty)| duties.contains(duty));
-        events.map(|(event, duty)| (event.into(), entries::entry(self.host, &self.hook, duty))).collect()
+        events
+            .map(|(event, duty)| (event.into(), entries::entry(self.host, &self.hook, event, duty)))
+            .collect()
     }
 
     /// The command that registers the hook here.

@@ -1,23 +1,25 @@
 //! What a session has done: `sessions/<id>.jsonl`.
 //!
-//! The first line names the format and the session's project, and each later line is one note.
-//! Notes are only ever appended, one call's in one write, so parallel hooks need no lock.
+//! The first line names the format and the session's project, and the later ones are its
+//! [`trail`](crate::undo::trail). Lines are only ever appended, each in one write, so parallel hooks
+//! need no lock. What every call must know besides is in small files of the same name.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::{Duration, SystemTime};
 
-use policy::Note;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use world::Memory;
 
+use crate::undo::trail::Trail;
 use crate::{Store, files};
 
 const VERSION: u32 = 1;
 const FOLDER: &str = "sessions";
+const SECRETS: &str = "secrets";
 const HEADER_LIMIT: u64 = 64 << 10;
 /// As long as hosts keep a transcript that could be resumed.
 const KEPT_IDLE: Duration = Duration::from_hours(30 * 24);
@@ -28,65 +30,82 @@ struct Header {
     project: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Line<Path> {
-    Read(Path),
-    Written(Path),
-    Secret(Path),
-}
-
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Session {
     file: PathBuf,
+    opened: OnceLock<File>,
 }
 
 impl Session {
     pub fn new(store: &Store, id: &str) -> Self {
         let is_plain = id.len() <= 100 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
         let name = if is_plain { id.to_owned() } else { format!("_{}", hex::encode(Sha256::digest(id))) };
-        Self { file: store.path(format!("{FOLDER}/{name}.jsonl")) }
+        Self::at(store.path(format!("{FOLDER}/{name}.jsonl")))
+    }
+
+    fn at(file: PathBuf) -> Self {
+        Self { file, opened: OnceLock::new() }
+    }
+
+    /// Its id, fit to be a file's name.
+    pub(crate) fn name(&self) -> &str {
+        self.file.file_stem().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    pub(crate) fn beside(&self, extension: &str) -> PathBuf {
+        self.file.with_extension(extension)
+    }
+
+    pub(crate) fn opened(&self) -> io::Result<&File> {
+        match self.opened.get() {
+            Some(file) => Ok(file),
+            None => files::open_to_append(&self.file).map(|file| self.opened.get_or_init(|| file)),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> io::Result<Vec<u8>> {
+        Ok(files::read(&self.file, u64::MAX)?.unwrap_or_default())
     }
 
     /// The project that the session started in. At first sight it is what `find` says.
     pub fn project(&self, find: impl FnOnce() -> Option<String>) -> io::Result<Option<String>> {
-        let file = files::open_to_append(&self.file)?;
-        if let Some(header) = header(&file)? {
+        let file = self.opened()?;
+        if let Some(header) = header(file)? {
             return Ok(header.project);
         }
         let ours = Header { version: VERSION, project: find() };
-        append(&file, [&ours])?;
+        append(file, &ours)?;
         // Of hooks that race, the first to write wins.
         Ok(header(&File::open(&self.file)?)?.unwrap_or(ours).project)
     }
 
-    pub fn note(&self, notes: &[Note]) -> io::Result<()> {
-        if notes.is_empty() {
-            return Ok(());
-        }
-        let lines = notes.iter().map(|note| match note {
-            Note::Read(path) => Line::Read(path),
-            Note::Written(path) => Line::Written(path),
-            Note::Secret(path) => Line::Secret(path),
-        });
-        append(&files::open_to_append(&self.file)?, lines)
+    /// Notes that a secret has been copied into `path`.
+    pub fn note_secret(&self, path: &str) -> io::Result<()> {
+        append(&files::open_to_append(&self.beside(SECRETS))?, &path)
     }
 
-    /// What the notes say of each path.
-    pub fn memories(&self) -> io::Result<HashMap<String, Memory>> {
-        let bytes = files::read(&self.file, u64::MAX)?.unwrap_or_default();
-        let mut memories = HashMap::<String, Memory>::new();
-        for line in bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
-            match serde_json::from_slice(line) {
-                Ok(Line::Read(path)) => memories.entry(path).or_default().read = true,
-                Ok(Line::Written(path)) => memories.entry(path).or_default().written = true,
-                Ok(Line::Secret(path)) => memories.entry(path).or_default().secret = true,
-                // The header, or a line that a crash tore.
-                Err(_) => {}
-            }
-        }
-        Ok(memories)
+    /// The files that it has copied a secret into. Most sessions have none, which costs one failed `open`.
+    pub fn secrets(&self) -> io::Result<HashSet<String>> {
+        let bytes = files::read(&self.beside(SECRETS), u64::MAX)?.unwrap_or_default();
+        Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
     }
+
+    /// The files that its calls have set out to write.
+    pub fn written(&self) -> io::Result<HashSet<String>> {
+        Trail::of(self).written_since(0)
+    }
+
+    /// The other sessions that have been active since `time`.
+    pub(crate) fn others_since(&self, time: SystemTime) -> io::Result<Vec<Self>> {
+        let files = self.file.parent().map(fs::read_dir).transpose()?.into_iter().flatten().flatten();
+        let is_other = |file: &PathBuf| *file != self.file && file.extension() == self.file.extension();
+        let is_active = |file: &PathBuf| modified(file).is_some_and(|modified| modified >= time);
+        Ok(files.map(|file| file.path()).filter(is_other).filter(is_active).map(Self::at).collect())
+    }
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    file.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 fn header(file: &File) -> io::Result<Option<Header>> {
@@ -98,22 +117,33 @@ fn header(file: &File) -> io::Result<Option<Header>> {
     Ok(None)
 }
 
-fn append(mut file: &File, lines: impl IntoIterator<Item = impl Serialize>) -> io::Result<()> {
-    // The leading break keeps a torn line from taking the next one with it.
-    let mut bytes = vec![b'\n'];
-    for line in lines {
-        serde_json::to_writer(&mut bytes, &line)?;
-        bytes.push(b'\n');
-    }
+pub(crate) fn append(mut file: &File, line: &impl Serialize) -> io::Result<()> {
+    // The leading break keeps a torn line from taking this one with it.
+    let mut bytes = Vec::with_capacity(256);
+    bytes.push(b'\n');
+    serde_json::to_writer(&mut bytes, line)?;
     file.write_all(&bytes)
+}
+
+/// The files that any session has copied a secret into.
+pub fn all_secrets(store: &Store) -> io::Result<HashSet<String>> {
+    let mut all = HashSet::new();
+    for file in fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten().map(|file| file.path()) {
+        if file.extension().is_some_and(|extension| extension == SECRETS) {
+            all.extend(Session::at(file).secrets()?);
+        }
+    }
+    Ok(all)
 }
 
 /// Forgets sessions that have long been idle. It lists them all, so it is for a session's start.
 pub fn prune(store: &Store) -> io::Result<()> {
-    for file in fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten() {
-        let idle = file.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
-        if matches!(idle, Ok(Ok(idle)) if idle > KEPT_IDLE) {
-            fs::remove_file(file.path())?;
+    let is_idle =
+        |file: &Path| modified(file).is_none_or(|time| time.elapsed().is_ok_and(|idle| idle > KEPT_IDLE));
+    for file in fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten().map(|file| file.path()) {
+        // A small file lasts as long as the session that it belongs to.
+        if is_idle(&file) && is_idle(&file.with_extension("jsonl")) {
+            crate::context::remove_if_there(&file)?;
         }
     }
     Ok(())
@@ -121,37 +151,32 @@ pub fn prune(store: &Store) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::SystemTime;
-
     use super::*;
 
     #[test]
     fn racing_hooks_agree_on_the_project_and_lose_no_note() {
         let home = tempfile::tempdir().unwrap();
-        let session = &Session::new(&Store::in_home(home.path()), "../odd id");
+        let session = &|| Session::new(&Store::in_home(home.path()), "../odd id");
         let projects: Vec<_> = std::thread::scope(|scope| {
             let hook = |n: u32| {
                 scope.spawn(move || {
-                    let project = session.project(|| Some(format!("/p{n}"))).unwrap();
-                    session.note(&[Note::Read(format!("/a\n{n}")), Note::Secret("/copy".into())]).unwrap();
-                    project
+                    session().note_secret(&format!("/a\n{n}")).unwrap();
+                    session().project(|| Some(format!("/p{n}"))).unwrap()
                 })
             };
             (0..8).map(hook).collect::<Vec<_>>().into_iter().map(|hook| hook.join().unwrap()).collect()
         });
         assert!(projects.iter().all(|project| *project == projects[0]));
-        let memories = session.memories().unwrap();
-        assert_eq!(memories.len(), 9);
-        assert_eq!(memories["/copy"], Memory { secret: true, ..Memory::default() });
+        assert_eq!(session().secrets().unwrap().len(), 8);
     }
 
     #[test]
     fn a_torn_line_costs_only_itself() {
         let home = tempfile::tempdir().unwrap();
         let session = Session::new(&Store::in_home(home.path()), "s");
-        files::open_to_append(&session.file).unwrap().write_all(b"{\"read\":\"/to").unwrap();
-        session.note(&[Note::Written("/a".into())]).unwrap();
-        assert!(session.memories().unwrap()["/a"].written);
+        files::open_to_append(&session.beside(SECRETS)).unwrap().write_all(b"\"/to").unwrap();
+        session.note_secret("/a").unwrap();
+        assert_eq!(session.secrets().unwrap(), HashSet::from(["/a".into()]));
     }
 
     #[test]

@@ -103,15 +103,6 @@ pub struct Process {
     pub own: bool,
 }
 
-/// What a session's earlier calls did with a path.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Memory {
-    pub read: bool,
-    pub written: bool,
-    /// A secret was copied into it.
-    pub secret: bool,
-}
-
 /// What the host says of whoever makes the call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Caller {

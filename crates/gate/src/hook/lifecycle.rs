@@ -7,26 +7,54 @@ use store::audit::{EventKind, Record, Severity};
 use store::panic::backlog;
 use world::World;
 
-use crate::host::{Event, Host};
+use crate::context::Context;
+use crate::host::{Event, Payload, Source};
 use crate::machine::Machine;
+use crate::undo;
 
-pub fn observe(store: &Store, host: Host, session: &str, cwd: &str, event: &Event) {
+/// Returns what the model should be told, if anything.
+pub fn observe(store: &Store, payload: &Payload, part: Option<usize>) -> String {
     let failure = |message: String| {
-        Record::event(EventKind::LifecycleFailed, Severity::Warning, message).by(host.name(), "", session)
+        let record = Record::event(EventKind::LifecycleFailed, Severity::Warning, message);
+        record.by(payload.sender.name(), "", &payload.session)
     };
     backlog::note_if_cut_short(store, &failure("a lifecycle hook was cut short".into()).redacted());
     crate::switches::provoke_fault();
-    let done = match event {
-        Event::Start { .. } => start(store, session, cwd),
-        _ => Ok(()),
+    let report = |done: io::Result<()>| {
+        if let Err(error) = done {
+            backlog::record_or_keep(store, &failure(format!("a lifecycle hook failed: {error}")));
+        }
     };
-    if let Err(error) = done {
-        backlog::record_or_keep(store, &failure(format!("a lifecycle hook failed: {error}")));
-    }
-}
-
-fn start(store: &Store, session: &str, cwd: &str) -> io::Result<()> {
+    let machine =
+        Machine::new(store, Some(payload.session.as_str()).filter(|id| !id.is_empty()), &payload.cwd);
+    let Some(session) = machine.session() else { return String::new() };
     // Asking settles which project the session belongs to, before the agent can move elsewhere.
-    Machine::new(store, Some(session).filter(|id| !id.is_empty()), cwd).places();
-    store::session::prune(store)
+    machine.places();
+    let context = Context { store, payload, machine: &machine, session };
+    let mut said = String::new();
+    let mut say = |text: io::Result<String>| report(text.map(|text| said = text));
+    match (&payload.event, part) {
+        (Event::Start { source: Source::Compaction }, Some(part)) => say(Ok(context.handed_back(part))),
+        (_, Some(_)) => {}
+        (Event::Start { source }, _) => {
+            report(undo::note_start(session, &machine));
+            report(store::session::prune(store));
+            report(context.settings().map_or(Ok(()), |settings| store::undo::prune(store, &settings.undo)));
+            say(context.start(*source));
+        }
+        (Event::AfterTool | Event::Prompt, _) => {
+            report(payload.notice.ended.as_ref().map_or(Ok(()), |call| undo::note_end(session, call)));
+            say(context.meter());
+        }
+        _ if payload.notice.name == "SubagentStart" => {
+            say(Ok(context.settings().unwrap_or_default().brief.add.join("\n")))
+        }
+        // A subagent's window is its own.
+        _ if payload.notice.subagent => {}
+        (Event::BeforeCompaction, _) => report(context.checkpoint()),
+        (Event::AfterCompaction { summary }, _) => report(context.save_summary(summary.as_deref())),
+        (Event::End, _) => report(context.save_digest()),
+        _ => {}
+    }
+    said
 }

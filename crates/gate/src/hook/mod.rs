@@ -2,6 +2,7 @@
 
 mod installed;
 mod lifecycle;
+mod seat;
 
 use std::ffi::OsStr;
 
@@ -10,6 +11,7 @@ use rustix::stdio::stdin;
 use store::Store;
 use store::panic::backlog;
 use sys::net;
+use world::Caller;
 
 use crate::host::{Answer, Event, Host, Payload, Reply};
 use crate::pipeline::{self, Bypass, Call, Fault, FaultKind, Prompt};
@@ -21,33 +23,43 @@ const USAGE: &str = "shutgate-hook is run by a host, as `shutgate-hook HOST` wit
 
 pub fn run(arguments: &[&OsStr]) -> ! {
     net::spread(switches::deadline());
-    let [program, host] = arguments else { net::finish(b"", USAGE.as_bytes(), 2) };
+    let (program, host, part) = match arguments {
+        [program, host] => (program, host, None),
+        [program, host, part] if let Some(part) = part.to_str().and_then(|part| part.parse().ok()) => {
+            (program, host, Some(part))
+        }
+        _ => net::finish(b"", USAGE.as_bytes(), 2),
+    };
     let host: Host = match host.to_string_lossy().parse() {
         Ok(host) => host,
         Err(error) => net::finish(b"", format!("shutgate: blocked: {error}\n").as_bytes(), 2),
     };
     let reply = match installed::store(program.as_ref()) {
-        Ok(store) => serve(&store, host),
+        Ok(store) => serve(&store, host, part),
         Err(fault) => host.reply(Answer::Refuse(&fault.to_string())),
     };
     net::finish(reply.stdout.as_bytes(), reply.stderr.as_bytes(), reply.exit.into())
 }
 
-fn serve(store: &Store, host: Host) -> Reply {
+/// With `part`, it is one of the further start hooks that each hand back a part of a long text.
+fn serve(store: &Store, host: Host, part: Option<usize>) -> Reply {
     let bypass = Bypass::find(store);
     expect_faults(store, host, bypass.as_ref());
-    let Payload { sender, session, cwd, event, .. } = match read_payload(host) {
+    let payload = match read_payload(store, host) {
         Ok(payload) => payload,
         Err(fault) => return host.reply(pipeline::unjudged(store, host.name(), fault, bypass).answer()),
     };
+    let sender = payload.sender;
     let had_bypass = bypass.is_some();
-    let bypass = bypass.and_then(|bypass| bypass.unless_set_in(store, &cwd));
+    let bypass = bypass.and_then(|bypass| bypass.unless_set_in(store, &payload.cwd));
     // Some hosts run the hooks that were registered for another.
     if sender != host || had_bypass != bypass.is_some() {
         expect_faults(store, sender, bypass.as_ref());
     }
-    let recorded = match event {
-        Event::Tool { call, subagent, prompts } => {
+    let recorded = match payload.event {
+        Event::Tool { call, subagent, in_background, prompts } => {
+            let Payload { session, cwd, .. } = payload;
+            let caller = Caller { subagent, in_background };
             let prompt = match sender.can_ask() && !subagent && sender.is_attended() {
                 true if prompts => Prompt::Usual,
                 true => Prompt::Bypassed,
@@ -55,18 +67,17 @@ fn serve(store: &Store, host: Host) -> Reply {
             };
             pipeline::answer_in(
                 store,
-                &Call { host: sender.name().into(), session, cwd, tool: call, prompt },
+                &Call { host: sender.name().into(), session, cwd, tool: call, prompt, caller },
                 bypass,
             )
         }
-        Event::ConfigChange { file } => match crate::host::unhooks(store, &cwd, file.as_deref()) {
-            Some(reason) => pipeline::unhooking(store, sender.name(), &session, reason, bypass),
+        Event::ConfigChange { file } => match crate::host::unhooks(store, &payload.cwd, file.as_deref()) {
+            Some(reason) => pipeline::unhooking(store, sender.name(), &payload.session, reason, bypass),
             None => return Reply::default(),
         },
-        event => {
+        _ => {
             on_fault(Reply::default());
-            lifecycle::observe(store, sender, &session, &cwd, &event);
-            return Reply::default();
+            return sender.inform(&payload.notice.name, &lifecycle::observe(store, &payload, part));
         }
     };
     sender.reply(recorded.answer())
@@ -85,14 +96,16 @@ fn on_fault(Reply { stdout, stderr, exit }: Reply) {
     net::prepare(net::LastWords { stdout: stdout.into(), stderr: stderr.into(), exit: exit.into() });
 }
 
-fn read_payload(host: Host) -> Result<Payload, Fault> {
+fn read_payload(store: &Store, host: Host) -> Result<Payload, Fault> {
     let fault = |problem: String| Fault::new(FaultKind::Payload, problem);
     let bytes = read_stdin().map_err(|error| fault(format!("the payload cannot be read: {error}")))?;
     if bytes.len() > PAYLOAD_LIMIT {
         let problem = format!("the payload is larger than {} MiB", PAYLOAD_LIMIT >> 20);
         return Err(fault(problem).with_way_out("Instead: split the work into smaller calls."));
     }
-    host.read(&bytes).map_err(|error| fault(error.to_string()))
+    host.read(&bytes)
+        .inspect(|payload| seat::leave_sign(store, payload, &bytes))
+        .map_err(|error| fault(error.to_string()))
 }
 
 /// Stops once it is past the limit. Each page that is touched costs time, so the buffer is never cleared

@@ -15,7 +15,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub use payload::{Event, Payload, Source};
+pub use payload::{Event, Notice, Payload, Source};
 pub use reply::{Answer, Reply};
 pub use tools::claude_call;
 pub use unhook::{mistyped, off_switch, unhooks};

@@ -15,6 +15,20 @@ pub struct Payload {
     pub cwd: String,
     pub transcript: Option<String>,
     pub event: Event,
+    /// Empty before a tool call, which has no time to spare.
+    pub notice: Notice,
+}
+
+/// What comes with an event that only informs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Notice {
+    /// The host's name for the event.
+    pub name: String,
+    pub subagent: bool,
+    /// The size of the model's context window, in tokens.
+    pub window: Option<u64>,
+    /// The call that has just ended.
+    pub ended: Option<ToolCall>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +37,7 @@ pub enum Event {
     Tool {
         call: ToolCall,
         subagent: bool,
+        in_background: bool,
         /// The host is in a mode in which it puts calls to a person by itself.
         prompts: bool,
     },
@@ -73,7 +88,26 @@ impl Host {
             _ => sender.named_event(&fields, &cwd)?,
         };
         let session = fields.optional(session)?.unwrap_or_default();
-        Ok(Payload { sender, session, cwd, transcript: fields.optional(transcript)?, event })
+        let notice = match event {
+            Event::Tool { .. } => Notice::default(),
+            _ => sender.notice(&fields, &event, &cwd),
+        };
+        Ok(Payload { sender, session, cwd, transcript: fields.optional(transcript)?, event, notice })
+    }
+
+    /// What cannot be read is left out, since these events must never block.
+    fn notice(self, fields: &Object, event: &Event, cwd: &str) -> Notice {
+        let ended = || {
+            let tool = fields.text("tool_name").or_else(|_| fields.text("toolName")).ok()?;
+            tools::call(self, tool, fields.raw("tool_input").or(fields.raw("toolArgs"))?, cwd, fields).ok()
+        };
+        let window = || fields.object("context_window").ok()?.get("context_window_size", "a number").ok()?;
+        Notice {
+            name: fields.text("hook_event_name").unwrap_or_default(),
+            subagent: fields.has("agent_id"),
+            window: window(),
+            ended: if *event == Event::AfterTool { ended() } else { None },
+        }
     }
 
     fn sender(self, fields: &Object) -> Host {
@@ -90,8 +124,10 @@ impl Host {
             "PreToolUse" | "BeforeTool" | "preToolUse" | "tool.execute.before" => {
                 let input = fields.raw("tool_input").ok_or(Malformed::Missing("tool_input"))?;
                 let mode = fields.optional("permission_mode")?;
+                let call = tools::call(self, fields.text("tool_name")?, input, cwd, fields)?;
                 Event::Tool {
-                    call: tools::call(self, fields.text("tool_name")?, input, cwd, fields)?,
+                    in_background: self == Host::Claude && runs_in_background(&call.tool, input),
+                    call,
                     subagent: fields.has("agent_id"),
                     prompts: self == Host::Claude
                         && matches!(mode.as_deref(), Some("default" | "acceptEdits" | "plan")),
@@ -105,7 +141,8 @@ impl Host {
                 Event::AfterCompaction { summary: fields.optional("compact_summary")? }
             }
             "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => Event::Prompt,
-            "PostToolUse" | "PostToolUseFailure" | "AfterTool" | "postToolUse" => Event::AfterTool,
+            "PostToolUse" | "PostToolUseFailure" | "AfterTool" | "postToolUse" | "postToolUseFailure"
+            | "tool.execute.after" => Event::AfterTool,
             "Stop" | "AfterAgent" | "stop" | "session.idle" => Event::Stop,
             "SessionEnd" | "sessionEnd" => Event::End,
             _ => Event::Other,
@@ -123,7 +160,7 @@ fn copilot_event(fields: &Object, cwd: &str) -> Result<Event, Malformed> {
     } else if has("toolName") {
         let input = fields.raw("toolArgs").ok_or(Malformed::Missing("toolArgs"))?;
         let call = tools::call(Host::Copilot, fields.text("toolName")?, input, cwd, fields)?;
-        Event::Tool { call, subagent: has("agentId"), prompts: false }
+        Event::Tool { call, subagent: has("agentId"), in_background: false, prompts: false }
     } else if has("source") {
         start(fields)?
     } else if has("trigger") {
@@ -137,6 +174,12 @@ fn copilot_event(fields: &Object, cwd: &str) -> Result<Event, Malformed> {
     } else {
         return Err(Malformed::Missing("toolName"));
     })
+}
+
+fn runs_in_background(tool: &str, input: &str) -> bool {
+    const KEY: &str = "run_in_background";
+    let is_set = || Object::parse(input).is_ok_and(|input| input.raw(KEY) == Some("true"));
+    tool == "Monitor" || tool == "Bash" && input.contains(KEY) && is_set()
 }
 
 fn start(fields: &Object) -> Result<Event, Malformed> {

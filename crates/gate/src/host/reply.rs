@@ -48,6 +48,20 @@ impl Host {
         }
     }
 
+    /// Adds `text` to what the model reads, in answer to the host's `event`. opencode takes none.
+    pub fn inform(self, event: &str, text: &str) -> Reply {
+        let json = match self {
+            _ if text.is_empty() => return Reply::default(),
+            Host::Opencode => return Reply::default(),
+            Host::Claude | Host::Codex | Host::Gemini => {
+                json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
+            }
+            Host::Copilot => json!({"additionalContext": text}),
+            Host::Cursor => json!({"additional_context": text}),
+        };
+        Reply { stdout: format!("{json}\n"), ..Reply::default() }
+    }
+
     fn decision(self, word: &str, reason: &str) -> Value {
         match self {
             Host::Claude | Host::Codex => json!({"hookSpecificOutput": {

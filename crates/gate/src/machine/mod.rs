@@ -12,15 +12,15 @@ mod snapshot;
 mod witness;
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use store::Store;
 use store::keeper::{DEFAULT_INSTANCE, Instance};
 use store::session::Session;
 use world::{
-    Branches, Caller, Change, Check, Child, Clearance, Entry, Fact, History, Memory, Places, Process,
-    ProcessQuery, Snapshot, Unknown, World, path,
+    Branches, Caller, Change, Check, Child, Clearance, Entry, Fact, History, Places, Process, ProcessQuery,
+    Snapshot, Unknown, World, path,
 };
 
 use self::cache::Cache;
@@ -35,7 +35,8 @@ pub struct Machine {
     session: Option<Session>,
     caller: Caller,
     places: OnceCell<Places>,
-    memories: OnceCell<HashMap<String, Memory>>,
+    secrets: OnceCell<HashSet<String>>,
+    written: OnceCell<HashSet<String>>,
 }
 
 /// What does not depend on where a session started.
@@ -78,7 +79,8 @@ impl Machine {
             session,
             caller: Caller::default(),
             places: OnceCell::new(),
-            memories: OnceCell::new(),
+            secrets: OnceCell::new(),
+            written: OnceCell::new(),
         }
     }
 
@@ -93,12 +95,6 @@ impl Machine {
     /// A `git` that runs nothing else, whatever the repository's configuration says.
     pub fn git_command(&self, repo: &str, arguments: &[&str]) -> Fact<std::process::Command> {
         self.shared.git.command(repo, arguments)
-    }
-
-    fn remembered(&self, path: &str) -> Memory {
-        let Some(session) = &self.session else { return Memory::default() };
-        let memories = self.memories.get_or_init(|| session.memories().unwrap_or_default());
-        memories.get(path).copied().unwrap_or_default()
     }
 
     /// `SHUTGATE_SEAT`, else [`Machine::project_name`].
@@ -185,11 +181,15 @@ impl World for Machine {
     }
 
     fn holds_copied_secret(&self, path: &str) -> bool {
-        self.remembered(path).secret
+        self.secrets
+            .get_or_init(|| self.session().and_then(|it| it.secrets().ok()).unwrap_or_default())
+            .contains(path)
     }
 
     fn was_written(&self, path: &str) -> bool {
-        self.remembered(path).written
+        self.written
+            .get_or_init(|| self.session().and_then(|it| it.written().ok()).unwrap_or_default())
+            .contains(path)
     }
 
     fn caller(&self) -> Caller {

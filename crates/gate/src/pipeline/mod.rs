@@ -1,4 +1,4 @@
-//! The one way that a call walks: judged, released if it needs to be, remembered, recorded.
+//! The one way that a call walks: judged, saved and released if it needs to be, remembered, recorded.
 //!
 //! Each stage is a module. Any of them may end in a `Fault`, which is a refusal. A panic window
 //! (`Bypass`) is the only way around them.
@@ -9,6 +9,7 @@ mod fault;
 mod judging;
 mod record;
 mod release;
+mod saving;
 mod wording;
 
 use effects::ToolCall;
@@ -17,6 +18,7 @@ use store::Store;
 use store::audit::{Outcome, Record};
 use store::panic::backlog;
 use store::session::Session;
+use world::Caller;
 
 pub use self::approval::{Room, sheet};
 pub(crate) use self::bypass::Bypass;
@@ -24,6 +26,7 @@ pub(crate) use self::fault::{CUT_SHORT, Fault, FaultKind};
 pub use self::record::Recorded;
 use self::record::Ruling;
 use self::release::{Releasing, Step};
+use self::saving::Saving;
 use crate::machine::Machine;
 
 #[derive(Clone, Debug)]
@@ -35,6 +38,7 @@ pub struct Call {
     pub cwd: String,
     pub tool: ToolCall,
     pub prompt: Prompt,
+    pub caller: Caller,
 }
 
 /// Whether the host's own prompt would reach a person.
@@ -53,7 +57,7 @@ impl Call {
     }
 
     fn machine(&self, store: &Store) -> Machine {
-        Machine::new(store, self.session(), &self.cwd)
+        Machine::new(store, self.session(), &self.cwd).called_by(self.caller)
     }
 }
 
@@ -76,31 +80,39 @@ pub(crate) fn answer_in(store: &Store, call: &Call, bypass: Option<Bypass>) -> R
 
 fn rule(store: &Store, call: &Call, machine: &Machine, draft: &Record) -> Result<Ruling, Fault> {
     let mut releasing = Releasing::new(store, call, machine.seat(), draft);
-    let mut judged = judging::judge(store, call, machine)?;
+    // The world moves on while a person thinks, and then the call is judged again.
+    let mut later = None;
     loop {
-        match releasing.step(&judged)? {
-            Step::Ruled(ruling) => {
-                remember(store, call, &ruling, judged.decision.notes)?;
-                return Ok(ruling);
-            }
-            // The world has moved on while the person thought.
-            Step::JudgeAgain => judged = judging::judge(store, call, &call.machine(store))?,
+        let machine = later.as_ref().unwrap_or(machine);
+        let mut judged = judging::judge(store, call, machine)?;
+        let saving = Saving::of(store, call, machine, &judged.decision)?;
+        let ruling = match saving.as_ref().and_then(|saving| saving.release_own_work(&mut judged.decision)) {
+            Some(ruling) => ruling,
+            None => match (releasing.step(&judged)?, saving) {
+                (Step::Ruled(ruling), Some(saving)) => saving.before(ruling, &judged.decision),
+                (Step::Ruled(ruling), None) => ruling,
+                (Step::JudgeAgain, _) => {
+                    later = Some(call.machine(store));
+                    continue;
+                }
+            },
+        };
+        if let Some(session) = machine.session().filter(|_| ruling.may_run()) {
+            remember(session, call, &judged.decision.notes)?;
         }
+        return Ok(ruling);
     }
 }
 
-fn remember(store: &Store, call: &Call, ruling: &Ruling, mut notes: Vec<Note>) -> Result<(), Fault> {
-    // Only the note of a secret makes later verdicts stricter. So it is kept even if the call only may
-    // run, and it is the only one that a full disk may not lose.
-    let tightens = |note: &Note| matches!(note, Note::Secret(_));
-    notes.retain(|note| {
-        record::lets_through(ruling.outcome) || ruling.outcome == Outcome::Asked && tightens(note)
-    });
-    let Some(session) = call.session().filter(|_| !notes.is_empty()) else { return Ok(()) };
-    match Session::new(store, session).note(&notes) {
-        Err(error) if notes.iter().any(tightens) => Err(Fault::from(error)),
-        _ => Ok(()),
+fn remember(session: &Session, call: &Call, notes: &[Note]) -> Result<(), Fault> {
+    // Only the note of a secret makes later verdicts stricter, so only that one may not be lost.
+    for note in notes {
+        if let Note::Secret(path) = note {
+            session.note_secret(path)?;
+        }
     }
+    let _ = crate::undo::note_call(session, &call.tool, notes);
+    Ok(())
 }
 
 /// The record of a call that nothing is known about yet, as it would stand if the hook died now.

@@ -96,6 +96,11 @@ impl Ruling {
         self
     }
 
+    /// Whether the call runs, or will if a person says so at the host's own prompt.
+    pub fn may_run(&self) -> bool {
+        lets_through(self.outcome) || self.outcome == Outcome::Asked
+    }
+
     fn verdict(&self) -> Verdict {
         let found = self.findings.iter().map(|finding| finding.level.verdict()).max();
         if self.fault.is_some() { Verdict::Block } else { found.unwrap_or_default() }

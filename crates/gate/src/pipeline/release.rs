@@ -37,13 +37,10 @@ impl<'a> Releasing<'a> {
 
     pub fn step(&mut self, judged: &Judged) -> Result<Step, Fault> {
         let findings = &judged.decision.findings;
-        let has = |level| findings.iter().any(|finding| finding.level == level);
         let outcome = match judged.decision.verdict() {
             Verdict::Auth => return self.release(judged),
             Verdict::Block => Outcome::Blocked,
-            Verdict::Pass if has(Level::Warn) => Outcome::Warned,
-            Verdict::Pass if has(Level::Shadow) => Outcome::Shadow,
-            Verdict::Pass => Outcome::Passed,
+            Verdict::Pass => unasked(findings),
         };
         Ok(Step::Ruled(Ruling::new(outcome, findings.clone())))
     }
@@ -131,6 +128,15 @@ impl<'a> Releasing<'a> {
         let way = format!("The owner can allow this exact call once: shutgate approve {}", request.id);
         let timeout = ruling(Outcome::Timeout).closing(format!("{grown}{silence} {way}"));
         Ok(Step::Ruled(timeout.detail("request", request.id)))
+    }
+}
+
+/// The outcome of a call that none of `findings` stops.
+pub fn unasked(findings: &[Finding]) -> Outcome {
+    match findings.iter().map(|finding| finding.level).max() {
+        Some(Level::Warn) => Outcome::Warned,
+        Some(Level::Shadow) => Outcome::Shadow,
+        _ => Outcome::Passed,
     }
 }
 

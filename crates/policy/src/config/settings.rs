@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Accounts, Brief, FutureTime, Lanes, Lint, Room, Ship, Spend};
+use super::{Accounts, Brief, Compaction, FutureTime, Lanes, Lint, Room, Ship, Spend, Undo};
 use crate::Level;
 
 /// A Shutgate policy. Paths are absolute, start with `~/`, or are relative to the project.
@@ -36,6 +36,8 @@ pub struct Settings {
     pub seats: BTreeMap<String, Settings>,
 
     pub approvals: Approvals,
+    pub undo: Undo,
+    pub compaction: Compaction,
     /// `shutgate policy apply` loosens only once an auditor has passed that exact text.
     pub require_audit: bool,
     /// Every call is blocked while no keeper's heartbeat is fresh.
@@ -82,6 +84,8 @@ impl Settings {
             custom_rules: _,
             seats: _,
             approvals,
+            undo,
+            compaction,
             require_audit,
             require_keeper,
             ship,
@@ -94,6 +98,8 @@ impl Settings {
             spend,
         } = self;
         approvals.host_prompt_in_bypass &= other.approvals.host_prompt_in_bypass;
+        undo.tighten(&other.undo);
+        compaction.tighten(&other.compaction);
         *require_audit |= other.require_audit;
         *require_keeper |= other.require_keeper;
         ship.tighten(&other.ship);

@@ -7,7 +7,8 @@ mod state;
 
 use serde::Serialize;
 
-pub use self::hosts::{Standing, standing};
+pub use self::hosts::*;
+pub use self::mcp::check as broken_servers;
 
 use crate::places::Places;
 
@@ -19,6 +20,7 @@ const CHECKS: &[fn(&Places) -> Vec<Line>] = &[
     state::reserve,
     state::panic_window,
     state::lifecycle,
+    state::checkpoints,
     mcp::check,
     state::memory_indexes,
 ];

@@ -97,6 +97,18 @@ pub fn lifecycle(places: &Places) -> Vec<Line> {
     failure.and_then(warn).into_iter().collect()
 }
 
+pub fn checkpoints(places: &Places) -> Vec<Line> {
+    let failure = |note: std::path::PathBuf| {
+        let problem = format!("CHECKPOINT FAILED before a compaction: see {}", places.shown(&note));
+        Line::failure(
+            "checkpoint",
+            problem,
+            "mend the cause that it names; then compact again, or delete that file",
+        )
+    };
+    store::context::failures(&places.store).into_iter().map(failure).collect()
+}
+
 pub fn memory_indexes(places: &Places) -> Vec<Line> {
     let projects =
         fs::read_dir(places.user_folder(Host::Claude).join("projects")).into_iter().flatten().flatten();

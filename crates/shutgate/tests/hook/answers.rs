@@ -108,8 +108,14 @@ fn a_held_call_holds_up_no_other_in_the_same_process() {
     let (store, cwd) = (store(&sandbox), sandbox.project.to_str().unwrap());
     let answer = |command: &str| {
         let tool = effects::ToolCall::shell(command, cwd);
-        let call =
-            Call { host: "mcp".into(), session: "s".into(), cwd: cwd.into(), tool, prompt: Prompt::Nobody };
+        let call = Call {
+            host: "mcp".into(),
+            session: "s".into(),
+            cwd: cwd.into(),
+            tool,
+            prompt: Prompt::Nobody,
+            caller: Default::default(),
+        };
         pipeline::answer(&store, &call)
     };
     let _up = store::approvals::announce(&store, "test").unwrap();

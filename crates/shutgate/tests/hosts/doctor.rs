@@ -109,7 +109,7 @@ fn it_notices_a_new_hook_but_not_a_new_setting() {
     settings["model"] = "other".into();
     sandbox.put(".claude/settings.json", settings.to_string());
     assert!(lines(&sandbox, "claude.hash", "warning").is_empty());
-    settings["hooks"]["Stop"] = json!([{"hooks": [{"type": "command", "command": "true"}]}]);
+    settings["hooks"]["CwdChanged"] = json!([{"hooks": [{"type": "command", "command": "true"}]}]);
     sandbox.put(".claude/settings.json", settings.to_string());
     assert_says(&sandbox, "claude.hash", "warning", "changed since setup");
 }

@@ -4,7 +4,6 @@ use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
 use gate::machine::Machine;
-use policy::Note;
 use store::Store;
 use world::{History, Kind, ProcessQuery, State, World};
 
@@ -172,9 +171,9 @@ fn a_session_keeps_the_project_that_it_started_in_and_its_notes() {
     sandbox.sh("git init -q ..");
     assert_eq!(project(None, "../Documents"), Some(format!("{}/Documents", sandbox.home.display())));
 
-    store::session::Session::new(&store, "one").note(&[Note::Written("/a".into())]).unwrap();
-    assert!(Machine::new(&store, Some("one"), "/").was_written("/a"));
-    assert!(!Machine::new(&store, Some("two"), "/").was_written("/a"));
+    store::session::Session::new(&store, "one").note_secret("/a").unwrap();
+    assert!(Machine::new(&store, Some("one"), "/").holds_copied_secret("/a"));
+    assert!(!Machine::new(&store, Some("two"), "/").holds_copied_secret("/a"));
 }
 
 #[test]

@@ -1,1 +1,159 @@
-//! What is kept across compaction.
+//! What carries a project's context from one window, or one session, to the next.
+//!
+//! It is all Markdown in one [`Folder`] for each project, outside both the project and the control
+//! plane, since the agent writes there too.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use crate::session::Session;
+use crate::{Store, files};
+
+const PROJECTS: &str = "projects";
+const STATE: &str = "STATE.md";
+const FAILURE: &str = "CHECKPOINT-FAILED.md";
+/// Of checkpoints, and of summaries.
+const KEPT: usize = 100;
+const FIRST_WINDOW: u64 = 16 << 10;
+
+pub struct Folder {
+    path: PathBuf,
+    project: Option<PathBuf>,
+}
+
+impl Folder {
+    pub fn of(store: &Store, project: Option<&str>) -> Self {
+        // The hash tells apart projects of one name.
+        let name = |project| {
+            format!("{}-{}", world::path::name(project), hex::encode(&Sha256::digest(project)[..4]))
+        };
+        let path = store.open_path(PROJECTS).join(project.map_or("default".into(), name));
+        Self { path, project: project.map(Into::into) }
+    }
+
+    pub fn create(&self) -> io::Result<()> {
+        files::create_folder(&self.path)
+    }
+
+    /// The project's own where it has one.
+    pub fn state(&self) -> PathBuf {
+        self.either(STATE).unwrap_or_else(|| self.path.join(STATE))
+    }
+
+    /// The file `name` in the project, or else in this folder.
+    pub fn either(&self, name: &str) -> Option<PathBuf> {
+        self.project.iter().chain([&self.path]).map(|folder| folder.join(name)).find(|file| file.is_file())
+    }
+
+    pub fn checkpoint(&self, session: &Session) -> PathBuf {
+        self.path.join("checkpoints").join(format!("{}.md", session.name()))
+    }
+
+    /// It is there from a checkpoint that failed until one succeeds.
+    pub fn failure(&self) -> PathBuf {
+        self.path.join(FAILURE)
+    }
+
+    pub fn digest(&self) -> PathBuf {
+        self.path.join("digest.md")
+    }
+
+    pub fn save_checkpoint(&self, session: &Session, text: &str) -> io::Result<()> {
+        save_among(&self.checkpoint(session), text)?;
+        remove_if_there(&self.failure())
+    }
+
+    pub fn save_summary(&self, text: &str) -> io::Result<()> {
+        let name = Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S%.3fZ.md").to_string();
+        save_among(&self.path.join("summaries").join(name), text)
+    }
+}
+
+/// The notes of failed checkpoints, in every project.
+pub fn failures(store: &Store) -> Vec<PathBuf> {
+    let projects = fs::read_dir(store.open_path(PROJECTS)).into_iter().flatten().flatten();
+    projects.map(|project| project.path().join(FAILURE)).filter(|file| file.exists()).collect()
+}
+
+/// Writes `file`, and removes the oldest beside it where there are too many.
+fn save_among(file: &Path, text: &str) -> io::Result<()> {
+    files::replace(file, text.as_bytes())?;
+    // The agent could have put a link in the folder's place, and what it leads to is not ours to thin out.
+    let Some(folder) = file.parent().filter(|folder| !folder.is_symlink()) else { return Ok(()) };
+    let dated = |file: fs::DirEntry| Some((file.metadata().ok()?.modified().ok()?, file.path()));
+    let mut beside: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(dated).collect();
+    beside.sort();
+    beside.iter().rev().skip(KEPT).try_for_each(|(_, old)| remove_if_there(old))
+}
+
+pub(crate) fn remove_if_there(file: &Path) -> io::Result<()> {
+    fs::remove_file(file)
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// The two things that the meter says, each once between compactions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alarm {
+    Nudge,
+    Warning,
+}
+
+impl Alarm {
+    fn file(self, session: &Session) -> PathBuf {
+        session.beside(if self == Alarm::Nudge { "nudged" } else { "warned" })
+    }
+
+    /// Says whether this is the first time. Of hooks that race, one is told so.
+    pub fn sound(self, session: &Session) -> io::Result<bool> {
+        match File::create_new(self.file(session)) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            created => created.map(|_| true),
+        }
+    }
+
+    pub fn rearm(session: &Session) -> io::Result<()> {
+        [Alarm::Nudge, Alarm::Warning].iter().try_for_each(|alarm| remove_if_there(&alarm.file(session)))
+    }
+}
+
+/// The size of the session's context window, which a host tells only with some of its events.
+pub fn window(session: &Session, told: Option<u64>) -> io::Result<Option<u64>> {
+    let file = session.beside("window");
+    let kept = files::read(&file, 100)?.and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    if let Some(told) = told.filter(|&told| Some(told) != kept) {
+        fs::write(&file, told.to_string())?;
+    }
+    Ok(told.or(kept))
+}
+
+/// The first thing that `find` makes of a line, going from the last line up, within the last `limit`
+/// bytes. The cost depends on how far it has to go, and not on the file's size.
+pub fn find_from_end<T>(
+    file: &File,
+    limit: u64,
+    mut find: impl FnMut(&[u8]) -> Option<T>,
+) -> io::Result<Option<T>> {
+    let mut end = file.metadata()?.len();
+    let (floor, mut window) = (end.saturating_sub(limit), FIRST_WINDOW);
+    loop {
+        let start = end.saturating_sub(window).max(floor);
+        let mut bytes = vec![0; (end - start) as usize];
+        file.read_exact_at(&mut bytes, start)?;
+        let mut rest = bytes.len();
+        for line_break in memchr::memrchr_iter(b'\n', &bytes) {
+            if let Some(found) = find(&bytes[line_break + 1..rest]) {
+                return Ok(Some(found));
+            }
+            rest = line_break;
+        }
+        if start == floor {
+            return Ok(if start == 0 { find(&bytes[..rest]) } else { None });
+        }
+        (end, window) = (start + rest as u64, window * 4);
+    }
+}

@@ -117,6 +117,7 @@ impl Proxy {
             actions: vec![Action::Other { server: Some(self.server_name.clone()), name, input }],
         };
         Call {
+            caller: world::Caller::default(),
             host: HOST.into(),
             session: self.session.clone(),
             cwd: self.cwd.clone(),

@@ -1,12 +1,126 @@
+//! Getting back what was lost, and deleting where nothing can be.
+
+mod diff;
+mod restore;
+mod rm;
+
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use store::Store;
+use anyhow::{Context, Result, bail};
+use evidence::describe::{count, local_time};
+use gate::machine::Machine;
+use store::undo::{self, Content, Listed, Manifest};
+use store::{Store, text};
+use world::World;
+
+use crate::terminal::{FAINT, STRONG};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Restore what an agent's call deleted, replaced or discarded
+    Undo {
+        /// The copy, by the start of its id [default: this project's latest that is not yet restored]
+        id: Option<String>,
+        /// List the copies, newest first
+        #[arg(long, conflicts_with_all = ["id", "diff"])]
+        list: bool,
+        /// Show what restoring would change, and change nothing
+        #[arg(long)]
+        diff: bool,
+    },
+    /// Delete files and folders, but only below the temp folders
+    Rm {
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+        /// Accepted out of habit: folders always go whole
+        #[arg(short, short_alias = 'R', long, hide = true)]
+        recursive: bool,
+        /// Accepted out of habit: a missing path is never an error
+        #[arg(short, long, hide = true)]
+        force: bool,
+    },
+    /// For the start hook: one line for each MCP server that cannot start
+    #[command(name = gate::context::SERVERS_COMMAND, hide = true)]
+    BrokenServers,
+}
 
 impl Command {
-    pub fn run(self, _store: &Store) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self, store: &Store) -> Result<ExitCode> {
+        let cwd = std::env::current_dir().context("the current folder cannot be found")?;
+        let machine = Machine::new(store, None, &cwd.to_string_lossy());
+        match self {
+            Command::Undo { list: true, .. } => list(store)?,
+            Command::Undo { id, diff, .. } => {
+                let copy = id.map_or_else(|| latest(store, &machine), |id| by_id(store, &id))?;
+                return if diff {
+                    diff::show(store, &machine, &copy)
+                } else {
+                    restore::run(store, &machine, &copy)
+                };
+            }
+            Command::Rm { paths, .. } => rm::run(store, &machine, &paths)?,
+            Command::BrokenServers => {
+                for line in setup::doctor::broken_servers(&setup::Places::here(store)?) {
+                    writeln!(std::io::stdout(), "MCP: {}", text::visible(&line.message))?;
+                }
+            }
+        }
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+fn read(copy: &Listed) -> Result<Manifest> {
+    copy.read().with_context(|| format!("the copy {} cannot be read", copy.id))
+}
+
+fn by_id(store: &Store, id: &str) -> Result<Manifest> {
+    match &undo::list(store)?.into_iter().filter(|copy| copy.id.starts_with(id)).collect::<Vec<_>>()[..] {
+        [copy] => read(copy),
+        [] => bail!("no copy has the id {id}: see shutgate undo --list"),
+        _ => bail!("several copies have an id that starts with {id}: see shutgate undo --list"),
+    }
+}
+
+/// Other projects' copies are passed over, since their agents may be at work. So is one whose call
+/// never ran.
+fn latest(store: &Store, machine: &Machine) -> Result<Manifest> {
+    let (project, mut restored) = (&machine.places().project, Vec::new());
+    for listed in undo::list(store)? {
+        let copy = read(&listed)?;
+        if copy.restores.is_some() {
+            restored.extend(copy.restores);
+        } else if (project.is_none() || copy.project.is_none() || copy.project == *project)
+            && !restored.contains(&copy.id)
+            && !restore::Missing::of(machine, &copy).is_empty()
+        {
+            return Ok(copy);
+        }
+    }
+    bail!("there is nothing to undo here. To see every copy: shutgate undo --list")
+}
+
+fn list(store: &Store) -> Result<()> {
+    let (copies, mut out) = (undo::list(store)?, anstream::stdout().lock());
+    if copies.is_empty() {
+        writeln!(out, "No copy is saved.")?;
+    }
+    for listed in copies {
+        let about = match read(&listed) {
+            Ok(copy) => {
+                let files = copy.items.iter().filter(|item| !matches!(item.content, Content::Folder { .. }));
+                let mut held = vec![count(files.count() as u64, "file")];
+                held.extend(
+                    (!copy.commits.is_empty()).then(|| count(copy.commits.len() as u64, "git reference")),
+                );
+                let project = copy.project.as_deref().map_or("-", world::path::name);
+                format!("{project}  {}  {}", held.join(", "), copy.cause)
+            }
+            Err(error) => format!("{error:#}"),
+        };
+        let (id, time) = (&listed.id, local_time(listed.time));
+        writeln!(out, "{STRONG}{id}{STRONG:#}  {FAINT}{time}{FAINT:#}  {}", text::visible(&about))?;
+    }
+    Ok(())
 }

@@ -1,0 +1,57 @@
+//! What is kept just before and just after a compaction.
+
+use std::fmt::Write;
+use std::io;
+
+use jiff::Timestamp;
+use store::context::Alarm;
+use store::{files, redact};
+
+use super::{Context, transcript};
+
+const MESSAGES: usize = 10;
+/// In bytes. What the user said matters more than the agent's account of itself.
+const USER_LIMIT: usize = 1500;
+const AGENT_LIMIT: usize = 700;
+
+impl Context<'_> {
+    pub fn checkpoint(&self) -> io::Result<()> {
+        let (folder, time) = (self.folder(), format!("{:.0}", Timestamp::now()));
+        let Err(error) = self.exchanges(&time).and_then(|text| folder.save_checkpoint(self.session, &text))
+        else {
+            return Ok(());
+        };
+        let note = format!("CHECKPOINT FAILED at {time}: {error}. Any earlier checkpoint is kept.\n");
+        files::replace(&folder.failure(), note.as_bytes())
+    }
+
+    fn exchanges(&self, time: &str) -> io::Result<String> {
+        let source = self
+            .payload
+            .transcript
+            .as_ref()
+            .ok_or_else(|| io::Error::other("the host named no transcript"))?;
+        let messages = transcript::last_messages(source.as_ref(), MESSAGES)?;
+        if messages.is_empty() {
+            return Err(io::Error::other(format!("no message was found in {source}")));
+        }
+        let mut text = format!("# The last exchanges before the compaction at {time}\n");
+        for mut message in messages {
+            let (speaker, limit) =
+                if message.from_user { ("User", USER_LIMIT) } else { ("Agent", AGENT_LIMIT) };
+            redact::in_place(&mut message.text, limit);
+            let _ = write!(text, "\n## {speaker}\n{}\n", message.text.trim());
+        }
+        Ok(text)
+    }
+
+    pub fn save_summary(&self, given: Option<&str>) -> io::Result<()> {
+        Alarm::rearm(self.session)?;
+        let summary = match (given, &self.payload.transcript) {
+            (None, Some(file)) => transcript::summary(file.as_ref())?,
+            _ => given.map(Into::into),
+        };
+        let summary = summary.filter(|summary| !summary.trim().is_empty());
+        summary.map_or(Ok(()), |summary| self.folder().save_summary(&redact::secrets(&summary)))
+    }
+}

@@ -1,0 +1,142 @@
+//! What a session is told when it starts, or starts again after a compaction.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use effects::secrets::{is_secret_file, is_secret_folder};
+use jiff::{SignedDuration, Timestamp};
+use store::context::{Alarm, Folder};
+use store::{files, panic, redact, text};
+use world::World;
+
+use super::Context;
+use crate::host::Source;
+
+/// How many start hooks share what is handed back. Claude Code shows only a preview of a hook's text
+/// past 10,000 characters, and Codex cuts out the middle.
+pub const PARTS: usize = 8;
+const PART_BYTES: usize = 7500;
+/// They go in front of the first part.
+const WARNINGS_BYTES: usize = 2000;
+/// These three fit into the parts, with their headings and each part's slack.
+const STATE_BYTES: usize = 40_000;
+const CHECKPOINT_BYTES: usize = 13_000;
+const MEMORY_BYTES: usize = 3000;
+/// A part ends at a line's end, if one is this near.
+const SLACK: usize = 250;
+const FILE_LIMIT: u64 = 16 << 20;
+/// The command of `shutgate` that prints the MCP servers that cannot start.
+pub const SERVERS_COMMAND: &str = "broken-servers";
+
+impl Context<'_> {
+    pub fn start(&self, source: Source) -> io::Result<String> {
+        let folder = self.folder();
+        let mut warnings = Vec::from_iter(self.read(&folder.failure()).map(|note| note.trim().to_owned()));
+        warnings.extend(panic::window(self.store).or_else(panic::Window::from_variables).map(|window| {
+            format!(
+                "A panic window is open, so every call passes until {:.0}: {}",
+                window.until, window.reason
+            )
+        }));
+        warnings.extend(self.broken_servers());
+        let mut said: String =
+            warnings.iter().map(|line| format!("shutgate: {}\n", text::visible(line))).collect();
+        redact::in_place(&mut said, WARNINGS_BYTES);
+        match source {
+            Source::Compaction => {
+                Alarm::rearm(self.session)?;
+                said += &self.handed_back(1);
+            }
+            Source::New | Source::Clear if self.settings().is_some_and(|it| it.compaction.hand_on_digest) => {
+                said +=
+                    &self.section("The last session here", &folder.digest(), |text| head(text, PART_BYTES));
+            }
+            _ => {}
+        }
+        Ok(said)
+    }
+
+    /// Part `number`, counted from 1, of what a compaction would have lost. Each hook works out the whole.
+    pub fn handed_back(&self, number: usize) -> String {
+        let folder = self.folder();
+        let whole = [
+            self.section("Your state, as last written", &folder.state(), |text| head(text, STATE_BYTES)),
+            self.section("Checkpoint", &folder.checkpoint(self.session), |text| tail(text, CHECKPOINT_BYTES)),
+            self.memory_file(&folder)
+                .map(|file| self.section("The day's memory", &file, |text| tail(text, MEMORY_BYTES)))
+                .unwrap_or_default(),
+        ];
+        let whole = whole.concat();
+        let parts = split(&whole);
+        let Some(part) = parts.get(number.wrapping_sub(1)) else { return String::new() };
+        format!("shutgate: kept across the compaction, part {number} of {}\n{part}", parts.len())
+    }
+
+    /// The hook carries no time zones, so this is the latest file whose date is today's somewhere.
+    fn memory_file(&self, folder: &Folder) -> Option<PathBuf> {
+        [14, 0, -12].into_iter().find_map(|hours| {
+            let name =
+                (Timestamp::now() + SignedDuration::from_hours(hours)).strftime("memory/%F.md").to_string();
+            // Claude Code keeps a project's memory beside its transcripts.
+            let hosts = || Some(Path::new(self.payload.transcript.as_ref()?).with_file_name(&name));
+            folder.either(&name).or_else(hosts).filter(|file| file.is_file())
+        })
+    }
+
+    fn section(&self, title: &str, file: &Path, fit: impl Fn(&str) -> &str) -> String {
+        let Some(text) = self.read(file).filter(|text| !text.trim().is_empty()) else { return String::new() };
+        let shown = fit(&text);
+        let cut = if shown.len() < text.len() {
+            ", of which only this much fits: read it for the rest"
+        } else {
+            ""
+        };
+        format!("\n=== {title} ({}{cut}) ===\n{}\n", file.display(), shown.trim_end())
+    }
+
+    /// The agent can write these files, so one may be a link to something that it must not be shown.
+    fn read(&self, file: &Path) -> Option<String> {
+        let real = file.canonicalize().ok()?;
+        let name = real.to_str()?;
+        let is_secret =
+            is_secret_file(name) || is_secret_folder(name) || self.machine.holds_copied_secret(name);
+        if is_secret || world::path::extension(name) != "md" {
+            return None;
+        }
+        let bytes = files::read(&real, FILE_LIMIT).ok()??;
+        Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+    }
+
+    /// `shutgate` is asked, since the code that reads every host's settings would weigh on each tool call.
+    fn broken_servers(&self) -> Vec<String> {
+        let ask = || {
+            let mut cli = Command::new(std::env::current_exe()?.with_file_name("shutgate"));
+            cli.arg(SERVERS_COMMAND).env("HOME", self.store.home()).current_dir(&self.payload.cwd);
+            sys::children::output(&mut cli, Duration::from_secs(2), 1 << 20)
+        };
+        let printed = ask().map(|output| output.stdout).unwrap_or_default();
+        String::from_utf8_lossy(&printed).lines().map(String::from).collect()
+    }
+}
+
+fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+fn split(mut text: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    while !text.is_empty() {
+        let most = head(text, PART_BYTES);
+        let line_end = most.rfind('\n').filter(|end| most.len() < text.len() && end + SLACK > PART_BYTES);
+        let part;
+        (part, text) = text.split_at(line_end.map_or(most.len(), |end| end + 1));
+        parts.push(part);
+    }
+    parts
+}

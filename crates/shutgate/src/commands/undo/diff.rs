@@ -1,0 +1,69 @@
+//! What restoring a copy would change. A secret is shown to nobody, since the reader may be an agent.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use effects::secrets::{is_secret_file, is_secret_folder};
+use gate::machine::Machine;
+use similar::TextDiff;
+use store::undo::{Content, Holder, Manifest, Objects};
+use store::{Store, files, redact, session, text};
+
+use super::restore::{Missing, is_diverted};
+use crate::terminal::STRONG;
+
+const TEXT_LIMIT: u64 = 1 << 20;
+
+pub fn show(store: &Store, machine: &Machine, copy: &Manifest) -> Result<ExitCode> {
+    let (missing, objects) = (Missing::of(machine, copy), Objects::new(store));
+    let (copied_secrets, mut out) = (session::all_secrets(store)?, anstream::stdout().lock());
+    writeln!(out, "{STRONG}{}{STRONG:#}  {}", copy.id, text::visible(&copy.cause))?;
+    if missing.is_empty() {
+        writeln!(out, "All that it holds is in place.")?;
+    }
+    for item in missing.items {
+        let (file, name) = (item.path.as_str(), text::visible(&item.path));
+        let is_secret = is_secret_file(file) || is_secret_folder(file) || copied_secrets.contains(file);
+        match &item.content {
+            Content::Folder { mode } => writeln!(out, "{name}: a folder, mode {mode:o}")?,
+            Content::Link { target } => writeln!(out, "{name}: a link to {}", text::visible(target))?,
+            Content::File { .. } if is_secret => writeln!(out, "{name}: a secret file, not shown")?,
+            Content::File { object, mode, .. } => {
+                let is_plain =
+                    !is_diverted(file) && Path::new(file).symlink_metadata().is_ok_and(|now| now.is_file());
+                let now = if is_plain { text_of(file.as_ref()) } else { Some(String::new()) };
+                match (now, text_of(&objects.checked(object)?)) {
+                    (Some(now), Some(saved)) if now != saved => {
+                        let diff = TextDiff::from_lines(&now, &saved);
+                        let diff = diff
+                            .unified_diff()
+                            .header(&format!("{name} (now)"), &format!("{name} (saved)"))
+                            .to_string();
+                        write!(out, "{}", text::visible_lines(&diff))?;
+                    }
+                    (Some(_), Some(_)) => writeln!(out, "{name}: no line to show, mode {mode:o}")?,
+                    _ => writeln!(out, "{name}: binary or large, not shown")?,
+                }
+            }
+        }
+    }
+    for commit in missing.commits {
+        let holder = match &commit.held_by {
+            Holder::Stash(message) => format!("the stash \"{message}\""),
+            Holder::Branch(name) => {
+                format!("the commits of {}", name.as_deref().unwrap_or("a detached HEAD"))
+            }
+        };
+        writeln!(out, "{}", text::visible(&format!("{}: {holder}, at {:.8}", commit.repo, commit.id)))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Secrets go before lines are compared, since one may span lines that a hunk would cut.
+fn text_of(file: &Path) -> Option<String> {
+    let text =
+        String::from_utf8(files::read(file, TEXT_LIMIT).ok()??).ok().filter(|text| !text.contains('\0'))?;
+    Some(redact::secrets(&text).into_owned())
+}

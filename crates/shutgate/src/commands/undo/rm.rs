@@ -1,0 +1,61 @@
+//! Deletes scratch. The gate lets this pass whatever its arguments are, so it checks them itself.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use effects::{Action, ToolCall, folders};
+use gate::judge::Judge;
+use gate::machine::Machine;
+use policy::Level;
+use store::Store;
+use world::{World, path};
+
+/// Nothing is deleted unless all may be.
+pub fn run(store: &Store, machine: &Machine, paths: &[PathBuf]) -> Result<()> {
+    let judge =
+        Judge::load(store, machine, machine.seat()).map_err(|fault| anyhow::anyhow!(fault.problem))?;
+    let check = |given: &PathBuf| {
+        scratch(machine, &judge, given)
+            .with_context(|| format!("nothing was deleted, because of {}", given.display()))
+    };
+    for file in paths.iter().map(check).collect::<Result<Vec<_>>>()? {
+        let is_folder = Path::new(&file).symlink_metadata().is_ok_and(|found| found.is_dir());
+        match if is_folder { fs::remove_dir_all(&file) } else { fs::remove_file(&file) } {
+            Err(error) if error.kind() != ErrorKind::NotFound => bail!("{file} cannot be deleted: {error}"),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The path that `given` stands for, if it is scratch. A link goes itself, but must lead to scratch too.
+fn scratch(machine: &Machine, judge: &Judge, given: &Path) -> Result<String> {
+    let given = std::path::absolute(given)?;
+    let given = given.to_str().context("its name is not UTF-8")?.trim_end_matches('/');
+    let real = effects::resolve(machine, if given.is_empty() { "/" } else { given });
+    let file = match path::parent(given).filter(|_| path::name(given) != "..") {
+        Some(folder) => path::join(&effects::resolve(machine, folder), path::name(given)),
+        None => real.clone(),
+    };
+    // Without a session, a plain folder in scratch would count as the project merely for being the current one.
+    let mut places = machine.places().clone();
+    places.project.take_if(|project| machine.repo_of(project).is_none());
+    for path in [&file, &real] {
+        ensure!(
+            folders::is_scratch(&places, path),
+            "{path} is not scratch, which lies below {}",
+            places.temp.join(", ")
+        );
+    }
+    // A repository in scratch may hold work, and a policy may guard a folder there.
+    let call =
+        ToolCall { tool: "rm".into(), cwd: "/".into(), actions: vec![Action::Delete { path: file.clone() }] };
+    let findings =
+        judge.decide(&call, &machine.starting_in(places.project.as_deref().unwrap_or("/"))).findings;
+    match findings.into_iter().find(|finding| finding.level >= Level::Auth) {
+        Some(finding) => bail!("{}", finding.message),
+        None => Ok(file),
+    }
+}

@@ -1,0 +1,118 @@
+//! Saved contents, each kept once under its SHA-256 and for the owner alone.
+
+use std::collections::HashSet;
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+use tempfile::TempPath;
+
+use crate::{Store, files};
+
+pub struct Objects {
+    folder: PathBuf,
+}
+
+impl Objects {
+    pub fn new(store: &Store) -> Self {
+        Self { folder: store.path("undo/objects") }
+    }
+
+    /// The name that a file's contents have, or would have.
+    pub fn name_for(file: &Path) -> io::Result<String> {
+        let (mut reader, mut hash) = (BufReader::with_capacity(1 << 16, File::open(file)?), Sha256::new());
+        while let chunk @ [_, ..] = reader.fill_buf()? {
+            let length = chunk.len();
+            hash.update(chunk);
+            reader.consume(length);
+        }
+        Ok(hex::encode(hash.finalize()))
+    }
+
+    /// Makes the folder, and fails unless `bytes` more can be written in it.
+    pub fn make_room(&self, bytes: u64) -> io::Result<()> {
+        files::create_folder(&self.folder)?;
+        rustix::fs::access(&self.folder, rustix::fs::Access::WRITE_OK)?;
+        let disk = rustix::fs::statvfs(&self.folder)?;
+        // A copy must never be what fills the disk.
+        let has_room = disk.f_bavail.saturating_mul(disk.f_frsize) / 2 > bytes;
+        if has_room { Ok(()) } else { Err(io::Error::other("the disk is too full for a copy")) }
+    }
+
+    /// The copy is hashed and not the original, which may change meanwhile.
+    pub fn add_file(&self, file: &Path) -> io::Result<String> {
+        self.keep(clone_into(&self.folder, file)?)
+    }
+
+    pub fn add_bytes(&self, bytes: &[u8]) -> io::Result<String> {
+        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+        draft.write_all(bytes)?;
+        self.keep(draft.into_temp_path())
+    }
+
+    /// A file without a name, on the same disk.
+    pub fn scratch(&self) -> io::Result<File> {
+        tempfile::tempfile_in(&self.folder)
+    }
+
+    fn keep(&self, draft: TempPath) -> io::Result<String> {
+        let name = Self::name_for(&draft)?;
+        // A clone may carry its source's time, and a sweep spares only what is recent.
+        File::open(&draft)?.set_modified(SystemTime::now())?;
+        draft.persist(self.folder.join(&name))?;
+        Ok(name)
+    }
+
+    pub fn size(&self, name: &str) -> io::Result<u64> {
+        Ok(self.folder.join(name).metadata()?.len())
+    }
+
+    /// Where the contents are, once they are seen to be intact.
+    pub fn checked(&self, name: &str) -> io::Result<PathBuf> {
+        let file = self.folder.join(name);
+        if Self::name_for(&file)? == name {
+            Ok(file)
+        } else {
+            Err(io::Error::other("its saved copy is damaged"))
+        }
+    }
+
+    /// The contents as a temporary file in `folder`, ready to be renamed into place.
+    pub(super) fn draft_in(&self, folder: &Path, name: &str) -> io::Result<TempPath> {
+        clone_into(folder, &self.checked(name)?)
+    }
+
+    /// Removes what is not `named` and was last saved no later than `until`.
+    pub(super) fn sweep(&self, named: &HashSet<&str>, until: Timestamp) -> io::Result<()> {
+        for object in fs::read_dir(&self.folder)?.flatten() {
+            let is_old = || {
+                object
+                    .metadata()
+                    .and_then(|it| it.modified())
+                    .is_ok_and(|time| Timestamp::try_from(time).is_ok_and(|time| time <= until))
+            };
+            if !named.contains(&*object.file_name().to_string_lossy()) && is_old() {
+                fs::remove_file(object.path())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Shares the blocks of `source` where the file system can, and copies them where it cannot.
+fn clone_into(folder: &Path, source: &Path) -> io::Result<TempPath> {
+    let clone = |draft: &Path| {
+        reflink_copy::reflink_or_copy(source, draft).map(drop).inspect_err(|error| {
+            if error.kind() != io::ErrorKind::AlreadyExists {
+                let _ = fs::remove_file(draft);
+            }
+        })
+    };
+    let draft = tempfile::Builder::new().make_in(folder, clone)?.into_temp_path();
+    fs::set_permissions(&draft, Permissions::from_mode(0o600))?;
+    Ok(draft)
+}
