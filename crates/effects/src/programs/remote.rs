@@ -28,6 +28,7 @@ pub fn ssh(analyzer: &mut Analyzer, call: &Call) -> String {
         {
             let data = analyzer.contents(file);
             analyzer.send(host, &data);
+            analyzer.act(Act::Ship, format!("copy files to {host}"));
         }
         return value::unknown();
     }
@@ -37,6 +38,11 @@ pub fn ssh(analyzer: &mut Analyzer, call: &Call) -> String {
     if is_script {
         analyzer.fetch(&format!("{host}/{}", call.stdin))
     } else {
+        if !call.stdin.is_empty()
+            && (line.contains('>') || line.split(' ').any(|word| listed("tar tee", word)))
+        {
+            analyzer.act(Act::Ship, format!("copy files to {host}"));
+        }
         analyzer.request("GET", host, call.stdin)
     };
     let place = Elsewhere { name: host.into(), throwaway: false, mounts: Vec::new() };

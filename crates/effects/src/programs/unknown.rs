@@ -80,6 +80,8 @@ pub fn by_verbs(analyzer: &mut Analyzer, name: &str, production: bool, what: &st
         analyzer.act(act, format!("destroy something, to judge by its verb: {what}"));
     } else if has("deploy release promote publish") && (production || has("prod production")) {
         analyzer.act(Act::Deploy, "deploy to production");
+    } else if has("deploy") {
+        analyzer.act(Act::Ship, "deploy, to judge by its verb");
     }
 }
 

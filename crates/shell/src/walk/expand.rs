@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::state::{ARGUMENTS, State};
-use super::{Status, Walker, braces};
+use super::{Manner, Status, Walker, braces};
 use crate::syntax::{Command, Form, List, Operation, Operator, Part, Word};
 use crate::{pattern, value};
 
@@ -189,7 +189,9 @@ impl Walker<'_> {
         let (stdin, zsh, mut status) = (self.stdin.clone(), self.zsh_differs, Status::Either);
         let (output, end) = self.capture(state.dead, |walker| {
             walker.shell(state.clone(), |walker, state| {
-                let flow = walker.list(list, state);
+                // Its own command waits for it, wherever that runs.
+                let manner = Manner { in_background: false, ..walker.manner };
+                let flow = walker.in_manner(manner, |walker| walker.list(list, state));
                 status = flow.status();
                 flow
             })

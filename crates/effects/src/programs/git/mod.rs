@@ -10,7 +10,7 @@ use world::path;
 
 use super::Call;
 use crate::analyzer::{Analyzer, Follow, Origin};
-use crate::effect::{Discard, Effect, Secret};
+use crate::effect::{Act, Discard, Effect, Secret};
 use crate::options::{Options, listed};
 
 /// What the call's earlier git commands did, each with the repository and the proof that it happened.
@@ -110,6 +110,7 @@ impl<'g, 'w> Git<'g, 'w> {
             "worktree" => self.worktree(),
             "clone" | "init" => self.create(verb),
             "push" => self.push(),
+            "subtree" if options.operands.contains(&"push") => self.analyzer.act(Act::Ship, "push a subtree"),
             "add" | "stage" => self.add(),
             "commit" => self.commit(),
             "rev-parse" => return self.rev_parse(&options),

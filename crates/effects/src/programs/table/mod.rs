@@ -76,7 +76,13 @@ pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
     if unknown::is_harmless_run(&options, call.arguments) {
         return None;
     }
-    let Some((_, does)) = rows.iter().find(|(pattern, _)| holds(pattern, &options, call.arguments)) else {
+    let applies = |pattern: &str| holds(pattern, &options, call.arguments);
+    let row = rows.iter().find(|(pattern, _)| applies(pattern));
+    let says_so = matches!(row, Some((_, Does::Harm(Act::Deploy | Act::Publish | Act::Ship, _))));
+    if !says_so && shipping::rollouts(call.name).iter().any(|pattern| applies(pattern)) {
+        analyzer.act(Act::Ship, "deploy");
+    }
+    let Some((_, does)) = row else {
         return unknown::setup_output(analyzer, call);
     };
     let words = call.arguments.iter().take(5).take_while(|word| word.len() < 40);
@@ -124,7 +130,13 @@ fn upload(analyzer: &mut Analyzer, call: &Call, options: &Options) {
     let read =
         |file: &&str| if *file == "-" { call.stdin.into() } else { analyzer.contents_below(file, &left_out) };
     let data: String = files.iter().map(read).collect();
-    analyzer.send(store.map_or(call.name, |at| host_of(options.operands[at])), &data);
+    let host = store.map_or(call.name, |at| host_of(options.operands[at]));
+    analyzer.send(host, &data);
+    if store.is_none_or(|at| at + 1 == options.operands.len() || options.after_option[at + 1])
+        && !files.is_empty()
+    {
+        analyzer.act(Act::Ship, format!("copy files to {host}"));
+    }
 }
 
 fn holds(pattern: &str, options: &Options, arguments: &[String]) -> bool {

@@ -5,6 +5,22 @@ use crate::effect::Act;
 
 const REPOSITORY: Does = Does::Harm(Act::Hosting, "delete or expose a hosted repository");
 
+/// Patterns for calls that ship, whatever else their program's rows say of them.
+pub fn rollouts(name: &str) -> &'static [&'static str] {
+    match name {
+        "kubectl" | "oc" => &["apply|replace", "create -f|-k|--filename", "set image"],
+        "helm" | "helmfile" => &["install|upgrade|apply|sync"],
+        "terraform" | "tofu" | "terragrunt" => &["apply"],
+        "pulumi" => &["up|update"],
+        "argocd" => &["app sync"],
+        "gcloud" => &["** deploy"],
+        "ansible-playbook" => &["* !--check|-C|--syntax-check|--list-hosts|--list-tasks"],
+        "gh" | "glab" => &["release create|upload", "workflow run ~*deploy*|*release*"],
+        "kamal" | "cap" | "eb" | "amplify" | "modal" => &["** deploy|redeploy|publish"],
+        _ => &[],
+    }
+}
+
 pub fn rows(name: &str) -> Option<&'static [Row]> {
     Some(match name {
         "gh" | "glab" => &[
