@@ -6,6 +6,7 @@
 //!
 //! A rule sees effects, never shell syntax. What it needs to know beyond them (what would be lost here,
 //! whether this is the control plane) is in `facts`, which asks the world only when a rule does.
+//! The [`rules::guards`] are rules like any other, but off until a policy's section turns them on.
 
 pub mod config;
 mod decision;
@@ -15,9 +16,16 @@ pub mod rules;
 
 pub use config::Policy;
 pub use decision::*;
+pub use facts::shipping::{chain_among, tree_of};
 
 pub fn judge(call: &effects::ToolCall, policy: &Policy, world: &dyn world::World) -> Decision {
-    let effects = effects::analyze(call, world);
+    let mut effects = match &policy.guards {
+        Some(guards) => rules::guards::analyze(call, guards, world),
+        None => effects::analyze(call, world),
+    };
+    if !policy.ships.is_empty() {
+        facts::shipping::follow_commands(&mut effects, &policy.ships, world);
+    }
     let is_on =
         |rule: &rules::Rule| rule.level(policy.mode) != Level::Off || policy.level(rule.code).is_some();
     let mut decision = rules::apply(call, &effects, policy, world, is_on);

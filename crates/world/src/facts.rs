@@ -120,6 +120,12 @@ pub struct Check {
     pub report: Option<String>,
 }
 
+impl Check {
+    pub fn report_file(&self) -> Option<String> {
+        Some(crate::path::join(&self.root, self.report.as_ref()?.trim_start_matches("./")))
+    }
+}
+
 /// What a tree holds now.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {

@@ -17,8 +17,7 @@ use super::git::Git;
 const MOST_BYTES: u64 = 1 << 30;
 
 pub fn take(git: &Git, check: &Check) -> Fact<Snapshot> {
-    let left_out =
-        check.report.as_ref().map(|report| path::join(&check.root, report.trim_start_matches("./")));
+    let left_out = check.report_file();
     let mut hashing = Hashing { git, left_out, hasher: Sha256::new(), bytes: 0, edited: Vec::new() };
     let commit = hashing.folder(&check.root)?;
     Ok(Snapshot { hash: hex::encode(hashing.hasher.finalize()), commit, edited: hashing.edited })

@@ -2,13 +2,17 @@
 
 use super::Mode;
 use crate::Level;
-use crate::rules::RULES;
+use crate::rules::{self, Rule};
 
 pub fn codes() -> impl Iterator<Item = &'static str> + Clone {
-    RULES.iter().map(|rule| rule.code)
+    rules::all().map(|rule| rule.code)
+}
+
+pub fn rule(code: &str) -> Option<&'static Rule> {
+    rules::all().find(|rule| rule.code == code)
 }
 
 /// How hard a built-in rule bites in `mode` where no policy speaks of it.
 pub fn level(code: &str, mode: Mode) -> Option<Level> {
-    RULES.iter().find(|rule| rule.code == code).map(|rule| rule.level(mode))
+    rule(code).map(|rule| rule.level(mode))
 }

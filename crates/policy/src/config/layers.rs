@@ -69,17 +69,14 @@ impl Layers {
             let floors =
                 if is_trusted { &[&self.floor][..] } else { &[&self.floor, &self.project, &self.trusted] };
             for floor in floors.iter().filter(|floor| !floor.is_empty()) {
-                // A floor's silence on a section leaves that section to the owner.
-                let mut owners = self.approved.lay_over(Written::new(), seat);
-                // A guard that it does not name is no business of its own, whose levels it would not know.
-                let own = floor.lay_over(Written::new(), seat);
-                owners.retain(|key, _| {
-                    !VERDICT_KEYS.contains(&key.as_str())
-                        && (own.contains_key(key) || !SHARED_KEYS.contains(&key.as_str()))
-                });
-                let written = floor.lay_over(owners, seat);
-                let reach = if written.contains_key("mode") { Reach::Everything } else { Reach::WhatItNames };
-                in_force.add(&written, &[floor], reach, world);
+                let mut readings: Vec<Written> =
+                    owners.iter().map(|owner| filled_in(floor, owner, seat)).collect();
+                readings.dedup();
+                for written in readings {
+                    let reach =
+                        if written.contains_key("mode") { Reach::Everything } else { Reach::WhatItNames };
+                    in_force.add(&written, &[floor], reach, world);
+                }
             }
         }
         let mut ships = Vec::new();
@@ -91,6 +88,17 @@ impl Layers {
         in_force.policies.iter_mut().for_each(|policy| policy.ships.clone_from(&ships));
         in_force
     }
+}
+
+/// A floor's silence on a section leaves that section to the owner. A guard that it does not name at all is
+/// left out, or it would hold under the floor too, without the level that the owner gave it.
+fn filled_in(floor: &Layer, owner: &Layer, seat: &str) -> Written {
+    let (own, mut owners) = (floor.lay_over(Written::new(), seat), owner.lay_over(Written::new(), seat));
+    owners.retain(|key, _| {
+        !VERDICT_KEYS.contains(&key.as_str())
+            && (own.contains_key(key) || !SHARED_KEYS.contains(&key.as_str()))
+    });
+    floor.lay_over(owners, seat)
 }
 
 impl InForce {

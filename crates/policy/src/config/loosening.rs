@@ -83,8 +83,9 @@ fn levels(
     let [before, after] =
         [old, new].map(|settings| Tailoring { rules: settings.rules.clone(), ..Tailoring::default() });
     let compare = |code: &str, old_level: Level, new_level: Level| {
-        let (was, was_released) = before.adjust(code, old_level, Release::Person);
-        match after.adjust(code, new_level, Release::Person) {
+        let release = built_in::rule(code).map_or(Release::Person, |rule| rule.release());
+        let (was, was_released) = before.adjust(code, old_level, release);
+        match after.adjust(code, new_level, release) {
             (is, _) if is < was => {
                 Some(format!("{code} falls from {} to {}", level_name(was), level_name(is)))
             }
@@ -98,10 +99,14 @@ fn levels(
     let (old_mode, new_mode) = (old.mode.max(least), new.mode.max(old.mode).max(least));
     let built_in = built_in::codes()
         .filter_map(|code| compare(code, built_in::level(code, old_mode)?, built_in::level(code, new_mode)?));
+    // A ship gate, which any layer may bring, has a deploy ask in `light` too.
+    let gated = compare("ship.production", Level::Auth, Level::Auth).filter(|_| old_mode == Mode::Light);
     let custom = old_rules
         .iter()
         .filter_map(|(code, old)| compare(code, old.level.into(), new_rules.get(code)?.level.into()));
-    built_in.chain(custom).collect()
+    let mut found: Vec<String> = built_in.chain(custom).collect();
+    found.extend(gated.filter(|gated| !found.contains(gated)));
+    found
 }
 
 fn sections(old: &Settings, new: &Settings) -> Vec<String> {

@@ -16,7 +16,7 @@ pub(super) fn anchor(written: &str, world: &dyn World) -> Option<String> {
 }
 
 /// Stands for the paths that it matches and all below them. `**` is any number of folders.
-pub(super) struct PathPattern<'a> {
+pub(crate) struct PathPattern<'a> {
     /// Its leading parts that hold no wildcard.
     folder: String,
     rest: Vec<&'a str>,
@@ -62,7 +62,7 @@ impl<'a> PathPattern<'a> {
 }
 
 /// Whether `words` run the pattern's program with each of its other words among the arguments.
-pub(super) fn command_matches(pattern: &str, words: &[String]) -> bool {
+pub(crate) fn command_matches(pattern: &str, words: &[String]) -> bool {
     let mut wanted = pattern.split_ascii_whitespace();
     let (Some(program), Some((name, arguments))) = (wanted.next(), words.split_first()) else { return false };
     // `--flag=value` and `--flag value` are the same thing, in the pattern as in the command.

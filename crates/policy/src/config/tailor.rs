@@ -9,6 +9,7 @@ use world::{World, path};
 use super::custom::CustomRules;
 use super::pattern::PathPattern;
 use super::{Exception, Policy, ReleasedBy, RuleSetting, built_in};
+use crate::rules::guards;
 use crate::{Decision, Finding, Level, Release};
 
 #[derive(Clone, Debug, Default)]
@@ -55,6 +56,11 @@ impl Policy {
     }
 
     pub(super) fn standing(&self, code: &str) -> Option<(Level, Release)> {
+        if let Some(guard) = guards::find(code) {
+            let is_on = self.guards.as_ref().is_some_and(|settings| (guard.is_on)(settings));
+            let (level, off) = (guard.rule.level(self.mode), (Level::Off, Release::Person));
+            return Some(if is_on { self.tailoring.adjust(code, level, guard.release) } else { off });
+        }
         let custom = || {
             self.tailoring
                 .custom
@@ -63,7 +69,7 @@ impl Policy {
                 .map(|rule| rule.level.into())
                 .max()
         };
-        let level = built_in::level(code, self.mode).or_else(custom)?;
+        let level = built_in::rule(code).map(|rule| self.level_by_mode(rule)).or_else(custom)?;
         let has_a_say = self.tailoring.reach == Reach::Everything || self.tailoring.names(code);
         has_a_say.then(|| self.tailoring.adjust(code, level, Release::Person))
     }
@@ -74,6 +80,7 @@ impl Policy {
                 && self.guarded.iter().any(|root| path::within(lost, root) || path::within(root, lost))
         };
         self.tailoring.names(&finding.code)
+            || guards::find(&finding.code).is_some()
             || finding.losses.iter().chain([&finding.target]).any(is_guarded)
             || self.protected_branches.iter().any(|branch| matches(branch, &finding.target))
     }
@@ -99,16 +106,12 @@ impl Tailoring {
         let mut settings: Vec<_> = self.rules.iter().filter(|(pattern, _)| applies(pattern)).collect();
         settings.sort_by_key(|(pattern, _)| (*pattern == code, pattern.len()));
         let level = settings.iter().rev().find_map(|(_, setting)| setting.level).map_or(level, Level::from);
-        let by_token =
-            settings.iter().rev().find_map(|(_, setting)| setting.release) == Some(ReleasedBy::Token);
-        (
-            level,
-            if by_token && level == Level::Auth && release == Release::Person {
-                Release::Token
-            } else {
-                release
-            },
-        )
+        let release = match (release, settings.iter().rev().find_map(|(_, setting)| setting.release)) {
+            (Release::Person, Some(ReleasedBy::Token)) if level == Level::Auth => Release::Token,
+            (Release::Token, Some(ReleasedBy::Person)) => Release::Person,
+            _ => release,
+        };
+        (level, release)
     }
 }
 

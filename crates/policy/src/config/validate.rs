@@ -154,8 +154,12 @@ fn ship_section(ship: &Ship) -> Checked {
         "production",
         "`production` must begin with https:// or http://",
     )?;
-    let is_relative = |file: &String| !file.starts_with(['/', '~', '$']);
-    require(report.as_ref().is_none_or(is_relative), "report", "`report` must be relative to the project")
+    let is_relative = |file: &String| !file.starts_with(['/', '~', '$']) && !file.contains("..");
+    require(
+        report.as_ref().is_none_or(is_relative),
+        "report",
+        "`report` must lie in the project, and be relative to it",
+    )
 }
 
 fn path_problem(path: &str) -> Option<&'static str> {

@@ -2,17 +2,21 @@
 
 pub mod control;
 mod loss;
+pub mod runs;
 pub mod shared;
+pub mod shipping;
+pub mod stamps;
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
-use effects::{ToolCall, folders};
+use effects::{Caused, ToolCall, folders};
 pub use loss::Loss;
 use shell::value;
 use world::{Places, State, World, path};
 
 use crate::Policy;
+use crate::config::Guards;
 
 /// One call's view of the world.
 pub struct Facts<'c> {
@@ -20,6 +24,11 @@ pub struct Facts<'c> {
     pub policy: &'c Policy,
     pub world: &'c dyn World,
     pub places: &'c Places,
+    /// All of the call's effects, and the place of the one that is being judged.
+    pub effects: &'c [Caused],
+    pub place: Cell<usize>,
+    /// The call has been searched for edits beside a deletion, which need happen only once.
+    pub separated: Cell<bool>,
     /// The committed files that the call has deleted so far.
     pub deleted: Cell<usize>,
     /// The command's text has been searched, which need happen only once.
@@ -36,11 +45,22 @@ impl<'c> Facts<'c> {
             policy,
             world,
             places,
+            effects: &[],
+            place: Cell::new(0),
+            separated: Cell::new(false),
             deleted: Cell::new(0),
             searched: Cell::new(false),
             questions_to_git: Cell::new(0),
             linked_controls: OnceCell::new(),
         }
+    }
+
+    pub fn with_effects(self, effects: &'c [Caused]) -> Self {
+        Self { effects, ..self }
+    }
+
+    pub fn guards(&self) -> Option<&'c Guards> {
+        self.policy.guards.as_deref()
     }
 
     pub fn is_scratch(&self, file: &str) -> bool {

@@ -4,7 +4,7 @@ use effects::{Act, Discard, Effect, Target, Writing, secrets};
 use shell::{pattern, value};
 use world::path;
 
-use super::{ASKS, ASKS_UNLESS_LIGHT, Rule, act_hit, hit, verb};
+use super::{ASKS, ASKS_UNLESS_LIGHT, Hit, Rule, act_hit, hit, verb};
 
 const ALWAYS_PROTECTED: [&str; 6] = ["main", "master", "trunk", "develop", "production", "prod"];
 
@@ -51,6 +51,22 @@ pub static DEPLOY: Rule = Rule {
     stops: "npx vercel --prod\nnpm run release\n./scripts/deploy.sh\ncargo publish",
     passes: "vercel deploy\nnpm publish --dry-run\nwrangler dev",
     check: |caused, _| act_hit(caused, &[Act::Deploy, Act::Publish, Act::ShipRun]),
+};
+
+pub static TELEGRAM: Rule = Rule {
+    code: "hosted.telegram",
+    summary: "Calls Telegram's bot API itself, where the keeper has Telegram configured. Such a message is not on record \
+              and is never tried again, and fetching updates takes the owner's answers from the keeper.",
+    advice: "shutgate send TEXT",
+    levels: ASKS,
+    stops: "curl -d text=done \"https://api.telegram.org/bot$BOT_TOKEN/sendMessage\"",
+    passes: "shutgate send done\ncurl https://core.telegram.org/bots/api",
+    check: |caused, facts| {
+        let Effect::Connect { host } = &caused.effect else { return None };
+        let is_raw = host.eq_ignore_ascii_case("api.telegram.org") && facts.world.keeper_has_telegram();
+        let found = is_raw.then(|| hit("call Telegram's bot API behind the keeper's back", host))??;
+        Some(Hit { rewrite: Some(TELEGRAM.advice.into()), ..found })
+    },
 };
 
 pub static DATA: Rule = Rule {

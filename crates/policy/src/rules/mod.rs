@@ -2,6 +2,7 @@
 //! its check in one place. The examples run as tests, and the reference is generated from them.
 
 mod control;
+pub mod guards;
 mod hosted;
 mod machine;
 mod secrets;
@@ -29,6 +30,7 @@ pub struct Rule {
     /// In `light`, `balanced`, `strict` and `paranoid`.
     levels: [Level; 4],
     /// Commands that it stops in the example world, in the mildest mode that has it on. One per line.
+    /// A call to an MCP tool is written as `SERVER/TOOL {input}`.
     pub stops: &'static str,
     /// Near misses that pass there.
     pub passes: &'static str,
@@ -63,6 +65,7 @@ pub static RULES: &[&Rule] = &[
     &hosted::DATA,
     &hosted::RESOURCE,
     &hosted::REMOTE,
+    &hosted::TELEGRAM,
     &secrets::TRANSFER,
     &secrets::SHOW,
     &secrets::COMMIT,
@@ -73,9 +76,28 @@ pub static RULES: &[&Rule] = &[
     &strict::PROGRAM,
 ];
 
+/// The rules of the modes, and then the guards'.
+pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
+    RULES.iter().copied().chain(guards::GUARDS.iter().map(|guard| &guard.rule))
+}
+
 impl Rule {
+    /// A guard has it once it is on.
     pub fn level(&self, mode: Mode) -> Level {
         self.levels[mode as usize]
+    }
+
+    /// Who lets it through where no policy speaks of that.
+    pub fn release(&self) -> Release {
+        guards::find(self.code).map_or(Release::Person, |guard| guard.release)
+    }
+}
+
+impl Policy {
+    /// How hard `rule` bites before levels are tailored. With a ship gate, no mode lets a deploy go unasked.
+    pub(crate) fn level_by_mode(&self, rule: &Rule) -> Level {
+        let is_gated = rule.code == hosted::DEPLOY.code && !self.ships.is_empty();
+        rule.level(if is_gated { self.mode.max(Mode::Balanced) } else { self.mode })
     }
 }
 
@@ -110,10 +132,14 @@ pub fn apply(
     world: &dyn World,
     wanted: impl Fn(&Rule) -> bool,
 ) -> Decision {
-    let facts = Facts::new(call, policy, world);
-    let rules: Vec<&Rule> = RULES.iter().copied().filter(|rule| wanted(rule)).collect();
+    let facts = Facts::new(call, policy, world).with_effects(effects);
+    let mut rules: Vec<&Rule> = RULES.iter().copied().filter(|rule| wanted(rule)).collect();
+    if let Some(settings) = &policy.guards {
+        rules.extend(guards::holding(settings, world));
+    }
     let (mut decision, mut seen) = (Decision::default(), None::<HashSet<(&str, String)>>);
-    for caused in effects {
+    for (place, caused) in effects.iter().enumerate() {
+        facts.place.set(place);
         for &rule in &rules {
             let Some(hit) = (rule.check)(caused, &facts) else { continue };
             // What cannot be worked out in a project's own script is not held against whoever runs it.
@@ -122,7 +148,10 @@ pub fn apply(
             {
                 continue;
             }
-            let elsewhere = caused.remote.is_some() && rule.levels == BLOCKS && !is_local(&caused.effect);
+            let elsewhere = caused.remote.is_some()
+                && rule.levels == BLOCKS
+                && !is_local(&caused.effect)
+                && guards::find(rule.code).is_none();
             let rule = if elsewhere { &hosted::REMOTE } else { rule };
             if seen.get_or_insert_default().insert((rule.code, [&*hit.what, &hit.target].concat())) {
                 decision.findings.push(finding(rule, hit, caused, &facts));
@@ -147,7 +176,7 @@ fn is_local(effect: &Effect) -> bool {
 }
 
 /// The target that an effect changes.
-fn changed(effect: &Effect) -> Option<&Target> {
+pub(crate) fn changed(effect: &Effect) -> Option<&Target> {
     match effect {
         Effect::Write { target, .. } | Effect::Delete { target, .. } | Effect::ChangeMode { target, .. } => {
             Some(target)
@@ -177,9 +206,9 @@ fn finding(rule: &Rule, hit: Hit, caused: &Caused, facts: &Facts) -> Finding {
     let remote = caused.remote.as_ref().map(|host| format!(" on {host}")).unwrap_or_default();
     Finding {
         code: rule.code.into(),
-        level: rule.level(facts.policy.mode),
+        level: facts.policy.level_by_mode(rule),
         message: value::display(&format!("{}{script}{remote} would {}", caused.by, hit.what)).into(),
-        release: if hit.rewrite.is_some() { Release::Rewrite } else { Release::Person },
+        release: if hit.rewrite.is_some() { Release::Rewrite } else { rule.release() },
         advice: hit.rewrite.unwrap_or_else(|| rule.advice.into()),
         target: value::display(&hit.target).into(),
         losses: hit.losses,
@@ -201,25 +230,48 @@ fn notes(effect: &Effect) -> impl Iterator<Item = Note> {
 
 #[cfg(test)]
 mod tests {
+    use effects::Action;
+    use world::fake::{Conditions, PROJECT};
+
     use super::*;
+    use crate::config::{InForce, Layer, Layers};
+
+    fn call(example: &str) -> ToolCall {
+        let tool = example.split_once(' ').and_then(|(tool, input)| {
+            let (server, name) = tool.split_once('/')?;
+            Some(Action::Other { server: Some(server.into()), name: name.into(), input: input.parse().ok()? })
+        });
+        let shell = ToolCall::shell(example, PROJECT);
+        ToolCall { actions: tool.map_or(shell.actions, |tool| vec![tool]), ..shell }
+    }
 
     #[test]
     fn every_example_holds() {
         let world = world::fake::example().file("/home/dev/.ssh/config", "Host backup\n");
-        let world = (0..101)
+        let mut world = (0..101)
             .fold(world, |world, n| world.committed(&format!("/home/dev/project/assets/{n}.svg"), "x"));
+        world.conditions = Conditions {
+            now: "2026-05-01T12:00Z".parse::<jiff::Timestamp>().unwrap().as_second(),
+            free_disk: 3 << 30,
+            spent: 20.0,
+            keeper_has_telegram: true,
+            checked: vec![PROJECT.into()],
+            ..Conditions::default()
+        };
         let mut wrong = Vec::new();
-        for rule in RULES {
+        for rule in all() {
             let modes = [Mode::Balanced, Mode::Strict, Mode::Paranoid];
-            let mode = modes.into_iter().find(|&mode| rule.level(mode) >= Level::Auth).unwrap();
-            let judge = |command: &str| {
-                crate::judge(
-                    &ToolCall::shell(command.trim(), "/home/dev/project"),
-                    &Policy { mode, ..Policy::default() },
-                    &world,
-                )
-                .findings
+            let mode = modes.into_iter().find(|&mode| rule.level(mode) > Level::Off).unwrap();
+            let section = guards::find(rule.code).map_or("", |guard| guard.policy);
+            let layer = Layer::parse(format!("mode = '{}'\n{section}", mode.name()).as_bytes()).unwrap();
+            let in_force = Layers { approved: layer.clone(), edited: layer, ..Layers::default() }
+                .in_force(&[""], &world);
+            let judge = |example: &str| in_force.judge(&call(example.trim()), &world).findings;
+            let fires_unasked = |example: &&str| {
+                let findings = InForce::default().judge(&call(example.trim()), &world).findings;
+                !section.is_empty() && findings.iter().any(|found| found.code == rule.code)
             };
+            wrong.extend(rule.stops.lines().filter(fires_unasked));
             assert!(!rule.stops.is_empty() && !rule.passes.is_empty(), "{} needs examples", rule.code);
             wrong.extend(
                 rule.stops

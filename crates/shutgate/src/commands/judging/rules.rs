@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use anyhow::bail;
 use gate::judge::sources;
 use gate::machine::Machine;
+use policy::Level;
 use policy::config::{Layer, Mode, level_name, suggestion};
-use policy::rules::{RULES, Rule};
+use policy::rules::{self, Rule, guards};
 use store::Store;
 use store::text::visible_lines;
 use world::World;
@@ -20,6 +21,10 @@ const INTRODUCTION: &str = "\
 `shutgate rules --markdown` makes this page, and `shutgate rules CODE` prints one rule. A [policy](policy.md) can change
 any level but `block`. The examples run as tests in a project with an edited `src/main.rs`, an untracked `notes/`, a stash,
 an ignored `.env` and `data/dev.sqlite`, and a link `shared-link` to `~/Documents`.
+
+A guard is off until its section of the policy turns it on, and then has the level shown. For their examples it is 12:00 UTC
+on 2026-05-01, 3 GiB of disk is free, 20 is spent, the keeper has Telegram, and the project has passed its check as it is.
+`SERVER/TOOL {input}` stands for a call to an MCP tool.
 ";
 
 #[derive(clap::Args)]
@@ -44,10 +49,10 @@ impl Rules {
 }
 
 fn list(out: &mut impl Write) -> io::Result<()> {
-    let width = RULES.iter().map(|rule| rule.code.len()).max().unwrap_or_default();
-    for rule in RULES {
-        let level = rule.level(Mode::default());
-        let style = if level == policy::Level::Off { FAINT } else { label(level.verdict()).1 };
+    let width = rules::all().map(|rule| rule.code.len()).max().unwrap_or_default();
+    for rule in rules::all() {
+        let level = if section(rule).is_some() { Level::Off } else { rule.level(Mode::default()) };
+        let style = if level == Level::Off { FAINT } else { label(level.verdict()).1 };
         let sentence = rule.summary.split_inclusive(". ").next().unwrap_or_default().trim_end();
         writeln!(
             out,
@@ -64,8 +69,7 @@ fn list(out: &mut impl Write) -> io::Result<()> {
 
 fn describe(store: &Store, pattern: &str, out: &mut impl Write) -> anyhow::Result<()> {
     let is_meant = |code: &str| shell::pattern::matches(pattern, code);
-    let mut texts: Vec<String> =
-        RULES.iter().filter(|rule| is_meant(rule.code)).map(|rule| in_words(rule)).collect();
+    let mut texts: Vec<String> = rules::all().filter(|rule| is_meant(rule.code)).map(in_words).collect();
     if texts.is_empty() {
         let machine = Machine::new(store, None, &super::absolute_folder(None)?);
         let layers = sources::load(store, machine.places().project.as_deref())?;
@@ -81,10 +85,15 @@ fn describe(store: &Store, pattern: &str, out: &mut impl Write) -> anyhow::Resul
         texts.dedup();
     }
     if texts.is_empty() {
-        let hint = suggestion(pattern, RULES.iter().map(|rule| rule.code));
+        let hint = suggestion(pattern, rules::all().map(|rule| rule.code));
         bail!("there is no rule `{pattern}`. {}", hint.as_deref().unwrap_or("`shutgate rules` lists them"));
     }
     Ok(write!(out, "{}", texts.join("\n"))?)
+}
+
+/// A policy that turns the rule on, where it is a guard.
+fn section(rule: &Rule) -> Option<&'static str> {
+    guards::find(rule.code).map(|guard| guard.policy)
 }
 
 fn in_words(rule: &Rule) -> String {
@@ -93,11 +102,13 @@ fn in_words(rule: &Rule) -> String {
     let lines = |examples: &str| examples.lines().map(str::trim).collect::<Vec<_>>().join("\n           ");
     let rows = [
         ("Level:", levels),
+        ("On with:", lines(section(rule).unwrap_or_default())),
         ("Instead:", rule.advice.into()),
         ("Stops:", lines(rule.stops)),
         ("Passes:", lines(rule.passes)),
     ];
-    let rows = rows.map(|(name, text)| format!("  {FAINT}{name:8}{FAINT:#} {text}\n")).concat();
+    let rows = rows.iter().filter(|(_, text)| !text.is_empty());
+    let rows: String = rows.map(|(name, text)| format!("  {FAINT}{name:8}{FAINT:#} {text}\n")).collect();
     format!("{STRONG}{}{STRONG:#}\n  {}\n\n{rows}", rule.code, rule.summary)
 }
 
@@ -108,14 +119,18 @@ fn page(out: &mut impl Write) -> io::Result<()> {
         Mode::ALL.map(Mode::name).join(" | "),
         " --- |".repeat(5)
     )?;
-    for rule in RULES {
+    for rule in rules::all() {
         let levels = Mode::ALL.map(|mode| level_name(rule.level(mode))).join(" | ");
-        writeln!(out, "| [`{}`](#{}) | {levels} |", rule.code, rule.code.replace('.', ""))?;
+        let kind = if section(rule).is_some() { " (guard)" } else { "" };
+        writeln!(out, "| [`{}`](#{}){kind} | {levels} |", rule.code, rule.code.replace('.', ""))?;
     }
-    for rule in RULES {
+    for rule in rules::all() {
         let [stops, passes] = [rule.stops, rule.passes]
             .map(|examples| examples.lines().map(str::trim).collect::<Vec<_>>().join("\n"));
         writeln!(out, "\n## {}\n\n{}\n\nInstead: {}\n", rule.code, rule.summary, rule.advice)?;
+        if let Some(section) = section(rule) {
+            writeln!(out, "```toml\n{section}\n```\n")?;
+        }
         writeln!(out, "```sh\n# Stopped\n{stops}\n\n# Passed\n{passes}\n```")?;
     }
     Ok(())

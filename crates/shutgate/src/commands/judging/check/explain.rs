@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anstyle::Style;
 use policy::config::level_name;
-use policy::rules::RULES;
+use policy::rules;
 use policy::{Decision, Finding, Level, Verdict};
 use shell::syntax::Span;
 use store::text::{visible, visible_lines};
@@ -49,7 +49,7 @@ fn one_finding(command: &str, finding: &Finding) -> String {
         if finding.level < Level::Auth { format!(" ({})", level_name(finding.level)) } else { String::new() };
     let indented = |text: &str| visible_lines(text).replace('\n', "\n  ");
     text += &format!("  {STRONG}[{}]{STRONG:#}{level} {}\n", finding.code, indented(&finding.message));
-    let rule = RULES.iter().find(|rule| rule.code == finding.code).map_or("", |rule| rule.summary);
+    let rule = rules::all().find(|rule| rule.code == finding.code).map_or("", |rule| rule.summary);
     for (name, value) in [("Rule:", rule), ("Target:", &finding.target), ("Instead:", &finding.advice)] {
         if !value.is_empty() {
             text += &format!("  {FAINT}{name:8}{FAINT:#} {}\n", indented(value));

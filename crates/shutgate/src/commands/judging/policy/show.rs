@@ -7,7 +7,7 @@ use std::path::Path;
 use gate::judge::{Judge, sources};
 use gate::machine::Machine;
 use policy::config::{Layer, Layers, Settings, level_name, loosenings};
-use policy::rules::RULES;
+use policy::rules::{self, RULES};
 use policy::{Level, Release};
 use serde_json::{Map, Value, json};
 use store::text::{visible, visible_lines};
@@ -91,7 +91,7 @@ impl Show {
 /// Those of the built-in rules and of every layer's own.
 pub fn codes(layers: &Layers) -> BTreeSet<String> {
     let custom = layers.all().into_iter().flat_map(Layer::custom_rules).map(|rule| rule.code());
-    RULES.iter().map(|rule| rule.code.into()).chain(custom).collect()
+    rules::all().map(|rule| rule.code.into()).chain(custom).collect()
 }
 
 fn describe(store: &Store, machine: &Machine, layers: &Layers, seat: &str) -> Vec<Source> {

@@ -1,0 +1,292 @@
+//! For agents that nobody can answer: no call that a host would stop to ask about, and none that hangs.
+//! Each refusal gives the command to use. What a script on disk does is left to that script.
+
+use effects::{Caused, Effect, Target, Writing};
+use world::{Kind, path};
+
+use super::Guard;
+use crate::facts::Facts;
+use crate::facts::runs::{among, is_listed, program, typed};
+use crate::facts::shipping::{FROM_POLICY, git_verb};
+use crate::rules::{ASKS, Hit, Rule, hit};
+use crate::{Level, Release};
+
+// In seconds.
+const LONGEST_FOR_GIT: f64 = 90.0;
+const LONGEST_WAIT: f64 = 120.0;
+const LONGEST_POLL: f64 = 10.0;
+const LONGEST_OUTSIDE_A_JOB: f64 = 90.0 * 60.0;
+
+const TO_A_LOG: &str = ">\"$(mktemp)\" 2>&1";
+
+const fn lane(rule: Rule) -> Guard {
+    Guard {
+        rule,
+        policy: "[lanes]\nalways = true",
+        release: Release::Rewrite,
+        is_on: |guards| guards.lanes.always || guards.lanes.subagents,
+    }
+}
+
+pub static RM: Guard = lane(Rule {
+    code: "lane.rm",
+    summary: "Runs `rm`, which hosts stop to ask about.",
+    advice: "use `shutgate rm` in the temp folder, `git rm` for committed files, and `ln -sfn` to replace a link.",
+    levels: ASKS,
+    stops: "rm -rf /tmp/build\nrm shared-link && ln -s docs shared-link\nfind dist -name '*.js' | xargs rm",
+    passes: "shutgate rm /tmp/build\nln -sfn docs shared-link\n./scripts/build.sh",
+    check: |caused, facts| {
+        let (_, arguments) = own_program(caused).filter(|(name, _)| *name == "rm")?;
+        let operands: Vec<String> = arguments.iter().filter(|word| !word.starts_with('-')).cloned().collect();
+        let absolute =
+            |word: &String| if word.starts_with('/') { word.clone() } else { path::join(&caused.cwd, word) };
+        let all = |test: &dyn Fn(&str) -> bool| operands.iter().all(|word| test(&absolute(word)));
+        let is_link =
+            |file: &str| matches!(facts.world.entry(file), Ok(Some(entry)) if entry.kind == Kind::Link);
+        let is_tracked = |file: &str| {
+            facts
+                .world
+                .repo_of(file)
+                .is_some_and(|repo| facts.world.tracked(repo, file).is_ok_and(|all| !all.is_empty()))
+        };
+        let relinks = facts.effects.iter().filter_map(program).find(|(name, given)| {
+            *name == "ln" && operands.len() == 1 && given.last() == operands.last() && all(&is_link)
+        });
+        let files = typed(&operands);
+        let command = match relinks {
+            Some((_, given)) => format!("ln -sfn {}", typed(&given[given.len().saturating_sub(2)..])),
+            None if all(&|file| is_temporary(file, facts)) => format!("shutgate rm {files}"),
+            None if all(&is_tracked) => format!("git rm -r {files}"),
+            None if all(&|file| facts.is_cache(file)) => format!("mv {files} \"$(mktemp -d)\""),
+            None => format!(
+                "leave {files} in place, and say so in your report. `shutgate rm` deletes in the temp folder."
+            ),
+        };
+        rewrite("risk a prompt that nobody can answer", caused, command)
+    },
+});
+
+pub static MIXED: Guard = lane(Rule {
+    code: "lane.mixed",
+    summary: "Edits and deletes in one call, so that a refused deletion takes the edit with it.",
+    advice: "make the edit in one call and the deletion in the next.",
+    levels: ASKS,
+    stops: "sed -i s/a/b/ README.md && git rm docs/guide.md\nshutgate rm /tmp/old; echo done >> README.md",
+    passes: "git rm docs/guide.md && git commit -m 'Drop the guide'\nshutgate rm /tmp/old > /tmp/log",
+    check: |caused, facts| {
+        let deletes = match own_program(caused) {
+            Some(("git", arguments)) => git_verb(arguments) == Some("rm"),
+            Some(("shutgate", arguments)) => arguments.first().is_some_and(|verb| verb == "rm"),
+            _ => is_own(caused) && matches!(caused.effect, Effect::Delete { .. }),
+        };
+        let edits = |other: &Caused| match &other.effect {
+            Effect::Write { target: Target::Path(file), .. } => {
+                is_own(other) && other.span != caused.span && facts.in_project(file)
+            }
+            _ => false,
+        };
+        if !deletes || facts.separated.replace(true) || !facts.effects.iter().any(edits) {
+            return None;
+        }
+        let [_, deletion, _] = facts.cut_at(caused.span)?;
+        rewrite(
+            "delete in a call that also edits",
+            caused,
+            format!("take this out, and run it in a call of its own: {deletion}"),
+        )
+    },
+});
+
+pub static GIT: Guard = lane(Rule {
+    code: "lane.git",
+    summary: "Has git use the network beside other commands, or without a limit of 90 s. It can hang on a prompt.",
+    advice: "run it alone, as `shutgate within 90 -- git ...`.",
+    levels: ASKS,
+    stops: "git fetch\ntimeout 600 git pull\ngit add -A && timeout 90 git push",
+    passes: "shutgate within 90 -- git push\ncd src && timeout 1m git fetch 2>&1 | tail -3\ngit commit -m fetch",
+    check: |caused, facts| {
+        let (_, arguments) = own_program(caused).filter(|(name, _)| *name == "git")?;
+        let verb = git_verb(arguments)?;
+        let updates = among("submodule remote", verb) && arguments.iter().any(|word| word == "update");
+        if !(updates || among("fetch pull push clone ls-remote", verb)) || is_in_job(caused, facts) {
+            return None;
+        }
+        let around: Vec<usize> = facts.places_around(caused).chain([facts.place.get()]).collect();
+        let is_company = |(place, other): (usize, &Caused)| {
+            let is_twin = other.span == caused.span && other.cwd != caused.cwd;
+            !around.contains(&place)
+                && !is_twin
+                && program(other).is_some_and(|(name, _)| !among("head tail cat", name))
+        };
+        let what = match () {
+            () if !is_limited(caused, facts, LONGEST_FOR_GIT) => "use the network without a limit of 90 s",
+            () if facts.effects.iter().enumerate().any(is_company) => "use the network beside other commands",
+            () => return None,
+        };
+        let moved = *caused.cwd != facts.call.cwd;
+        let folder = if moved { vec!["-C".into(), caused.cwd.to_string()] } else { Vec::new() };
+        let command = typed(&[&folder, arguments].concat());
+        rewrite(what, caused, format!("in a call of its own: shutgate within 90 -- git {command}"))
+    },
+});
+
+pub static BACKGROUND: Guard = lane(Rule {
+    code: "lane.background",
+    summary: "Starts a background job whose output or errors still go to the host, which then waits for it.",
+    advice: "send both to a file.",
+    levels: ASKS,
+    stops: "npm test &\nnohup npm test > /tmp/test.log &",
+    passes: "npm test > /tmp/test.log 2>&1 &\n(cd src && make) &> /tmp/make.log &\nmake a & make b & wait",
+    check: |caused, facts| {
+        let manner = own_program(caused).map(|_| caused.manner).filter(|manner| manner.in_background)?;
+        let is_inner = facts.around(caused).any(|outer| outer.manner.in_background);
+        let waits = |later: &Caused| program(later).is_some_and(|(name, _)| name == "wait");
+        if manner.output_redirected && manner.errors_redirected
+            || is_inner
+            || facts.effects[facts.place.get()..].iter().rev().any(waits)
+        {
+            return None;
+        }
+        let [before, command, after] = facts.cut_at(caused.span)?;
+        let redirects = if manner.output_redirected { "2>&1" } else { TO_A_LOG };
+        rewrite(
+            "keep the host waiting on its output",
+            caused,
+            format!("{before}{command} {redirects}{after}"),
+        )
+    },
+});
+
+pub static WAIT: Guard = lane(Rule {
+    code: "lane.wait",
+    summary: "Waits in the foreground for over 2 minutes, or for as long as something else takes.",
+    advice: "wait in the background.",
+    levels: ASKS,
+    stops: "sleep 10m\ngh run watch 42\nuntil [ -f /tmp/done ]; do sleep 30; done",
+    passes: "sleep 5\ntimeout 60 tail -f /tmp/log\ngh run watch 42 > /tmp/run.log 2>&1 &",
+    check: |caused, facts| {
+        let (name, arguments) = own_program(caused)?;
+        let has = |list: &str| arguments.iter().any(|word| among(list, word));
+        let waits = match name {
+            "sleep" if caused.manner.repeated => duration(caused)? >= LONGEST_POLL,
+            "sleep" => (LONGEST_WAIT.next_up()..=LONGEST_OUTSIDE_A_JOB).contains(&duration(caused)?),
+            "tail" | "journalctl" => has("-f -F --follow"),
+            "docker" | "podman" | "kubectl" => has("logs") && has("-f --follow"),
+            "gh" => has("--watch") || has("run") && has("watch"),
+            "watch" => true,
+            _ => false,
+        } || is_listed(&facts.guards()?.lanes.waits, caused);
+        let in_background = facts.world.caller().in_background
+            || facts.around(caused).chain([caused]).any(|run| run.manner.in_background);
+        if !waits || in_background || is_in_job(caused, facts) || is_limited(caused, facts, LONGEST_WAIT) {
+            return None;
+        }
+        // What follows a wait depends on it, so all of the command goes along.
+        let whole = facts.cut_at(caused.span)?.concat();
+        let advice =
+            format!("have the host run it in the background, or: shutgate job start -- {}", in_shell(&whole));
+        rewrite("wait for long in the foreground", caused, advice)
+    },
+});
+
+pub static JOB: Guard = Guard {
+    policy: "[lanes]\nalways = true\nlong = [\"make soak\"]",
+    ..lane(Rule {
+        code: "lane.job",
+        summary: "May run for over 90 minutes outside a job. Hosts stop even background commands after two hours.",
+        advice: "start it with `shutgate job start`.",
+        levels: ASKS,
+        stops: "timeout 3h python3 train.py\nmake soak > /tmp/soak.log 2>&1 &",
+        passes: "shutgate job start -- timeout 3h python3 train.py\ntimeout 1h make soak",
+        check: |caused, facts| {
+            own_program(caused)?;
+            let is_long = duration(caused).is_some_and(|seconds| seconds > LONGEST_OUTSIDE_A_JOB)
+                || is_listed(&facts.guards()?.lanes.long, caused);
+            if !is_long || is_in_job(caused, facts) || is_limited(caused, facts, LONGEST_OUTSIDE_A_JOB) {
+                return None;
+            }
+            let command = format!("shutgate job start -- {}", in_shell(facts.cut_at(caused.span)?[1]));
+            rewrite("perhaps run for over 90 minutes", caused, command)
+        },
+    })
+};
+
+pub static TEMP: Guard = lane(Rule {
+    code: "lane.temp",
+    summary: "Keeps a script or a worktree only in the temp folder, which a reboot empties.",
+    advice: "keep it in the project or under ~/.local/state/shutgate/.",
+    levels: [Level::Warn; 4],
+    stops: "echo 'make all' > /tmp/run.sh\ngit worktree add -b topic /tmp/topic",
+    passes: "echo 'make all' > scripts/run.sh\necho done > /tmp/run.log\ngit worktree add ../topic",
+    check: |caused, facts| {
+        let (kind, file) = match (&caused.effect, own_program(caused)) {
+            (Effect::Write { target: Target::Path(file), how: Writing::Create }, _) => (
+                "script",
+                Some(file).filter(|file| {
+                    is_own(caused) && among("sh bash py js mjs ts rb", path::extension(file))
+                })?,
+            ),
+            (_, Some(("git", arguments))) if git_verb(arguments) == Some("worktree") => (
+                "worktree",
+                arguments.iter().skip_while(|word| *word != "add").find(|word| word.starts_with('/'))?,
+            ),
+            _ => return None,
+        };
+        is_temporary(file, facts)
+            .then(|| hit(format!("keep the {kind} {file} only in the temp folder"), file))?
+    },
+});
+
+fn rewrite(what: &str, caused: &Caused, command: String) -> Option<Hit> {
+    Some(Hit { rewrite: Some(command), ..hit(what, &*caused.by)? })
+}
+
+/// Whether the agent wrote it, to happen on this machine.
+fn is_own(caused: &Caused) -> bool {
+    caused.script.is_none() && caused.remote.is_none() && !caused.by.ends_with(FROM_POLICY)
+}
+
+fn is_temporary(file: &str, facts: &Facts) -> bool {
+    let file = effects::resolve(facts.world, file);
+    facts.is_scratch(&file) && !facts.in_project(&file)
+}
+
+fn own_program(caused: &Caused) -> Option<(&str, &[String])> {
+    program(caused).filter(|_| is_own(caused))
+}
+
+/// `command` as one program with its arguments.
+fn in_shell(command: &str) -> String {
+    let is_simple = !command.contains(|c| ";&|<>(){}=\n".contains(c));
+    if is_simple { command.into() } else { format!("bash -c {}", shell::value::quote(command)) }
+}
+
+fn is_in_job(caused: &Caused, facts: &Facts) -> bool {
+    let mut around = facts.around(caused).filter_map(program);
+    around.any(|(name, arguments)| name == "shutgate" && arguments.first().is_some_and(|verb| verb == "job"))
+}
+
+fn is_limited(caused: &Caused, facts: &Facts, most: f64) -> bool {
+    // To `timeout`, 0 means no limit.
+    facts.around(caused).filter_map(duration).any(|seconds| seconds > 0.0 && seconds <= most)
+}
+
+/// The seconds that a program sleeps, or allows its command.
+fn duration(caused: &Caused) -> Option<f64> {
+    let mut words = match program(caused)? {
+        ("sleep" | "timeout" | "gtimeout", arguments) => arguments.iter(),
+        ("shutgate", [verb, arguments @ ..]) if verb == "within" => arguments.iter(),
+        _ => return None,
+    };
+    while let Some(word) = words.next() {
+        if among("-k --kill-after -s --signal --grace", word) {
+            words.next();
+        } else if !word.starts_with('-') {
+            let units = [('s', 1.0), ('m', 60.0), ('h', 3600.0), ('d', 86400.0)];
+            let scaled = units.iter().find_map(|&(unit, scale)| Some((word.strip_suffix(unit)?, scale)));
+            let (number, scale) = scaled.unwrap_or((word, 1.0));
+            return Some(number.parse::<f64>().ok()? * scale);
+        }
+    }
+    None
+}

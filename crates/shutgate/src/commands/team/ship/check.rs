@@ -1,0 +1,88 @@
+//! Runs a check and keeps its true verdict, or has a person accept the risk.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anstream::eprintln;
+use anyhow::{Context, ensure};
+use store::audit::{EventKind, Record, Severity};
+use store::ship::{Report, Status};
+use store::text::visible;
+use world::{Check, Snapshot};
+
+use super::Tree;
+use crate::commands::judging::factor;
+use crate::terminal::{BAD, GOOD};
+
+const LARGEST_REPORT: u64 = 64 << 20;
+
+pub struct Run<'t> {
+    pub check: &'t Check,
+    /// The tree as the check found it.
+    pub snapshot: Snapshot,
+    pub failure: Option<String>,
+}
+
+pub fn run_all<'t>(tree: &'t Tree) -> anyhow::Result<Vec<Run<'t>>> {
+    tree.checks.iter().map(|check| run(tree, check)).collect()
+}
+
+fn run<'t>(tree: &Tree, check: &'t Check) -> anyhow::Result<Run<'t>> {
+    let snapshot = tree.snapshot(check)?;
+    let failure = attempt(tree, check, &snapshot).err().map(|error| format!("{error:#}"));
+    let (status, severity, style, verdict) = match &failure {
+        None => (Status::Pass, Severity::Info, GOOD, "passed".into()),
+        Some(why) => (Status::Fail, Severity::Warning, BAD, format!("failed: {why}")),
+    };
+    let event = Record::event(EventKind::ShipChecked, severity, format!("the ship check {verdict}"));
+    tree.record(about(event, check, &snapshot).with_detail("passed", failure.is_none()))?;
+    Report::new(check, &snapshot, status, failure.as_deref().unwrap_or_default()).save(tree.store)?;
+    eprintln!("shutgate: {style}the check {}{style:#} (tree {:.12})", visible(&verdict), snapshot.hash);
+    Ok(Run { check, snapshot, failure })
+}
+
+fn attempt(tree: &Tree, check: &Check, before: &Snapshot) -> anyhow::Result<()> {
+    let report = check.report_file().map(PathBuf::from);
+    let written =
+        |file: &Path| file.metadata().ok().map(|file| (file.ino(), file.ctime(), file.ctime_nsec()));
+    let earlier = report.as_deref().and_then(written);
+    let status = tree.shell(&check.command).status()?;
+    ensure!(status.success(), "it ended with {status}");
+    let after = tree.snapshot(check)?;
+    ensure!(
+        (&after.hash, &after.commit) == (&before.hash, &before.commit),
+        "the tree changed while it ran. If the check itself writes files, have git ignore them"
+    );
+    let Some((file, name)) = report.zip(check.report.as_ref()) else { return Ok(()) };
+    let bytes =
+        store::files::read(&file, LARGEST_REPORT).with_context(|| format!("{name} cannot be read"))?;
+    let bytes =
+        bytes.filter(|_| written(&file) != earlier).with_context(|| format!("it did not write {name}"))?;
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let json: serde_json::Value =
+        serde_json::from_slice(json).with_context(|| format!("{name} is not JSON"))?;
+    ensure!(json["status"] == "pass", "the status in {name} is {:.80}", json["status"].to_string());
+    Ok(())
+}
+
+pub fn accept_risk(tree: &Tree, reason: &str) -> anyhow::Result<()> {
+    ensure!(!reason.trim().is_empty(), "--reason is empty: say why this may ship");
+    // Taken first, so that what changes while the person types is not accepted too.
+    let snapshots = tree.checks.iter().map(|check| tree.snapshot(check)).collect::<Result<Vec<_>, _>>()?;
+    factor::prove(tree.store, "ship without a pass")?;
+    for (check, snapshot) in tree.checks.iter().zip(&snapshots) {
+        let event =
+            Record::event(EventKind::RiskAccepted, Severity::Warning, format!("accepted a risk: {reason}"));
+        tree.record(about(event, check, snapshot).with_detail("reason", reason))?;
+        Report::new(check, snapshot, Status::RiskAccepted, reason).save(tree.store)?;
+    }
+    eprintln!("shutgate: {} may ship as it is now. Any change closes the gate again.", visible(&tree.root));
+    Ok(())
+}
+
+fn about(event: Record, check: &Check, snapshot: &Snapshot) -> Record {
+    event
+        .with_detail("check", &*check.command)
+        .with_detail("tree", &*snapshot.hash)
+        .with_detail("commit", snapshot.commit.as_deref())
+}
