@@ -46,6 +46,7 @@ pub fn leave_sign(store: &Store, payload: &Payload, bytes: &[u8]) {
     let sign = Sign {
         time: Timestamp::now(),
         lineage: crate::agents::lineage(),
+        subagent: details.agent_id.as_str().map(String::from),
         session: if is_own { payload.session.clone() } else { String::new() },
         transcript: payload.transcript.clone().filter(|_| is_own),
         window: details.context_window["context_window_size"].as_u64().filter(|_| is_own),

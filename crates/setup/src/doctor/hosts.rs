@@ -45,7 +45,17 @@ pub fn check(places: &Places) -> Vec<Line> {
     hosts.into_iter().flat_map(|(host, standing)| check_host(places, host, standing)).collect()
 }
 
-fn check_host(places: &Places, host: Host, standing: Standing) -> Vec<Line> {
+impl Places {
+    /// What is amiss with `host`'s hook here, as far as files show. It runs and records nothing.
+    pub fn hook_faults(&self, host: Host) -> Vec<Line> {
+        let mut lines = check_files(self, host, |_| None);
+        lines.retain(|line| line.status != super::Status::Ok);
+        lines
+    }
+}
+
+/// `test` adds a line for each site in which the hook is registered.
+fn check_files(places: &Places, host: Host, test: impl Fn(&Site) -> Option<Line>) -> Vec<Line> {
     let name = |check| format!("{host}.{check}");
     let (mut lines, mut registered) = (Vec::new(), Vec::new());
     for site in Site::all(places, host) {
@@ -77,7 +87,7 @@ fn check_host(places: &Places, host: Host, standing: Standing) -> Vec<Line> {
                 fix,
             ));
         }
-        lines.push(sink::test(places, site));
+        lines.extend(test(site));
     }
     if let [first, _, ..] = registered.as_slice() {
         let fix = format!("shutgate uninstall --host {host} --scope {}", first.scope.name());
@@ -95,6 +105,12 @@ fn check_host(places: &Places, host: Host, standing: Standing) -> Vec<Line> {
             format!("start {host} here and trust the folder"),
         ));
     }
+    lines
+}
+
+fn check_host(places: &Places, host: Host, standing: Standing) -> Vec<Line> {
+    let name = |check| format!("{host}.{check}");
+    let mut lines = check_files(places, host, |site| Some(sink::test(places, site)));
     match standing {
         Standing::Live(time) => {
             lines.push(Line::ok(name("live"), format!("its last call was judged at {}", local_time(time))))

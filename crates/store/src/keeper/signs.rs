@@ -18,6 +18,8 @@ pub struct Sign {
     /// The processes above the hook, short of a second host. A host that the seat's agent started has
     /// the seat's variables too, but not the seat's process in here.
     pub lineage: Vec<u32>,
+    /// The subagent that it comes from, if any.
+    pub subagent: Option<String>,
     pub session: String,
     pub transcript: Option<String>,
     /// The model's context window in tokens, where the host says.

@@ -98,11 +98,33 @@ pub struct Run {
     pub since: Timestamp,
     pub phase: Phase,
     pub last_sign: Option<Timestamp>,
-    /// The id of the message that was typed, and when, until a sign shows that it was taken.
-    pub typed: Option<(String, Timestamp)>,
+    /// The subagents that have a prompt open, which may outlast their seat's turn.
+    pub asking: BTreeSet<String>,
+    pub typed: Option<Typed>,
     /// The error that its last turn ended in.
     pub failure: Option<String>,
     pub reported_dark: bool,
+}
+
+impl Run {
+    /// Whether Enter would go to the host's input, and not to a prompt.
+    pub fn takes_input(&self) -> bool {
+        self.phase == Phase::Idle && self.asking.is_empty()
+    }
+
+    /// When Enter was pressed on a message that no sign has shown to be taken.
+    pub fn entered(&self) -> Option<Timestamp> {
+        self.typed.as_ref().filter(|typed| typed.is_entered).map(|typed| typed.time)
+    }
+}
+
+/// A message that was pasted, until a sign shows that it was taken.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Typed {
+    pub id: String,
+    pub is_entered: bool,
+    /// Of the paste, and then of Enter.
+    pub time: Timestamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

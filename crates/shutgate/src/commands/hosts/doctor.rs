@@ -11,7 +11,7 @@ use store::text::visible;
 use crate::terminal::{BAD, GOOD, STRONG, WARNING};
 
 pub fn run(store: &Store, json: bool) -> anyhow::Result<ExitCode> {
-    let lines = doctor::examine(&Places::here(store)?);
+    let lines = [doctor::examine(&Places::here(store)?), keeper::health::examine(store)].concat();
     let is_well = lines.iter().all(|line| line.status != Status::Failure);
     let printed = if json {
         writeln!(io::stdout(), "{}", serde_json::json!({"version": 1, "ok": is_well, "checks": lines}))

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gate::host::Host;
+use keeper::daemon::service;
 use setup::{Change, Installer, Places, Scope};
 use store::Store;
 use store::text::{visible, visible_lines};
@@ -89,6 +90,16 @@ pub fn uninstall(store: &Store, options: &Options) -> Result<ExitCode> {
         report.host(host, installer.unregister(host), "not registered");
         if host == Host::Claude {
             report.changes(host, installer.remove_auditor());
+        }
+    }
+    if options.hosts.is_empty() && options.scope == Scope::User {
+        for instance in keeper::health::instances(store).iter().filter(|it| service::is_installed(it)) {
+            let removed = if options.dry_run { Ok(()) } else { service::uninstall(instance) };
+            let done = format!("{} the service of {}", report.verb("removed", "remove"), instance.name());
+            report.line(
+                "Keeper",
+                &removed.map_or_else(|error| format!("{done}, but {error:#}"), |()| done.clone()),
+            );
         }
     }
     let kept = places.shown(&places.ledger(options.scope).path(""));

@@ -31,7 +31,7 @@ pub fn run(store: &Store) -> Result<ExitCode> {
         ("Today", today(store)),
     ];
     let mut out = anstream::stdout().lock();
-    for (title, text) in rows {
+    for (title, text) in rows.into_iter().chain(keepers(store).map(|text| ("Keeper", Ok(text)))) {
         // This screen is looked at when something is wrong, so one fault does not hide the rest.
         let text = text.unwrap_or_else(|error| format!("{BAD}{}{BAD:#}", visible(&format!("{error:#}"))));
         writeln!(out, "{STRONG}{title:<9}{STRONG:#}{}", text.replace('\n', "\n         "))?;
@@ -67,6 +67,22 @@ fn panic_window(store: &Store) -> String {
             visible(&window.reason)
         )
     })
+}
+
+/// Nothing on a machine that has none.
+fn keepers(store: &Store) -> Option<String> {
+    let row = |instance: &store::keeper::Instance| {
+        let at = keeper::Moment::now(instance, keeper::config::load_or_last_good(instance));
+        let state = match keeper::daemon::down(instance, at.now) {
+            None => format!("{GOOD}up{GOOD:#}"),
+            Some(_) => format!("{BAD}down{BAD:#}"),
+        };
+        let seats = keeper::seat::list(&at).unwrap_or_default();
+        let seats: String =
+            seats.iter().map(|it| format!(", {} {}", it.name, describe::name(it.state))).collect();
+        format!("{:<12} {state}{seats}", instance.name())
+    };
+    keeper::health::instances(store).iter().map(row).reduce(|rows, row| rows + "\n" + &row)
 }
 
 fn waiting(store: &Store) -> Result<String> {

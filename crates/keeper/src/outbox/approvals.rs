@@ -1,0 +1,69 @@
+//! Telegram as a channel for approvals: each request goes out with buttons, and a press answers it.
+
+use anyhow::Result;
+use gate::pipeline::{Room, sheet};
+use store::Store;
+use store::approvals::{self, AnswerError, Choice, Request};
+use store::keeper::outbox::{Button, Message, Party};
+use store::keeper::state::Offered;
+
+use crate::moment::Moment;
+
+pub const CHANNEL: &str = "telegram";
+const ROOM: Room = Room { call_lines: 20, line_length: 300, concerns: 4, losses: 8 };
+const BUTTONS: [(Choice, &str); 3] =
+    [(Choice::Once, "Allow once"), (Choice::Session, "Allow for this session"), (Choice::Deny, "Deny")];
+
+/// Ids are short and come round again, while a button stays in the chat for good. So a button also names what
+/// the owner was shown.
+fn tag(request: &Request) -> String {
+    let Request { id, host, session, cwd, call, concerns, .. } = request;
+    let shown = format!("{:?}", (host, session, cwd, call, concerns));
+    format!("{id}:{}", &store::audit::chain::sha256(shown.as_bytes())[..32])
+}
+
+/// Queues each request that the owner has not been sent.
+pub fn offer_requests(at: &Moment) -> Result<()> {
+    if !at.config.telegram.as_ref().is_some_and(|telegram| telegram.approvals) {
+        return Ok(());
+    }
+    let (before, mut offered) = (at.instance.load::<Offered>().unwrap_or_default(), Offered::default());
+    let mut messages = Vec::new();
+    for request in approvals::pending(at.instance.store())? {
+        let tag = tag(&request);
+        if !before.0.contains(&tag) && request.session != store::install::PROBE_SESSION {
+            let text = format!("Request {}: {}", request.id, sheet(&request, ROOM));
+            let button = |(choice, label): (Choice, &str)| Button {
+                label: label.into(),
+                data: format!("{tag}:{}", choice.name()),
+            };
+            messages.push(Message {
+                buttons: BUTTONS.map(button).into(),
+                ..Message::new(Party::Keeper, text, request.time)
+            });
+        }
+        offered.0.insert(tag);
+    }
+    for message in messages {
+        super::send(at, message, None)?;
+    }
+    if offered != before {
+        at.instance.save(&offered)?;
+    }
+    Ok(())
+}
+
+/// Gives the answer that the owner's button stands for, and says what came of it.
+pub(super) fn press(store: &Store, data: &str) -> Result<String> {
+    const GONE: &str = "No longer waiting for an answer";
+    let (pressed, choice) = data.rsplit_once(':').unwrap_or_default();
+    let request = approvals::find(store, pressed.split(':').next().unwrap_or_default())?;
+    let request = request.filter(|request| request.answer.is_none() && tag(request) == pressed);
+    let choice = BUTTONS.into_iter().find(|(known, _)| known.name() == choice);
+    let Some((request, (choice, _))) = request.zip(choice) else { return Ok(GONE.into()) };
+    match approvals::answer(store, &request.id, choice, CHANNEL) {
+        Ok(_) => Ok(format!("Request {} was {}", request.id, choice.in_words())),
+        Err(AnswerError::Io(error)) => Err(error.into()),
+        Err(_) => Ok(GONE.into()),
+    }
+}

@@ -1,0 +1,57 @@
+//! Probes of logins: whose account a credential file holds, and whether the model answers.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use evidence::describe::local_time;
+use jiff::Timestamp;
+use serde_json::Value;
+use store::keeper::Instance;
+
+use super::Reading;
+use crate::command;
+use crate::model_error::ModelError;
+
+pub const WRONG_ACCOUNT: &str = "wrong account";
+const FILE_LIMIT: u64 = 64 << 20;
+const ASK_CLAUDE: &str = "claude -p 'Answer with the word ok.'";
+
+/// Nothing else of the file is ever quoted, not even in an error.
+pub fn identity(path: &Path, field: &str, account: &str) -> Result<Reading> {
+    let shown = path.display();
+    let bytes = store::files::read(path, FILE_LIMIT).with_context(|| format!("{shown} cannot be read"))?;
+    let bytes = bytes.with_context(|| format!("{shown} is missing"))?;
+    let text = String::from_utf8_lossy(&bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    let content: Option<Value> = serde_json::from_str(text).ok().or_else(|| toml::from_str(text).ok());
+    let content = content.with_context(|| format!("{shown} is neither JSON nor TOML"))?;
+    let pointer = if field.starts_with('/') { field.into() } else { format!("/{}", field.replace('.', "/")) };
+    let held = match content.pointer(&pointer) {
+        Some(Value::String(text)) => text.clone(),
+        Some(Value::Number(number)) => number.to_string(),
+        _ => anyhow::bail!("{shown} has no text at `{field}`"),
+    };
+    if held.trim().eq_ignore_ascii_case(account) {
+        return Ok(Reading::well(format!("{shown} holds {account}")));
+    }
+    // A mistaken `field` may lead to a key, and only an address is surely none.
+    let held = if held.contains('@') && !held.contains(':') { &held } else { "another account" };
+    Ok(Reading::failed(WRONG_ACCOUNT, format!("{shown} holds {held}, not {account}")).urgent())
+}
+
+pub fn login(instance: &Instance, run: Option<&str>, limit: Duration, now: Timestamp) -> Result<Reading> {
+    let ended = command::run(&mut command::shell(instance, run.unwrap_or(ASK_CLAUDE)), limit)?;
+    if ended.status.success() {
+        return Ok(Reading::well("the model answers"));
+    }
+    Ok(match ModelError::of(&ended.output, now) {
+        ModelError::Capped(Some(reset)) => Reading::failed(
+            "capped",
+            format!("the login works, and its usage cap lifts at {}", local_time(reset)),
+        ),
+        ModelError::Capped(None) => Reading::failed("capped", ended.last_words()),
+        ModelError::Login => Reading::failed("logged out", ended.last_words()).urgent(),
+        ModelError::Overflow | ModelError::Other => Reading::failed("failed", ended.last_words()),
+    })
+}

@@ -1,0 +1,72 @@
+//! Probes of files: a backup's age, the hosts' hooks, and any file that should not change.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use evidence::describe::local_time;
+use gate::host::Host;
+use jiff::Timestamp;
+use setup::Places;
+use store::keeper::Instance;
+
+use super::Reading;
+use crate::config::Length;
+
+const FILE_LIMIT: u64 = 16 << 20;
+
+fn modified(path: &Path) -> Option<Timestamp> {
+    fs::metadata(path).ok()?.modified().ok()?.try_into().ok()
+}
+
+/// A file, or the newest entry of a folder. A backup that failed often leaves an empty file, and a file
+/// manager a hidden one, so neither counts in a folder.
+pub fn backup(path: &Path, max_age: Length, now: Timestamp) -> Result<Reading> {
+    let newest = if path.is_dir() {
+        let entries = fs::read_dir(path).with_context(|| format!("{} cannot be listed", path.display()))?;
+        let shown = entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        let filled = shown.filter(|entry| entry.metadata().is_ok_and(|it| it.is_dir() || it.len() > 0));
+        filled.filter_map(|entry| modified(&entry.path())).max()
+    } else {
+        modified(path)
+    };
+    let Some(newest) = newest else {
+        return Ok(Reading::failed("missing", format!("there is no backup at {}", path.display())));
+    };
+    let age = now.duration_since(newest);
+    let detail = format!("the newest backup at {} is {} old", path.display(), Length(age));
+    Ok(if age > max_age.0 { Reading::failed("stale", detail) } else { Reading::well(detail) })
+}
+
+/// Always well: its mark makes the news when a file's content changes.
+pub fn contents(paths: impl Iterator<Item = PathBuf>) -> Result<Reading> {
+    let (mut hashes, mut lines) = (Vec::new(), Vec::new());
+    for path in paths {
+        let bytes = store::files::read(&path, FILE_LIMIT).with_context(|| path.display().to_string())?;
+        hashes.push(bytes.map(|bytes| store::audit::chain::sha256(&bytes)));
+        let when =
+            modified(&path).map_or("is missing".into(), |time| format!("was written {}", local_time(time)));
+        lines.push(format!("{} {when}", path.display()));
+    }
+    Ok(Reading::well(lines.join("; ")).marked(format!("{hashes:?}")))
+}
+
+/// For each host that `setup` has registered, what `doctor` can tell from its files.
+pub fn hooks(instance: &Instance, project: Option<PathBuf>) -> Result<Reading> {
+    let places = Places { store: instance.store().clone(), project, root: "/".into() };
+    let registered = store::install::read(&places.store)?.files;
+    let is_ours = |host: &Host| {
+        registered.iter().any(|file| {
+            file.host == host.name() && (file.project.is_none() || file.project == places.project)
+        })
+    };
+    let hosts: Vec<_> = Host::ALL.into_iter().filter(is_ours).collect();
+    ensure!(!hosts.is_empty(), "no hook is registered. Run: shutgate setup");
+    let problems: Vec<_> =
+        hosts.into_iter().flat_map(|host| places.hook_faults(host)).map(|it| it.message).collect();
+    if problems.is_empty() {
+        return Ok(Reading::well("the hooks are as setup left them"));
+    }
+    let detail = format!("{}. Run: shutgate doctor", problems.join("; "));
+    Ok(Reading::failed("changed", &detail).marked(detail).urgent())
+}

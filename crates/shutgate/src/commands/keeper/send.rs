@@ -1,0 +1,91 @@
+//! `shutgate send`
+
+use std::io::{IsTerminal, Read};
+
+use anyhow::{Result, bail, ensure};
+use gate::judge::Judge;
+use gate::machine::Machine;
+use jiff::Timestamp;
+use keeper::outbox::{self, TEXT_LIMIT, courier};
+use keeper::{Moment, config, daemon, seat};
+use store::audit::{self, Outcome, Record};
+use store::keeper::outbox::{Message, Party};
+use store::keeper::state::Wish;
+use store::{Store, tokens};
+
+use super::{Aim, machine_here, must_exist, note_if_down, say};
+use crate::commands::person;
+
+const LINT: &str = "team.lint";
+
+#[derive(clap::Args)]
+pub struct Send {
+    #[command(flatten)]
+    aim: Aim,
+    /// A seat, in place of the owner. It is typed there once the seat's turn has ended
+    #[arg(long, value_name = "SEAT")]
+    to: Option<String>,
+    /// The message [default: stdin]
+    text: Vec<String>,
+}
+
+impl Send {
+    pub fn run(self, store: &Store) -> Result<()> {
+        let instance = self.aim.instance(store)?;
+        must_exist(&instance)?;
+        let text = if self.text.is_empty() || self.text == ["-"] { stdin()? } else { self.text.join(" ") };
+        ensure!(!text.trim().is_empty(), "the message is empty");
+        let at = Moment::now(&instance, config::load_or_last_good(&instance));
+        if let Some(to) = &self.to {
+            ensure!(seat::wish(&at, to)? != Wish::Retire, "{to} is retired, and takes no messages");
+        }
+        let machine = machine_here(store);
+        let from = person::require("").map_or_else(|_| Party::Seat(machine.seat().into()), |()| Party::Owner);
+        if self.to.is_none() && from != Party::Owner {
+            lint(store, &machine, &text)?;
+        }
+        let id = outbox::send(&at, Message::new(from, text.trim_end(), at.now), self.to.as_deref())?;
+        if self.to.is_none() && daemon::down(&instance, at.now).is_some() {
+            courier::deliver(&at)?;
+            if !instance.owner_queue().holds(&id) {
+                return say("Sent.");
+            }
+        }
+        if let Err(error) = config::load(&instance) {
+            anstream::eprintln!("shutgate: {}", store::text::visible(&format!("{error:#}")));
+        }
+        note_if_down(&instance);
+        say(&format!("Queued for {}.", self.to.as_deref().unwrap_or("the owner")))
+    }
+}
+
+/// The gate cannot see every text, such as one that a script puts together. Where it has seen the flaws and let
+/// the call through, its word stands.
+fn lint(store: &Store, machine: &Machine, text: &str) -> Result<()> {
+    // A policy that does not load blocks every agent, and the owner must be able to hear of that.
+    let Ok(judge) = Judge::load(store, machine, machine.seat()) else { return Ok(()) };
+    let settings = &judge.settings().lint;
+    let flaws = if settings.on { policy::lint::lint(text, settings) } else { Vec::new() };
+    if flaws.is_empty() || was_released(store, machine.seat())? {
+        return Ok(());
+    }
+    let lines: String = flaws.iter().map(|flaw| format!("\n  {flaw}")).collect();
+    bail!("not sent, because of the send lint [{LINT}]:{lines}")
+}
+
+fn was_released(store: &Store, seat: &str) -> Result<bool> {
+    let is_recent = |record: &Record| Timestamp::now().duration_since(record.time) < tokens::LASTS;
+    let mut recent = audit::backwards(store)?.map_while(Result::ok).take_while(is_recent);
+    let call = recent.find(|record| record.seat == seat && record.outcome.is_some());
+    let was_refused =
+        |call: &Record| matches!(call.outcome, Some(Outcome::Blocked | Outcome::Denied | Outcome::Timeout));
+    Ok(call.is_some_and(|call| !was_refused(&call) && call.reasons.iter().any(|reason| reason.code == LINT)))
+}
+
+fn stdin() -> Result<String> {
+    ensure!(!std::io::stdin().is_terminal(), "give the message as an argument, or pipe it in");
+    let mut bytes = Vec::new();
+    std::io::stdin().take(TEXT_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= TEXT_LIMIT, "a message may have at most {} KiB", TEXT_LIMIT >> 10);
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+}
