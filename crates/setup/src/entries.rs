@@ -62,13 +62,24 @@ pub fn entry(host: Host, hook: &str, event: &str, duty: Duty) -> Value {
         (Host::Claude | Host::Codex, Duty::Guard) => {
             json!({"hooks": [{"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}]})
         }
-        (Host::Claude | Host::Codex, Duty::Notice) => {
-            // These hosts cut each hook's text short, so a long one is handed back by several.
+        (Host::Claude, Duty::Notice) => {
+            // It cuts each hook's text short, so a long one is handed back by several.
             let parts = 2..=if event == START { gate::context::PARTS } else { 1 };
             let further = parts.map(|part| format!("{} {host} {part} || true", program(hook)));
             let handler = |command| json!({"type": "command", "command": command, "timeout": seconds});
             let handlers: Vec<_> = [command].into_iter().chain(further).map(handler).collect();
             json!({"hooks": handlers})
+        }
+        (Host::Codex, Duty::Notice) => {
+            let mut handler = json!({"type": "command", "command": command, "timeout": seconds});
+            match event {
+                // Without this it cuts the middle out of what is handed back.
+                START => handler["additionalContextLimit"] = 0.into(),
+                // It warns at each start of anything longer.
+                "SessionEnd" => handler["timeout"] = 3.into(),
+                _ => {}
+            }
+            json!({"hooks": [handler]})
         }
         (Host::Gemini, _) => {
             json!({"hooks": [{"type": "command", "name": NAME, "command": command, "timeout": seconds * 1000}]})

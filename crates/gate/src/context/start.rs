@@ -12,10 +12,10 @@ use store::{files, panic, redact, text};
 use world::World;
 
 use super::Context;
-use crate::host::Source;
+use crate::host::{Host, Source};
 
-/// How many start hooks share what is handed back. Claude Code shows only a preview of a hook's text
-/// past 10,000 characters, and Codex cuts out the middle.
+/// How many start hooks share what is handed back in Claude Code, which shows only a preview of a hook's
+/// text past 10,000 characters.
 pub const PARTS: usize = 8;
 const PART_BYTES: usize = 7500;
 /// They go in front of the first part.
@@ -69,7 +69,8 @@ impl Context<'_> {
                 .unwrap_or_default(),
         ];
         let whole = whole.concat();
-        let parts = split(&whole);
+        let is_split = self.payload.sender == Host::Claude || whole.is_empty();
+        let parts = if is_split { split(&whole) } else { vec![&*whole] };
         let Some(part) = parts.get(number.wrapping_sub(1)) else { return String::new() };
         format!("shutgate: kept across the compaction, part {number} of {}\n{part}", parts.len())
     }

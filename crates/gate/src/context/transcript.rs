@@ -42,38 +42,45 @@ fn find_row<T>(
 
 /// `None` before the model's first turn, and from a compaction until its next.
 pub fn usage(transcript: &Path) -> io::Result<Option<Usage>> {
-    let marks = ["\"usage\"", "\"token_count\"", "\"tokens\"", "\"compact_boundary\"", "\"compacted\""];
+    let marks =
+        ["\"usage\"", "\"model_context_window\"", "\"tokens\"", "\"compact_boundary\"", "\"compacted\""];
+    let (mut tokens, mut window) = (None, None);
+    find_row(transcript, &marks, |row| {
+        if row["type"] == "compacted" || row["subtype"] == "compact_boundary" {
+            return Some(());
+        }
+        let (counted, size) = counts(row)?;
+        // A row that the host made up, as for an error, counts nothing.
+        (tokens, window) = (tokens.or(Some(counted).filter(|&counted| counted > 0)), window.or(size));
+        // Codex's freshest count does not name the window, so that comes from an earlier row.
+        (tokens.is_some() && (window.is_some() || row["type"] != "token_usage_record")).then_some(())
+    })?;
+    Ok(tokens.map(|tokens| Usage { tokens, window }))
+}
+
+/// The tokens in use and the window's size, as far as a row has them.
+fn counts(row: &Value) -> Option<(u64, Option<u64>)> {
     let sum = |counts: &Value, keys: &[&str]| {
         keys.iter().filter_map(|key| counts[key].as_u64()).fold(0, u64::saturating_add)
     };
-    let found = find_row(transcript, &marks, |row| {
-        let (tokens, window) = match row["type"].as_str()? {
-            "compacted" => return Some(None),
-            "system" if row["subtype"] == "compact_boundary" => return Some(None),
-            "assistant" => {
-                let keys = [
-                    "input_tokens",
-                    "cache_creation_input_tokens",
-                    "cache_read_input_tokens",
-                    "output_tokens",
-                ];
-                (sum(&row["message"]["usage"], &keys), None)
-            }
-            "event_msg" => {
-                let info = &row["payload"]["info"];
-                (sum(&info["last_token_usage"], &["total_tokens"]), info["model_context_window"].as_u64())
-            }
-            "gemini" => (sum(&row["tokens"], &["total"]), None),
-            "session.usage_record" => {
-                let usage = &row["data"]["usage"];
-                (sum(usage, &["inputTokens", "outputTokens"]), usage["maxPromptTokens"].as_u64())
-            }
-            _ => return None,
-        };
-        // A row that the host made up, as for an error, counts nothing.
-        (tokens > 0).then_some(Some(Usage { tokens, window }))
-    })?;
-    Ok(found.flatten())
+    Some(match row["type"].as_str()? {
+        "assistant" => {
+            let keys =
+                ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+            (sum(&row["message"]["usage"], &keys), None)
+        }
+        "token_usage_record" => (sum(&row["payload"]["usage"], &["total_tokens"]), None),
+        "event_msg" => {
+            let info = row["payload"].get("info").unwrap_or(&row["payload"]);
+            (sum(&info["last_token_usage"], &["total_tokens"]), info["model_context_window"].as_u64())
+        }
+        "gemini" => (sum(&row["tokens"], &["total"]), None),
+        "session.usage_record" => {
+            let usage = &row["data"]["usage"];
+            (sum(usage, &["inputTokens", "outputTokens"]), usage["maxPromptTokens"].as_u64())
+        }
+        _ => return None,
+    })
 }
 
 /// The last `count` messages, oldest first. Where none is the user's, the user's last comes before them.

@@ -9,8 +9,12 @@ use std::collections::{HashMap, HashSet};
 use store::undo::trail::{Past, Stamp, Time, Trail, Version};
 use world::{State, World, path};
 
+use super::commits::git;
+use crate::machine::Machine;
+
 /// File times come from a clock that may lag by one tick.
-const TICK: Time = 10_000_000;
+const TICK: Time = SECOND / 100;
+const SECOND: Time = 1_000_000_000;
 /// A file is followed through this many renames.
 const MOST_MOVES: u32 = 3;
 
@@ -27,8 +31,8 @@ struct Write {
     after: Option<Stamp>,
 }
 
-pub struct Owner<'w> {
-    world: &'w dyn World,
+pub struct Owner<'m> {
+    machine: &'m Machine,
     started: Time,
     dirty: HashSet<String>,
     windows: Vec<Window>,
@@ -40,12 +44,12 @@ pub struct Owner<'w> {
     written_by_others: HashSet<String>,
 }
 
-impl<'w> Owner<'w> {
+impl<'m> Owner<'m> {
     /// `None` without a start note.
-    pub fn new(trail: &Trail<'_>, world: &'w dyn World) -> Option<Self> {
+    pub fn new(trail: &Trail<'_>, machine: &'m Machine) -> Option<Self> {
         let Past { start, calls } = trail.read().ok()??;
         let mut owner = Self {
-            world,
+            machine,
             started: start.time,
             dirty: start.dirty.into_iter().collect(),
             windows: Vec::new(),
@@ -150,22 +154,29 @@ impl<'w> Owner<'w> {
         if self.dirty_at(file).is_some_and(|row| row == file || is_late(row)) {
             return false;
         }
-        let Some(repo) = self.world.repo_of(file) else { return true };
+        let Some(repo) = self.machine.repo_of(file) else { return true };
         is_late(&path::join(repo, ".git"))
-            || self.world.tracked(repo, file).is_ok_and(|tracked| tracked.is_empty())
+            || self.machine.tracked(repo, file).is_ok_and(|tracked| tracked.is_empty())
     }
 
-    /// Whether this version is the one that git had when the session began.
+    /// Whether this version was the committed one: as the start note has it, or as git's index still does.
     fn was_clean(&self, file: &str, stamp: &Stamp) -> bool {
-        let repo = self.world.repo_of(file);
-        let is_tracked = |repo| {
-            let rows = self.world.status(repo, file);
-            rows.is_ok_and(|rows| rows.iter().all(|row| matches!(row.state, State::Edited { .. })))
-        };
-        stamp.changed < self.started
+        let Some(repo) = self.machine.repo_of(file) else { return false };
+        let Ok(rows) = self.machine.status(repo, file) else { return false };
+        let is_noted = stamp.changed < self.started
             && self.dirty_at(file).is_none()
-            && repo
-                .is_some_and(|repo| self.world.places().project.as_deref() == Some(repo) && is_tracked(repo))
+            && self.machine.places().project.as_deref() == Some(repo);
+        rows.iter().any(|row| match row.state {
+            State::Edited { staged, .. } => is_noted || !staged && self.is_indexed(repo, file, stamp.version),
+            _ => false,
+        })
+    }
+
+    /// The index has each file's size and time as git last saw it unchanged, as after a commit or a pull.
+    fn is_indexed(&self, repo: &str, file: &str, Version { size, modified, .. }: Version) -> bool {
+        let time = format!("  mtime: {}:{}\n", modified / SECOND, modified % SECOND);
+        git(self.machine, repo, &["ls-files", "--debug", "--", file])
+            .is_ok_and(|entry| entry.contains(&time) && entry.contains(&format!("  size: {size}\t")))
     }
 
     fn dirty_at<'f>(&self, file: &'f str) -> Option<&'f str> {

@@ -100,44 +100,33 @@ impl<'a> Plan<'a> {
 
     /// The paths that hold a finding's losses. A deleted repository's commits lie somewhere in its folder.
     fn at_stake<'p>(&'p self, finding: &'p Finding) -> Vec<&'p str> {
-        let has_history = finding.losses.iter().any(|loss| !loss.starts_with('/'));
-        self.deleted_by(finding).filter(|_| has_history).chain(lost_paths(finding)).collect()
+        self.deleted_by(finding).filter(|_| has_history(finding)).chain(lost_paths(finding)).collect()
     }
 
     /// Whether the call names what it loses, and all of that is the session's own work.
     pub fn is_own_work(&self, session: &Session, judge: &Judge) -> bool {
-        let is_sweeping = |effect: &Effect| match effect {
-            Effect::Discard { what, .. } => {
-                !matches!(what, Discard::Edits { sweeping: false, .. } | Discard::Tracked { .. })
-            }
-            _ => false,
-        };
         if !self.bounds.own_work || self.findings.iter().flat_map(|it| self.causes(it)).any(is_sweeping) {
             return false;
         }
         let Some(owner) = Owner::new(&Trail::of(session), self.machine) else { return false };
         let guarded = || judge.in_force().policies().iter().flat_map(|policy| &policy.guarded);
+        let may_go = |finding: &Finding, root: &str, found: &Found| {
+            let (file, stamp) = (found.path.as_str(), Stamp::of(&found.metadata));
+            match found.bytes() {
+                _ if guarded().any(|root| path::within(file, root)) => false,
+                0 => true,
+                // A linked worktree's commits lie outside it, where the copy does not reach.
+                _ if path::name(file) == ".git" && has_history(finding) => false,
+                // A local clone shares its objects with its source, old as they are.
+                _ if file[path::parent(root).map_or(0, str::len)..].contains("/.git/objects/") => true,
+                _ if finding.code == REPLACE => owner.knows(file, &stamp),
+                _ => owner.owns(file, &stamp),
+            }
+        };
         self.findings.iter().all(|finding| {
-            let is_own = |found: &Found| {
-                let (file, stamp) = (&found.path, Stamp::of(&found.metadata));
-                !guarded().any(|root| path::within(file, root))
-                    && (found.bytes() == 0
-                        || if finding.code == REPLACE {
-                            owner.knows(file, &stamp)
-                        } else {
-                            owner.owns(file, &stamp)
-                        })
-            };
             let roots = self.at_stake(finding);
-            // A local clone shares its objects with its source, old as they are.
-            let is_shared = |found: &&Found, root: &str| {
-                path::relative(&found.path, path::parent(root).unwrap_or(root))
-                    .is_some_and(|inside| format!("/{inside}").contains("/.git/objects/"))
-            };
             !roots.is_empty()
-                && roots
-                    .iter()
-                    .all(|root| self.below(root).filter(|found| !is_shared(found, root)).all(is_own))
+                && roots.iter().all(|root| self.below(root).all(|found| may_go(finding, root, found)))
         })
     }
 
@@ -165,6 +154,17 @@ impl<'a> Plan<'a> {
         let _ = undo::prune(self.store, self.bounds);
         Ok(copy.id)
     }
+}
+
+fn is_sweeping(effect: &Effect) -> bool {
+    let is_named =
+        |what: &Discard| matches!(what, Discard::Edits { sweeping: false, .. } | Discard::Tracked { .. });
+    matches!(effect, Effect::Discard { what, .. } if !is_named(what))
+}
+
+/// Whether stashes or commits are among its losses.
+fn has_history(finding: &Finding) -> bool {
+    finding.losses.iter().any(|loss| !loss.starts_with('/'))
 }
 
 fn lost_paths(finding: &Finding) -> impl Iterator<Item = &str> {

@@ -1,5 +1,5 @@
 //! Undo and compaction, through the real hook. Commands that pass are run, on the sandbox's own files.
-#![allow(clippy::unwrap_used, clippy::panic)]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod compaction;
 mod copies;

@@ -53,6 +53,18 @@ fn its_own_edits_may_be_discarded_by_name_but_not_swept_away() {
 }
 
 #[test]
+fn a_file_counts_as_clean_again_once_it_is_committed() {
+    let sandbox = Sandbox::installed();
+    owner(&sandbox, "echo mine >> README.md");
+    let agent = Agent::start(&sandbox, "one");
+    owner(&sandbox, "git commit -qam mine; echo staged >> src/main.rs; git add src");
+    agent.edit("README.md");
+    agent.runs("git checkout README.md");
+    agent.edit("src/main.rs");
+    agent.is_asked("git checkout HEAD src/main.rs");
+}
+
+#[test]
 fn an_edit_by_the_owner_still_asks() {
     let sandbox = Sandbox::installed();
     let agent = Agent::start(&sandbox, "one");
