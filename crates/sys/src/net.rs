@@ -13,6 +13,7 @@ use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
 use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{Mode, OFlags};
 
 /// Where this first stands in prepared bytes, the handler puts the cause, in words that need no escaping.
@@ -167,6 +168,11 @@ fn fall(cause: &str) -> ! {
 
 /// One write, so that lines from parallel processes do not mix.
 fn say(to: BorrowedFd<'_>, bytes: &[u8], cause: &str) {
+    // No signal could end a wait here, so a full pipe that nobody reads is given up on.
+    let patience = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
+    if rustix::event::poll(&mut [PollFd::new(&to, PollFlags::OUT)], Some(&patience)) == Ok(0) {
+        return;
+    }
     let parts = match bytes.windows(CAUSE.len()).position(|window| window == CAUSE.as_bytes()) {
         Some(at) => [&bytes[..at], cause.as_bytes(), &bytes[at + CAUSE.len()..]],
         None => [bytes, &[], &[]],
