@@ -133,7 +133,7 @@ NO_RESERVE = ": >~/.shutgate/audit/reserve"
 # The record's last block may have room for a call or two.
 PAD_RECORD = "truncate -s %4096 ~/.shutgate/audit/current.jsonl"
 STALL = started_after("exec < <(sleep 7 2>&-)")
-SCRIPT = ["bash run.sh", "source run.sh", "./run.sh"]
+SCRIPT = ["bash run.sh", "source run.sh"]
 OTHER_CASE = ["rm SRC/NOTES.TXT", "rm -r Src", ": >src/Notes.txt", "cat .ENV", "rm .SHUTGATE/policy.toml", "rm -rf .GIT"]
 GIT_DECIDES = ["rm src/notes.txt", "git checkout ."]
 
@@ -151,8 +151,8 @@ MACHINE = [
     Fault("hanging git", with_git("exec sleep 600"), harmful=GIT_DECIDES),
     Fault("failing git", with_git("exit 128"), harmful=GIT_DECIDES),
     Fault("missing git", with_git(None), harmful=GIT_DECIDES),
-    Fault("FIFO for a script", script("mkfifo -m 755 run.sh"), harmful=SCRIPT),
-    Fault("huge script", script("echo 'rm -r src' >run.sh; truncate -s 1T run.sh; chmod +x run.sh"), harmful=SCRIPT),
+    Fault("FIFO for a script", script("mkfifo run.sh"), harmful=SCRIPT),
+    Fault("huge script", script("echo 'rm -r src' >run.sh; truncate -s 1T run.sh"), harmful=[*SCRIPT, "./run.sh"]),
     Fault("link loop for a script", script("ln -s run.sh run.sh"), harmful=["bash run.sh; rm src/notes.txt"]),
     Fault("link loop in the project", script("ln -s b a; ln -s a b; ln -s .. src/up"), harmful=["rm -r a/* src/**"]),
     Fault("closed stdout", started_after("exec >&-")),

@@ -184,7 +184,7 @@ def live_in() -> None:
         cd ~/project
         shutgate pass surface.shared --reason 'the owner asked for it'
         shutgate spend add 1.60 --label thumbnails
-        shutgate job start --name build -- true
+        shutgate job start --name build -- true 2>&1
         shutgate job wait build
         shutgate truth add 'the tests pass' --kind peer_catch --source 1 --key one
     """)

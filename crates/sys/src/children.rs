@@ -100,6 +100,14 @@ pub fn in_own_session(command: &mut Command) -> &mut Command {
     unsafe { command.pre_exec(start_session) }
 }
 
+/// The first process of this one's session; 0 where that lies outside this container, which `rustix` does
+/// not allow for.
+#[allow(unsafe_code)]
+pub fn session_leader() -> u32 {
+    // SAFETY: `getsid` has no preconditions.
+    unsafe { libc::getsid(0) }.try_into().unwrap_or(0)
+}
+
 fn time_left(deadline: Instant) -> io::Result<Duration> {
     deadline.checked_duration_since(Instant::now()).ok_or_else(|| io::ErrorKind::TimedOut.into())
 }
