@@ -1,4 +1,8 @@
+use std::fs::File;
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::symlink;
+use std::os::unix::net::UnixStream;
 
 use gate::host::Answer;
 use gate::pipeline::{self, Call, Prompt};
@@ -131,6 +135,25 @@ fn a_held_call_holds_up_no_other_in_the_same_process() {
     store::panic::open(&store, jiff::SignedDuration::from_mins(5), "test").unwrap();
     assert_eq!(answer(FORBIDDEN).answer(), Answer::Pass);
     assert_eq!(last_record(&sandbox)["would_be"], "block");
+}
+
+#[test]
+fn a_warning_passes_but_a_question_that_cannot_be_delivered_is_a_refusal() {
+    let sandbox = with_work();
+    sandbox.put(".shutgate/policy.toml", "rules.'strict.push'.level='warn'");
+    let warned = sandbox.propose("git push");
+    assert!(warned.status.success() && stdout(&warned).contains("warning [strict.push]"), "{warned:?}");
+
+    let mut payload = bash(&sandbox, RESET);
+    payload["permission_mode"] = "default".into();
+    // Unlike a closed pipe, this stays unwritable even while another test's child holds a copy.
+    let (_unread, output) = UnixStream::pair().unwrap();
+    output.shutdown(Shutdown::Write).unwrap();
+    let mut hook = sandbox.hook("claude");
+    hook.env("CLAUDE_CODE_SESSION_ATTENDED", "1").stdout(OwnedFd::from(output));
+    let ended =
+        hook.stdin(File::open(sandbox.put("payload", payload.to_string())).unwrap()).output().unwrap();
+    assert!(ended.status.code() == Some(2) && stderr(&ended).contains("could not write"), "{ended:?}");
 }
 
 #[test]

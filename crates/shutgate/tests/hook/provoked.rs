@@ -1,6 +1,10 @@
 //! Crashes, hangs and signals in the real hook process.
 
-use std::process::Command;
+use std::io::Write;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::UnixStream;
+use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
@@ -28,6 +32,7 @@ fn a_crash_is_blocked_and_the_next_call_chains_it() {
         refused(&end(start(sandbox.hook("claude").env("SHUTGATE_TEST_FAULT", fault), &payload)), words);
     }
     assert!(!sandbox.read(".shutgate/backlog").contains("hunter2"));
+    assert_eq!(sandbox.home.join(".shutgate/backlog").metadata().unwrap().mode() & 0o777, 0o600);
     passes(&sandbox.propose("ls"));
     passes(&sandbox.propose("ls"));
     assert_eq!(history(&sandbox), [&["fail_closed"; 4][..], &["passed"; 2]].concat());
@@ -64,6 +69,25 @@ fn a_hang_a_stalled_stdin_and_a_stalled_lock_meet_the_deadline() {
 
     passes(&sandbox.propose("ls"));
     assert_eq!(sandbox.records().iter().filter(|record| record["fault"] == "deadline").count(), 3);
+}
+
+#[test]
+fn a_dying_hook_waits_for_no_reader() {
+    let sandbox = Sandbox::installed();
+    sandbox.sh("mkfifo ~/.shutgate/backlog");
+    let (_unread, mut full) = UnixStream::pair().unwrap();
+    full.set_nonblocking(true).unwrap();
+    while full.write(&[0; 512]).is_ok() {}
+    full.set_nonblocking(false).unwrap();
+    // With no payload, it has a refusal to write.
+    let mut hook = hasty(&sandbox);
+    let mut hook =
+        hook.stdin(Stdio::null()).stderr(Stdio::null()).stdout(OwnedFd::from(full)).spawn().unwrap();
+    until(|| hook.try_wait().unwrap().is_some());
+    assert_eq!(hook.wait().unwrap().code(), Some(2));
+
+    let mut crashing = sandbox.hook("claude");
+    refused(&end(start(crashing.env("SHUTGATE_TEST_FAULT", "abort"), &bash(&sandbox, "ls"))), "SIGABRT");
 }
 
 #[test]

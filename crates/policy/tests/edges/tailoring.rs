@@ -1,0 +1,102 @@
+//! How the layers in force combine, and what an exception or a token reaches.
+
+use shutgate_policy::Level::{Auth, Block, Off, Shadow, Warn};
+use shutgate_policy::Release::{Person, Rewrite, Token};
+use shutgate_policy::config::{Layers, Mode};
+use shutgate_policy::{Level, Release};
+use world::fake;
+
+use crate::{check, findings, layer, owner};
+
+const TOKENS: &str = "rules.'*'.release='token'";
+const CUSTOM: &str =
+    "custom_rules=[{name='x', reason='r', level='block', commands=['make'], stops=['make']}]";
+
+fn bites(layers: &Layers, command: &str) -> Vec<(Level, Release)> {
+    let world = fake::example().process(7, "vite", true, None);
+    findings(layers, &world, command).iter().map(|finding| (finding.level, finding.release)).collect()
+}
+
+#[test]
+fn a_token_releases_only_a_question_that_every_layer_leaves_to_it() {
+    let tokens = owner(TOKENS);
+    assert_eq!(bites(&tokens, "git reset --hard"), [(Auth, Token)]);
+    assert_eq!(bites(&tokens, "rm -r ~"), [(Block, Person)]);
+    assert_eq!(bites(&tokens, "pkill vite"), [(Auth, Rewrite)]);
+    assert_eq!(bites(&owner("rules.'*'={level='block', release='token'}"), "npm publish"), [(Block, Person)]);
+    assert_eq!(bites(&owner("rules.'*'.release='person'"), "npm publish"), [(Auth, Person)]);
+    for layers in
+        [Layers { edited: layer(""), ..owner(TOKENS) }, Layers { approved: layer(""), ..owner(TOKENS) }]
+    {
+        assert_eq!(bites(&layers, "git reset --hard"), [(Auth, Person)]);
+    }
+}
+
+#[test]
+fn an_edit_or_an_untrusted_project_adds_findings_and_takes_none_away() {
+    let lax = "rules.'work.discard'.level='warn'";
+    assert_eq!(bites(&Layers { edited: layer(lax), ..owner("") }, "git reset --hard"), [(Auth, Person)]);
+    assert_eq!(bites(&Layers { edited: layer(""), ..owner(lax) }, "git reset --hard"), [(Auth, Person)]);
+    assert_eq!(bites(&Layers { project: layer(lax), ..owner("") }, "git reset --hard"), [(Auth, Person)]);
+    let trusted = Layers { project: layer(lax), trusted: layer(lax), ..owner("") };
+    assert_eq!(bites(&trusted, "git reset --hard"), [(Warn, Person)]);
+    for layers in
+        [Layers { project: layer(CUSTOM), ..owner("") }, Layers { trusted: layer(CUSTOM), ..owner("") }]
+    {
+        assert_eq!(bites(&layers, "git reset --hard; make"), [(Block, Person), (Auth, Person)]);
+    }
+}
+
+#[test]
+fn a_floor_without_a_mode_holds_a_guarded_folder_from_above_and_below() {
+    let floor = layer("guarded=['notes/keep']");
+    let layers = Layers { floor, ..owner("scratch=['notes', 'src']") };
+    let world = fake::example().files(&["notes/keep/a"]);
+    check(
+        &layers,
+        &world,
+        "work.delete rm -r notes\nwork.delete rm notes/keep/a\npass rm notes/ideas.md src/main.rs",
+    );
+}
+
+#[test]
+fn the_mode_in_force_is_the_strictest_that_a_layer_sets() {
+    let mode = |floor| {
+        let layers = Layers { floor: layer(floor), ..owner("mode='light'") };
+        let in_force = layers.in_force(&[""], &fake::example());
+        (in_force.settings().mode, in_force.policies().len())
+    };
+    assert_eq!(
+        ["", "guarded=['a']", "mode='strict'"].map(mode),
+        [(Mode::Light, 1), (Mode::Light, 2), (Mode::Strict, 2)]
+    );
+}
+
+#[test]
+fn a_rules_standing_is_its_level_and_who_releases_it() {
+    let owners =
+        format!("{CUSTOM}\n{TOKENS}\nrules.'ship.production'.level='warn'\nrules.'custom.x'.level='shadow'");
+    let layers = Layers { floor: layer("rules.'work.delete'.level='auth'"), ..owner(&owners) };
+    let in_force = layers.in_force(&[""], &fake::example());
+    let codes = ["work.discard", "work.delete", "ship.production", "strict.push", "custom.x", "vital.disk"];
+    assert_eq!(
+        codes.map(|code| in_force.standing(code).unwrap()),
+        [(Auth, Token), (Auth, Person), (Warn, Person), (Off, Person), (Shadow, Person), (Block, Person)]
+    );
+    assert_eq!(in_force.standing("custom.y"), None);
+}
+
+#[test]
+fn an_exception_covers_no_target_that_is_partly_unknown() {
+    let exceptions = "exceptions=[{rule='hosted.branch', target='ma*', reason='r'}, \
+                      {rule='unknown.target', target='*x*', reason='r'}, {rule='work.delete', target='notes', reason='r'}]";
+    check(
+        &owner(exceptions),
+        &fake::example(),
+        "pass git push -f origin main; rm notes/ideas.md
+         hosted.branch git push -f origin prod
+         hosted.branch git push -f origin \"ma$x\"
+         unknown.target rm -r \"$x\"
+         work.delete rm src/main.rs",
+    );
+}
