@@ -10,7 +10,7 @@ use std::io::IoSlice;
 use std::mem::MaybeUninit;
 use std::os::fd::BorrowedFd;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, Ordering::SeqCst};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -49,6 +49,9 @@ pub struct LastWords {
 static WORDS: AtomicPtr<LastWords> = AtomicPtr::new(ptr::null_mut());
 static NOTE: AtomicPtr<(CString, Vec<u8>)> = AtomicPtr::new(ptr::null_mut());
 static SPREAD: AtomicBool = AtomicBool::new(false);
+/// How many children are being started, and the signal that waits for that.
+static STARTING: AtomicI32 = AtomicI32::new(0);
+static PUT_OFF: AtomicI32 = AtomicI32::new(0);
 
 /// Catches every fault of this process from now on, and starts the clock. Until [`prepare`] is
 /// called, a fault is exit 2 with its cause on stderr, which every host takes as a refusal.
@@ -143,7 +146,21 @@ pub(crate) fn leave(exit: i32) -> ! {
     unsafe { libc::_exit(exit) }
 }
 
+/// Has a signal wait until `start` has made its child known to the net, which could not end it before.
+pub(crate) fn starting_child<T>(start: impl FnOnce() -> T) -> T {
+    STARTING.fetch_add(1, SeqCst);
+    let started = start();
+    if STARTING.fetch_sub(1, SeqCst) == 1 && PUT_OFF.load(SeqCst) != 0 {
+        on_signal(PUT_OFF.load(SeqCst));
+    }
+    started
+}
+
 extern "C" fn on_signal(signal: c_int) {
+    // Only the first can wait: a real crash signals again at once, and an abort must not return.
+    if PUT_OFF.swap(signal, SeqCst) == 0 && STARTING.load(SeqCst) > 0 && signal != libc::SIGABRT {
+        return;
+    }
     fall(SIGNALS.iter().find(|(known, _)| *known == signal).map_or("it got a signal", |(_, cause)| cause))
 }
 

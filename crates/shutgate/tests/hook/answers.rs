@@ -142,7 +142,7 @@ fn a_warning_passes_but_a_question_that_cannot_be_delivered_is_a_refusal() {
     let sandbox = with_work();
     sandbox.put(".shutgate/policy.toml", "rules.'strict.push'.level='warn'");
     let warned = sandbox.propose("git push");
-    assert!(warned.status.success() && stdout(&warned).contains("warning [strict.push]"), "{warned:?}");
+    assert!(warned.status.success() && stderr(&warned).contains("warning [strict.push]"), "{warned:?}");
 
     let mut payload = bash(&sandbox, RESET);
     payload["permission_mode"] = "default".into();
