@@ -54,12 +54,18 @@ pub fn secrets_in_command(command: &str) -> Cow<'_, str> {
     let mut secrets = shapes::find(command);
     if secrets.iter().any(|secret| command[secret.clone()].contains([' ', '\n', ';', '|', '&'])) {
         let words = written::outline(command).words;
+        let mut uncovered = Vec::new();
         for secret in &mut secrets {
             let word = words[..words.partition_point(|word| word.start <= secret.start)].last();
             if let Some(word) = word.filter(|word| word.contains(&secret.start) && word.end < secret.end) {
+                // What is given back may hold secrets of its own.
+                let within = shapes::find(&command[word.end..secret.end]).into_iter();
+                uncovered.extend(within.map(|found| word.end + found.start..word.end + found.end));
                 secret.end = word.end - usize::from(command[..word.end].ends_with(['"', '\'']));
             }
         }
+        secrets.extend(uncovered);
+        secrets.sort_by_key(|secret| secret.start);
     }
     replace(command, secrets.into_iter().map(|secret| (secret, MARK.into())))
 }

@@ -48,6 +48,12 @@ fn secrets_go_and_the_rest_stays() {
 }
 
 #[test]
+fn a_secret_is_found_behind_one_whose_quote_is_odd() {
+    let kept = of("curl -a\" -u \"me:pw ghp_0123456789abcdefghij0123456789abcdef");
+    assert_eq!(kept, "curl -a\" -u \"me:REDACTED REDACTED");
+}
+
+#[test]
 fn ordinary_text_is_untouched() {
     for case in [
         "git commit -m 'Refresh the token: it expired'",
