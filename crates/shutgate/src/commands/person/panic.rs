@@ -54,15 +54,19 @@ impl Panic {
 fn open(store: &Store, minutes: i64, reason: &str) -> anyhow::Result<()> {
     ensure!(!reason.trim().is_empty(), "--reason is empty: say what is wrong");
     super::require("open a panic window")?;
-    factor::prove_if_usable(store, "open a panic window")?;
+    let length = SignedDuration::from_mins(minutes.min(LONGEST.as_mins()));
+    let other_way = |since: &str| {
+        let until = (Timestamp::now() + length).as_millisecond();
+        format!("start the host with {UNTIL_VARIABLE}={until} {REASON_VARIABLE}=TEXT instead, since {since}")
+    };
+    // A wrong clock or a damaged count of tries fails even the right answer.
+    factor::prove_if_usable(store, "open a panic window")
+        .with_context(|| format!("try again, or {}", other_way("the factor was not accepted")))?;
     if minutes > LONGEST.as_mins() {
         writeln!(stdout(), "A window lasts {} hours at most.", LONGEST.as_hours())?;
     }
-    let length = SignedDuration::from_mins(minutes.min(LONGEST.as_mins()));
-    let window = panic::open(store, length, reason).with_context(|| {
-        let until = (Timestamp::now() + length).as_millisecond();
-        format!("start the host with {UNTIL_VARIABLE}={until} {REASON_VARIABLE}=TEXT instead, since ~/.shutgate/panic cannot be written")
-    })?;
+    let window = panic::open(store, length, reason)
+        .with_context(|| other_way("~/.shutgate/panic cannot be written"))?;
     Ok(show(Some(&window))?)
 }
 
