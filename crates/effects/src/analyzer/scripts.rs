@@ -164,7 +164,8 @@ impl Analyzer<'_> {
                 self.read_in(&text)
             }
         };
-        head.lines().next().filter(|_| !head.contains('\0')).map(String::from)
+        // A shell looks no further to tell a script from a compiled program.
+        head.lines().next().filter(|line| !line.contains('\0')).map(String::from)
     }
 
     /// Runs `body` as the code of `file`. Code that the call wrote itself belongs to whoever wrote it.

@@ -45,6 +45,7 @@ fn a_finding_names_its_cause_and_its_losses() {
     assert!(said("cat .env").message.contains("the secret file .env"));
     assert_eq!(said("cat .env").target, "/home/dev/project/.env");
     assert_eq!(said("ls; rm a").span.map(|span| span.start), Some(4));
+    assert_eq!(said("f(é").span.map(|span| span.start..span.end), Some(2..4));
     assert_eq!(said("rm -r src").losses, ["/home/dev/project/src/main.rs"]);
 }
 
@@ -239,7 +240,7 @@ fn what_cannot_be_worked_out_is_excused_only_in_a_settled_script() {
         "pass sh settled.sh; sh dist/made.sh; sh ~/bin/own.sh
          unknown.target sh edited.sh
          unknown.target sh /tmp/new.sh
-",
+         unknown.syntax ./packed.sh",
     );
 }
 

@@ -211,7 +211,7 @@ impl Walker<'_> {
             Ok(list) => self.list(&list, state),
             Err(error) => {
                 if let (crate::Error::Syntax { at, .. }, false) = (&error, self.pinned) {
-                    self.span = Span { start: *at, end: text.len().min(at + 1) };
+                    self.span = Span { start: *at, end: text.ceil_char_boundary(at + 1) };
                 }
                 self.trouble(Trouble::Unparsed(error), &state);
                 Flow::new(state, Status::Either)

@@ -5,7 +5,6 @@
 mod calls;
 mod factor;
 mod files;
-mod layers;
 mod loosening;
 #[path = "../support/mod.rs"]
 mod support;

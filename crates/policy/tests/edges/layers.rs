@@ -1,17 +1,11 @@
 //! How layers, seats and custom rules decide a call, in the example world.
 
 use effects::{Action, ToolCall};
-use policy::Level::{self, Auth, Block, Off, Shadow, Warn};
-use policy::config::{Layer, Layers, loosenings};
+use shutgate_policy::Level::{self, Auth, Block, Off, Shadow, Warn};
+use shutgate_policy::config::{Layers, loosenings};
 use world::fake::{self, PROJECT};
 
-fn layer(text: &str) -> Layer {
-    Layer::parse(text.as_bytes()).unwrap()
-}
-
-fn owner(text: &str) -> Layers {
-    Layers { approved: layer(text), edited: layer(text), ..Layers::default() }
-}
+use crate::{layer, owner};
 
 fn level_of(layers: &Layers, seats: &[&str], call: &ToolCall) -> Level {
     let world = fake::example();
@@ -57,7 +51,7 @@ fn a_floor_without_a_mode_holds_what_it_names_and_leaves_the_rest_to_the_owner()
     assert_eq!(commands.map(|command| level(&layers, command)), [Auth, Auth, Auth, Shadow, Off]);
     assert_eq!(
         layers.in_force(&[""], &fake::example()).standing("work.discard"),
-        Some((Auth, policy::Release::Person))
+        Some((Auth, shutgate_policy::Release::Person))
     );
 }
 
