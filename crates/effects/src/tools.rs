@@ -159,6 +159,8 @@ fn other(analyzer: &mut Analyzer, server: &str, name: &str, input: &Value) {
         let production = fields.iter().any(|(_, text)| unknown::names_production(text));
         if says("merge") {
             analyzer.act(Act::Ship, "merge a pull request");
+        } else if input.get("repo").is_some() && says("push release file files") && !is(DELETING) {
+            analyzer.act(Act::Ship, "push to a hosted repository, or release from it");
         }
         // Taking back one's own small things is routine.
         if !says("comment label reaction draft todo tab cookie cookies breakpoint pending drag") {

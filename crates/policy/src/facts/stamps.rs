@@ -11,6 +11,8 @@ const PLANNING: &str = "will shall plan plans planned planning schedule schedule
     tomorrow tonight expect expected expects expire expires expiry resets todo upcoming remind reminder should";
 /// So does one of these right before it.
 const LEADING: &str = "by until till before for after from";
+/// One of these right before it dates the text itself, even that of a plan.
+const DATING: &str = "updated written now";
 /// With these, a time without a date may be of any day.
 const OTHER_DAYS: &str = "yesterday ago daily nightly every each monday tuesday wednesday thursday friday saturday \
     sunday jan january feb february mar march apr april jun june jul july aug august sep september oct october nov \
@@ -30,8 +32,10 @@ pub fn stated(line: &str, now: i64) -> impl Iterator<Item = Stamp<'_>> {
         let says = |list: &str| words(before).chain(words(after)).any(|word| among(list, &word));
         let date = last_date(before);
         let lead = before.trim_end_matches(|c: char| !c.is_alphabetic() || c == 'T');
-        let is_led = words(lead).next_back().is_some_and(|word| among(LEADING, &word));
-        if says(PLANNING) || is_led || before.contains("[ ]") || before.contains("'ll ") {
+        let is_led_by = |list: &str| words(lead).next_back().is_some_and(|word| among(list, &word));
+        let is_plan =
+            says(PLANNING) || is_led_by(LEADING) || before.contains("[ ]") || before.contains("'ll ");
+        if is_plan && !is_led_by(DATING) {
             return None;
         }
         let ahead = match date {
@@ -71,7 +75,7 @@ fn time_at(line: &str, colon: usize) -> Option<(usize, usize, i64)> {
 fn sentence_around(line: &str, start: usize, end: usize) -> (&str, &str) {
     const NEAR: usize = 120;
     let before = &line[line.ceil_char_boundary(start.saturating_sub(NEAR))..start];
-    let after = &line[end..line.floor_char_boundary(end + NEAR)];
+    let after = line[end..line.floor_char_boundary(end + NEAR)].split(", ").next().unwrap_or_default();
     [". ", "; "].iter().fold((before, after), |(before, after), stop| {
         (before.rsplit(stop).next().unwrap_or(before), after.split(stop).next().unwrap_or(after))
     })
@@ -119,6 +123,9 @@ mod tests {
         ] {
             assert_eq!(minutes_ahead(line, now), [0; 0], "{line}");
         }
-        assert_eq!(minutes_ahead("Merged 14:00 UTC. Next: the docs", now), [120]);
+        for line in ["Merged 14:00 UTC. Next: the docs", "14:00Z merged, docs next", "Plan (updated 14:00Z)"]
+        {
+            assert_eq!(minutes_ahead(line, now), [120], "{line}");
+        }
     }
 }

@@ -170,9 +170,8 @@ pub fn apply(
 
 /// Whether an effect from inside a container lands on this machine, through a mounted folder.
 fn is_local(effect: &Effect) -> bool {
-    changed(effect)
-        .or_else(|| if let Effect::Read(target) = effect { Some(target) } else { None })
-        .is_some_and(|target| target.anchor().is_some())
+    let target = if let Effect::Read(target) = effect { Some(target) } else { changed(effect) };
+    target.is_some_and(|target| target.anchor().is_some())
 }
 
 /// The target that an effect changes.

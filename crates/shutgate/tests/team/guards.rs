@@ -107,6 +107,7 @@ fn each_lane_refusal_gives_a_command_that_passes() {
     sandbox.sh("ln -s src current; mkdir dist; echo dist > .gitignore");
     for (command, code, rewritten) in [
         ("rm -rf /tmp/shutgate-none/build", "rm", "shutgate rm /tmp/shutgate-none/build"),
+        ("d=$(mktemp -d); rm -r -f \"$d\"/*", "rm", "shutgate rm \"$d\"/*"),
         ("rm README.md", "rm", "git rm -r README.md"),
         ("rm -rf dist", "rm", "mv dist \"$(mktemp -d)\""),
         ("rm current; ln -s dist current", "rm", "ln -sfn dist current"),
@@ -122,7 +123,7 @@ fn each_lane_refusal_gives_a_command_that_passes() {
         ("make soak", "job", "shutgate job start -- make soak"),
     ] {
         refused(&sandbox.propose(command), &[&format!("[lane.{code}]"), rewritten]);
-        passed(&sandbox.propose(rewritten));
+        passed(&sandbox.propose(&format!("d=/tmp/shutgate-none; {rewritten}")));
     }
     passed(&sandbox.propose("git worktree add /tmp/shutgate-none/tree"));
     assert_eq!(sandbox.records().last().unwrap()["outcome"], "warned");

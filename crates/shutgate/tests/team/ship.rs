@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use crate::support::{CLI, Sandbox, stderr};
-use crate::{POLICY, accept_risk, passed, refused, under};
+use crate::{POLICY, accept_risk, passed, refused, under, use_tool};
 
 const GATE: &str = "[ship.gate]";
 const PREVIEW: &str = "vercel deploy";
@@ -28,6 +30,10 @@ fn every_way_to_ship_waits_for_a_pass_and_going_live_still_asks() {
     let ways = ["git push", "gh pr merge 7", PREVIEW, "scp README.md web:", "rsync -a src/ web:app"];
     let live = ["vercel --prod", "npm publish", "gh release create v1"];
     ways.iter().chain(&live).for_each(|way| refused(&sandbox.propose(way), &[GATE, "not been checked"]));
+    for tool in ["mcp__github__merge_pull_request", "mcp__github__push_files", "mcp__site__deploy"] {
+        refused(&use_tool(&sandbox, tool, json!({"owner": "dev", "repo": "app"})), &[GATE]);
+    }
+    passed(&use_tool(&sandbox, "mcp__github__get_file_contents", json!({"owner": "dev", "repo": "app"})));
     passed(&sandbox.propose("git push origin --delete topic"));
     sandbox.sh(&format!("cd src && {CLI} ship check"));
     ways.iter().for_each(|way| passed(&sandbox.propose(way)));

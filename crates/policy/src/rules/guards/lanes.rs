@@ -2,6 +2,7 @@
 //! Each refusal gives the command to use. What a script on disk does is left to that script.
 
 use effects::{Caused, Effect, Target, Writing};
+use shell::value;
 use world::{Kind, path};
 
 use super::Guard;
@@ -52,10 +53,12 @@ pub static RM: Guard = lane(Rule {
         let relinks = facts.effects.iter().filter_map(program).find(|(name, given)| {
             *name == "ln" && operands.len() == 1 && given.last() == operands.last() && all(&is_link)
         });
-        let files = typed(&operands);
+        let files = written_operands(caused, facts).map_or_else(|| typed(&operands), String::from);
         let command = match relinks {
             Some((_, given)) => format!("ln -sfn {}", typed(&given[given.len().saturating_sub(2)..])),
-            None if all(&|file| is_temporary(file, facts)) => format!("shutgate rm {files}"),
+            None if all(&|file| is_temporary(file, facts) || !value::is_known(file)) => {
+                format!("shutgate rm {files}")
+            }
             None if all(&is_tracked) => format!("git rm -r {files}"),
             None if all(&|file| facts.is_cache(file)) => format!("mv {files} \"$(mktemp -d)\""),
             None => format!(
@@ -114,9 +117,10 @@ pub static GIT: Guard = lane(Rule {
         let around: Vec<usize> = facts.places_around(caused).chain([facts.place.get()]).collect();
         let is_company = |(place, other): (usize, &Caused)| {
             let is_twin = other.span == caused.span && other.cwd != caused.cwd;
+            let is_in_its_words = caused.span.start < other.span.start && other.span.end <= caused.span.end;
             !around.contains(&place)
-                && !is_twin
-                && program(other).is_some_and(|(name, _)| !among("head tail cat", name))
+                && !(is_twin || is_in_its_words)
+                && program(other).is_some_and(|(name, _)| !among("head tail cat echo", name))
         };
         let what = match () {
             () if !is_limited(caused, facts, LONGEST_FOR_GIT) => "use the network without a limit of 90 s",
@@ -255,10 +259,19 @@ fn own_program(caused: &Caused) -> Option<(&str, &[String])> {
     program(caused).filter(|_| is_own(caused))
 }
 
+/// What follows the flags of a plain `rm`, as the agent typed it: with its variables and globs.
+fn written_operands<'c>(caused: &Caused, facts: &Facts<'c>) -> Option<&'c str> {
+    let mut rest = facts.cut_at(caused.span)?[1].strip_prefix("rm ")?.trim_start();
+    while rest.starts_with('-') {
+        rest = rest.split_once(' ')?.1.trim_start();
+    }
+    Some(rest)
+}
+
 /// `command` as one program with its arguments.
 fn in_shell(command: &str) -> String {
     let is_simple = !command.contains(|c| ";&|<>(){}=\n".contains(c));
-    if is_simple { command.into() } else { format!("bash -c {}", shell::value::quote(command)) }
+    if is_simple { command.into() } else { format!("bash -c {}", value::quote(command)) }
 }
 
 fn is_in_job(caused: &Caused, facts: &Facts) -> bool {
