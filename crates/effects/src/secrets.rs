@@ -67,6 +67,13 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 
 /// Whether the file at `file` is a secret by its name, existing or not.
 pub fn is_secret_file(file: &str) -> bool {
+    // A disk may fold case.
+    let has_capitals =
+        file.rsplit('/').take(2).any(|name| name.bytes().any(|byte| byte.is_ascii_uppercase()));
+    has_secret_name(file) || (has_capitals && has_secret_name(&file.to_ascii_lowercase()))
+}
+
+fn has_secret_name(file: &str) -> bool {
     let (name, extension) = (path::name(file), path::extension(file));
     let folder = path::parent(file).map_or("", path::name);
     if is_template(name) {
