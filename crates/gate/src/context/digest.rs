@@ -37,9 +37,9 @@ impl Context<'_> {
     /// Those that its calls named, and those that git shows changed since its start.
     fn changed_files(&self, past: &Past, repo: Option<&str>) -> Vec<String> {
         let named = past.calls.iter().flat_map(|(call, _)| &call.writes).map(|(file, _)| file);
+        let was_dirty = |row: &str| past.start.dirty.iter().any(|file| path::within(file, row));
         let rows = repo.and_then(|repo| self.machine.status(repo, repo).ok()).unwrap_or_default();
-        let rows =
-            rows.iter().filter(|row| row.state != State::Ignored && !past.start.dirty.contains(&row.path));
+        let rows = rows.iter().filter(|row| row.state != State::Ignored && !was_dirty(&row.path));
         let places = self.machine.places();
         let files =
             named.chain(rows.map(|row| &row.path)).filter(|file| !effects::folders::is_scratch(places, file));

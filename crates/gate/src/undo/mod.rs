@@ -1,7 +1,7 @@
 //! Copies of what a call would lose, and the proof that it is the session's own.
 //!
 //! Each call that is let through leaves a line in the session's trail, and so does its end. When a call
-//! would lose work, a [`Plan`] lists what to save, and [`own`] reads from the trail whether anyone else
+//! would lose work, a `Plan` lists what to save, and `own` reads from the trail whether anyone else
 //! had a hand in it.
 
 pub mod commits;
@@ -10,30 +10,54 @@ mod plan;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
+use std::path::Path;
 
-use effects::{Action, ToolCall};
+use effects::{Action, ToolCall, folders};
 use policy::Note;
 use store::session::Session;
+use store::undo;
 use store::undo::trail::{self, Began, Stamp, Start, Trail};
-use world::World;
+use world::{World, path};
 
 pub(crate) use self::plan::Plan;
 use crate::machine::Machine;
+
+/// The start note names at most this many of the files in folders that git does not track.
+const MOST_LISTED: usize = 2000;
 
 /// Notes what the project holds that is not the session's.
 pub(crate) fn note_start(session: &Session, machine: &Machine) -> io::Result<()> {
     Trail::of(session).start(|| {
         let time = trail::now();
         let project = machine.places().project.as_deref();
-        let Some(repo) = project.and_then(|project| machine.repo_of(project)) else {
-            return Start { time, dirty: Vec::new(), head: None };
+        let repo = project.and_then(|project| machine.repo_of(project));
+        let rows = match repo.and_then(|repo| machine.status(repo, repo).ok()) {
+            Some(rows) => rows.iter().map(|row| row.path.clone()).collect(),
+            None => Vec::from_iter(project.map(String::from)),
         };
-        let dirty = match machine.status(repo, repo) {
-            Ok(rows) => rows.iter().map(|row| row.path.clone()).collect(),
-            Err(_) => vec![repo.into()],
-        };
-        Start { time, dirty, head: commits::resolve(machine, repo, "HEAD").ok() }
+        let head = repo.and_then(|repo| commits::resolve(machine, repo, "HEAD").ok());
+        Start { time, dirty: file_by_file(rows), head }
     })
+}
+
+/// Puts a folder's files in its place while there is room, so that a new one among them is known as such.
+fn file_by_file(rows: Vec<String>) -> Vec<String> {
+    let (mut room, mut paths) = (MOST_LISTED, Vec::new());
+    for row in rows {
+        let is_worth_it = room > 0 && !folders::is_output(path::name(&row)) && Path::new(&row).is_dir();
+        match is_worth_it.then(|| undo::survey([&*row], u64::MAX, room)) {
+            Some(Ok(found)) => {
+                room -= found.len();
+                paths.extend(found.into_iter().filter(|it| !it.metadata.is_dir()).map(|it| it.path));
+            }
+            tried => {
+                // A folder that was too large has cost its share too.
+                room /= if tried.is_some() { 2 } else { 1 };
+                paths.push(row);
+            }
+        }
+    }
+    paths
 }
 
 pub(crate) fn note_call(session: &Session, call: &ToolCall, notes: &[Note]) -> io::Result<()> {

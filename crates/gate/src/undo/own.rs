@@ -146,17 +146,23 @@ impl<'m> Owner<'m> {
             && around(stamp.version.modified).any(fits)
     }
 
-    /// A late birth proves nothing for a path that was in use before, since `git stash pop` and many
-    /// editors make a file anew.
+    /// Whether the path was free when the session began. A late birth does not show that, since git and
+    /// many other programs change a file by making it anew.
     fn may_be_new(&self, file: &str) -> bool {
         let is_late =
             |path: &str| Stamp::at(path).and_then(|it| it.born).is_some_and(|born| born >= self.started);
-        if self.dirty_at(file).is_some_and(|row| row == file || is_late(row)) {
-            return false;
-        }
-        let Some(repo) = self.machine.repo_of(file) else { return true };
-        is_late(&path::join(repo, ".git"))
-            || self.machine.tracked(repo, file).is_ok_and(|tracked| tracked.is_empty())
+        let in_new_folder = || path::parent(file).is_some_and(is_late);
+        let is_free = match self.dirty_at(file) {
+            Some(row) => !is_late(row) && in_new_folder(),
+            None => {
+                self.machine.places().project.as_ref().is_some_and(|it| path::within(file, it))
+                    || in_new_folder()
+            }
+        };
+        let Some(repo) = self.machine.repo_of(file) else { return is_free };
+        let git = path::join(repo, ".git");
+        let is_untracked = || self.machine.tracked(repo, file).is_ok_and(|tracked| tracked.is_empty());
+        is_free && (is_late(&git) || !path::within(file, &git) && is_untracked())
     }
 
     /// Whether this version was the committed one: as the start note has it, or as git's index still does.

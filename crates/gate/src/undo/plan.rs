@@ -19,6 +19,8 @@ use crate::machine::Machine;
 const DELETE: &str = "work.delete";
 const REPLACE: &str = "work.replace";
 const DISCARD: &str = "work.discard";
+/// More would hold a call up for too long.
+const MOST_FILES: usize = 20_000;
 const CAUSE_LIMIT: usize = 300;
 
 pub struct Plan<'a> {
@@ -56,8 +58,8 @@ impl<'a> Plan<'a> {
         let whole =
             plan.findings.iter().flat_map(|finding| plan.deleted_by(finding).chain(lost_paths(finding)));
         let least = plan.findings.iter().flat_map(|finding| plan.at_stake(finding));
-        let found =
-            undo::survey(whole, plan.most_bytes()).or_else(|_| undo::survey(least, plan.most_bytes()))?;
+        let found = undo::survey(whole, plan.most_bytes(), MOST_FILES)
+            .or_else(|_| undo::survey(least, plan.most_bytes(), MOST_FILES))?;
         Objects::new(store).make_room(found.iter().map(Found::bytes).sum())?;
         let mut tips = Vec::new();
         for caused in plan.findings.iter().flat_map(|finding| plan.causes(finding)) {

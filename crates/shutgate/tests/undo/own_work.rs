@@ -37,6 +37,19 @@ fn what_its_programs_made_is_its_own() {
 }
 
 #[test]
+fn a_file_that_a_program_made_anew_is_not_born() {
+    let sandbox = Sandbox::installed();
+    owner(&sandbox, "mkdir notes; echo mine > notes/old");
+    let agent = Agent::start(&sandbox, "one");
+    let rewritten = "notes/old README.md ../Documents/taxes.pdf .git/index";
+    let script =
+        format!("for f in {rewritten}; do cat $f > t; mv t $f; done; echo a | tee notes/new >> README.md");
+    agent.call("Bash", json!({"command": "formatter"}), || drop(sandbox.sh(&script))).unwrap();
+    rewritten.split(' ').for_each(|file| drop(agent.is_asked(&format!("rm {file}"))));
+    agent.runs("rm notes/new");
+}
+
+#[test]
 fn its_own_edits_may_be_discarded_by_name_but_not_swept_away() {
     let sandbox = Sandbox::installed();
     let agent = Agent::start(&sandbox, "one");

@@ -12,9 +12,6 @@ use world::path;
 
 use super::Objects;
 
-/// More would hold a call up for too long.
-const MOST_ENTRIES: usize = 20_000;
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Item {
     pub path: String,
@@ -36,8 +33,12 @@ pub struct Found {
 }
 
 /// The files, folders and links at and below `roots`, each folder before what it holds. Links are not
-/// followed. Below a root, folders that only a tool fills are left out. It fails past `most_bytes`.
-pub fn survey<'r>(roots: impl IntoIterator<Item = &'r str>, most_bytes: u64) -> io::Result<Vec<Found>> {
+/// followed. Below a root, folders that only a tool fills are left out. It fails past either bound.
+pub fn survey<'r>(
+    roots: impl IntoIterator<Item = &'r str>,
+    most_bytes: u64,
+    most_entries: usize,
+) -> io::Result<Vec<Found>> {
     let mut open: Vec<(String, bool)> = roots.into_iter().map(|root| (root.into(), true)).collect();
     let (mut found, mut bytes) = (BTreeMap::new(), 0);
     while let Some((path, is_root)) = open.pop() {
@@ -64,8 +65,8 @@ pub fn survey<'r>(roots: impl IntoIterator<Item = &'r str>, most_bytes: u64) -> 
         found.insert(path, metadata);
         if bytes > most_bytes {
             return Err(io::Error::other(format!("a copy would pass the bound of {} MiB", most_bytes >> 20)));
-        } else if found.len() > MOST_ENTRIES {
-            return Err(io::Error::other(format!("a copy would pass the bound of {MOST_ENTRIES} files")));
+        } else if found.len() > most_entries {
+            return Err(io::Error::other(format!("a copy would pass the bound of {most_entries} files")));
         }
     }
     Ok(found.into_iter().map(|(path, metadata)| Found { path, metadata }).collect())

@@ -119,7 +119,7 @@ pub fn run(store: &Store, machine: &Machine, copy: &Manifest) -> Result<ExitCode
 /// It is published even where it holds nothing, as the note that `copy` has been restored.
 fn save_displaced(store: &Store, machine: &Machine, copy: &Manifest, items: &[&Item]) -> Result<Manifest> {
     let displaced = items.iter().filter(|item| item.displaces() && !is_diverted(&item.path));
-    let found = undo::survey(displaced.map(|item| item.path.as_str()), u64::MAX)?;
+    let found = undo::survey(displaced.map(|item| item.path.as_str()), u64::MAX, usize::MAX)?;
     let objects = Objects::new(store);
     objects.make_room(found.iter().map(undo::Found::bytes).sum())?;
     let session = gate::agents::session().unwrap_or_else(|| copy.session.clone());
