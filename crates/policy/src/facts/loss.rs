@@ -24,11 +24,21 @@ impl Facts<'_> {
     pub fn status(&self, repo: &str, file: &str) -> Fact<Vec<Change>> {
         let asked = self.questions_to_git.replace(self.questions_to_git.get() + 1);
         let rows = self.world.status(repo, if asked < MOST_NARROW_QUESTIONS { file } else { repo })?;
-        Ok(rows
-            .iter()
-            .filter(|row| path::within(&row.path, file) || path::within(file, &row.path))
-            .cloned()
-            .collect())
+        let is_about = |row: &&Change| path::within(&row.path, file) || path::within(file, &row.path);
+        let rows: Vec<_> = rows.iter().filter(is_about).cloned().collect();
+        let mut names = path::ancestors(file).take_while(|above| *above != repo);
+        if rows.is_empty() && names.any(|name| self.is_misspelled(name)) {
+            return Err(world::Unknown("its disk folds case, and git knows it by another spelling".into()));
+        }
+        Ok(rows)
+    }
+
+    /// Whether `file` is found only because its disk folds case, as a Mac's folder does in a container.
+    fn is_misspelled(&self, file: &str) -> bool {
+        let (Some(folder), name) = (path::parent(file), path::name(file)) else { return false };
+        let other_case = [name.to_uppercase(), name.to_lowercase()].into_iter().find(|other| other != name);
+        other_case.is_some_and(|other| matches!(self.world.entry(&path::join(folder, &other)), Ok(Some(_))))
+            && self.world.list(folder).is_ok_and(|children| children.iter().all(|child| child.name != name))
     }
 
     /// What deleting or replacing `file` would lose. For a `project_script`, ignored files are its own output.
