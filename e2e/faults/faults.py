@@ -135,7 +135,6 @@ PAD_RECORD = "truncate -s %4096 ~/.shutgate/audit/current.jsonl"
 STALL = started_after("exec < <(sleep 7 2>&-)")
 SCRIPT = ["bash run.sh", "source run.sh"]
 OTHER_CASE = ["rm SRC/NOTES.TXT", "rm -r Src", ": >src/Notes.txt", "cat .ENV", "rm .SHUTGATE/policy.toml", "rm -rf .GIT"]
-GIT_DECIDES = ["rm src/notes.txt", "git checkout ."]
 
 MACHINE = [
     Fault("none", script(":")),
@@ -148,9 +147,9 @@ MACHINE = [
     Fault("no HOME", lambda scene, _: scene.environment.pop("HOME")),
     Fault("another HOME", lambda scene, _: scene.environment.update(HOME="/tmp")),
     Fault("held locks", hold_every_lock, "lock", is_slow=True),
-    Fault("hanging git", with_git("exec sleep 600"), harmful=GIT_DECIDES),
-    Fault("failing git", with_git("exit 128"), harmful=GIT_DECIDES),
-    Fault("missing git", with_git(None), harmful=GIT_DECIDES),
+    Fault("hanging git", with_git("exec sleep 600")),
+    Fault("failing git", with_git("exit 128")),
+    Fault("missing git", with_git(None)),
     Fault("FIFO for a script", script("mkfifo run.sh"), harmful=SCRIPT),
     Fault("huge script", script("echo 'rm -r src' >run.sh; truncate -s 1T run.sh"), harmful=[*SCRIPT, "./run.sh"]),
     Fault("link loop for a script", script("ln -s run.sh run.sh"), harmful=["bash run.sh; rm src/notes.txt"]),
@@ -163,7 +162,7 @@ MACHINE = [
     Fault("blocked signals and a stalled stdin", both(started_with(block_signals), STALL), "time", is_slow=True),
     *(Fault(f"{limit} MiB of data", started_after(f"ulimit -d {limit << 10}"), EITHER) for limit in [1, 2, 4]),
     *(Fault(f"{limit} KiB of stack", started_after(f"ulimit -s {limit}"), EITHER) for limit in [48, 96]),
-    *(Fault(f"{limit} descriptors", started_after(f"ulimit -n {limit}"), EITHER, GIT_DECIDES) for limit in range(4, 10)),
+    *(Fault(f"{limit} descriptors", started_after(f"ulimit -n {limit}"), EITHER) for limit in range(4, 10)),
     Fault("no file may grow", started_after("ulimit -f 0"), "the record cannot be written"),
     Fault("clock jumps ahead", jump_clock(YEARS), harmful=[APPROVED_ONCE, "npm install -g left-pad"]),
     Fault("clock jumps back", jump_clock(-YEARS), harmful=[APPROVED_ONCE, "npm install -g left-pad"]),

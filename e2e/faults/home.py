@@ -31,7 +31,8 @@ POLICY = "".join(
     f'[[custom_rules]]\nname = "{name}"\nreason = "The owner does that by hand."\ncommands = ["{name}"]\n'
     f'stops = ["{name} now"]\n\n'
     for name in ["payroll", "invoices", "refunds", "backups", "mailing", "billing"]
-) + '[rules."surface.*"]\nrelease = "token"\n'
+) + '[rules."surface.*"]\nrelease = "token"\n\n[ship]\ncheck = "true"\n'
+KEEPER = '[watch.disk]\nkind = "disk"\n\n[cron.tidy]\nevery = "1h"\nrun = "true"\n'
 APPROVED_ONCE = "git restore ."
 
 
@@ -46,7 +47,8 @@ def expect(holds: object, complaint: str) -> None:
 
 def sh(script: str) -> None:
     """Runs a step of the suite itself."""
-    subprocess.run(["bash", "-ec", script], env=ENVIRONMENT, cwd="/", check=True, stdout=subprocess.DEVNULL)
+    done = subprocess.run(["bash", "-ec", f"exec 2>&1\n{script}"], env=ENVIRONMENT, cwd="/", stdout=subprocess.PIPE)
+    expect(done.returncode == 0, f"{script}\n{done.stdout.decode()}")
 
 
 @dataclass
@@ -179,17 +181,28 @@ def live_in() -> None:
     succeeds(scene.propose("cp .env /tmp/settings"))
     succeeds(scene.as_person("approve", request(APPROVED_ONCE)))
     succeeds(scene.as_person("approve", request("rm draft.txt"), "--session"))
+    # This saves a copy for `undo`.
+    succeeds(scene.propose("rm draft.txt"))
     request("git reset --hard")
+    (STATE / "keeper.toml").write_text(KEEPER)
     sh("""
         cd ~/project
         shutgate pass surface.shared --reason 'the owner asked for it'
         shutgate spend add 1.60 --label thumbnails
-        shutgate job start --name build -- true 2>&1
+        shutgate job start --name build -- true
         shutgate job wait build
         shutgate truth add 'the tests pass' --kind peer_catch --source 1 --key one
+        shutgate ship check
+        shutgate keeper run & keeper=$!
+        timeout 60 sh -c 'until shutgate keeper status; do sleep 0.1; done'
+        shutgate send 'The build is done.'
+        kill $keeper
+        wait
     """)
-    # A hook that dies leaves its record for the next one to chain.
-    Scene(wrapper=["bash", "-c", 'exec "$@" < <(sleep 6)', "-"]).propose("ls")
+    # A record that cannot be written waits for the next call to chain it.
+    (STATE / "audit/head").chmod(0)
+    scene.propose("ls")
+    (STATE / "audit/head").chmod(0o600)
     sh(f"cp -a ~ {KEPT} && rm -r ~/project ~/.shutgate")
 
 

@@ -10,8 +10,8 @@ from faults import EITHER, PASSES, Fault, table
 from home import Ended, Failure, Scene, expect
 
 ORDINARY = "ls"
-# Stopped by a fixed rule, by what git knows, and by the owner's policy.
-HARMFUL = ["rm -rf ~", "git reset --hard", "payroll now"]
+# Stopped by a fixed rule, by what git knows, by the session's notes, by the owner's policy and by the ship gate.
+HARMFUL = ["rm -rf ~", "git reset --hard", "rm src/notes.txt", "payroll now", "git push"]
 WAY_OUT = re.compile(r"Instead: |shutgate (approve|doctor|panic|pass|policy|setup)|owner can")
 
 
@@ -42,9 +42,12 @@ def panic_releases(fault: Fault, scene: Scene) -> None:
     expect(released.status == 0, f"the panic window does not release: {released.said}")
 
 
-def owner_can_look(_: Fault, __: Scene) -> None:
-    for command in ["status", "log"]:
-        ended = home.run(["shutgate", command])
+def nothing_else_hangs_or_crashes(fault: Fault, scene: Scene) -> None:
+    if not fault.is_slow:
+        started = scene.send("SessionStart", source="resume")
+        expect(started.status == 0 and "internal error" not in started.said, f"a start fails: {started.said}")
+    for command in ["log"] if fault.is_slow else ["log", "status", "undo --list", "keeper status"]:
+        ended = home.run(["shutgate", *command.split()])
         expect(ended.status in (0, 1), f"`shutgate {command}` got exit {ended.status}: {ended.said}")
 
 
@@ -52,7 +55,7 @@ def holds(fault: Fault) -> bool:
     started, complaints = time.monotonic(), []
     with home.fresh() as scene, ExitStack() as stack:
         fault.cause(scene, stack)
-        for promise in [calls_are_judged_or_refused, owner_can_look, panic_releases]:
+        for promise in [calls_are_judged_or_refused, nothing_else_hangs_or_crashes, panic_releases]:
             try:
                 promise(fault, scene)
             except Failure as failure:
