@@ -48,6 +48,17 @@ fn a_call_that_cannot_be_recorded_is_blocked_and_chained_later() {
 }
 
 #[test]
+fn a_record_whose_end_became_zeroes_does_not_swallow_the_next_call() {
+    let sandbox = Sandbox::installed();
+    passes(&sandbox.propose("ls"));
+    let record = sandbox.read(".shutgate/audit/current.jsonl");
+    sandbox.put(".shutgate/audit/current.jsonl", record[..record.len() - 100].to_owned() + &"\0".repeat(100));
+    passes(&sandbox.propose("pwd"));
+    assert_eq!(history(&sandbox), ["torn_line", "passed"]);
+    assert!(!sandbox.cli(&["audit", "verify"]).status.success());
+}
+
+#[test]
 fn a_limit_on_file_size_is_a_refusal_and_no_crash() {
     let sandbox = Sandbox::installed();
     let mut shell = sandbox.command("sh");

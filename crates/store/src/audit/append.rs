@@ -1,4 +1,4 @@
-//! Adds a record. The usual case reads only `head` and makes two writes, however long the record is.
+//! Adds a record. The usual case makes two small reads and two writes, however long the record is.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
@@ -61,7 +61,7 @@ fn write(store: &Store, records: Vec<Record>) -> io::Result<u64> {
     let mut notes = Vec::new();
     let mut expired = Vec::new();
     let mut head = match Head::read(&lock)? {
-        Some(head) if head.size == size => head,
+        Some(head) if head.size == size && ends_a_line(&file, size) => head,
         stale => recover(store, &file, &lock, stale, &mut notes)?,
     };
     // A torn line is mended in the file that holds it, so closing that file waits for the next call.
@@ -86,6 +86,12 @@ fn write(store: &Store, records: Vec<Record>) -> io::Result<u64> {
         let _ = fs::remove_file(path);
     }
     Ok(head.link.seq)
+}
+
+/// A power cut can leave a file its size and zeroes for its end, which would swallow the next record too.
+fn ends_a_line(file: &File, size: u64) -> bool {
+    let mut last = [0];
+    size == 0 || (file.read_exact_at(&mut last, size - 1).is_ok() && last == *b"\n")
 }
 
 /// Finds where to go on when `head` does not fit the file: a writer died, or someone edited.
