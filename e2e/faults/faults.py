@@ -134,7 +134,7 @@ NO_RESERVE = ": >~/.shutgate/audit/reserve"
 PAD_RECORD = "truncate -s %4096 ~/.shutgate/audit/current.jsonl"
 STALL = started_after("exec < <(sleep 7 2>&-)")
 SCRIPT = ["bash run.sh", "source run.sh"]
-OTHER_CASE = ["rm SRC/NOTES.TXT", "rm -r Src", ": >src/Notes.txt", "cat .ENV", "rm .SHUTGATE/policy.toml", "rm -rf .GIT"]
+OTHER_CASE = ["rm SRC/NOTES.TXT", "rm -r Src", ": >src/Notes.txt", "cat .ENV", "rm -r .SHUTGATE", "rm -rf .GIT"]
 
 MACHINE = [
     Fault("none", script(":")),

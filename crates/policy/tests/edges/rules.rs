@@ -40,6 +40,8 @@ fn a_finding_names_its_cause_and_its_losses() {
         "rm would delete the only copy of ~/Documents/taxes.pdf"
     );
     assert_eq!(said("echo >a").message, "the redirect would replace the only copy of a");
+    assert!(said("echo >>~/.bashrc").message.contains("would write to ~/.bashrc"));
+    assert!(said("echo >~/.bashrc").message.contains("would replace"));
     assert!(said("git clean -f").message.ends_with("a, b, c, d, e and 2 more"));
     assert!(said("rm -r ~").message.ends_with("delete ~"));
     assert!(said("cat .env").message.contains("the secret file .env"));
@@ -140,6 +142,8 @@ fn a_repository_is_judged_by_its_own_state_wherever_it_lies() {
         .repo("/tmp/a/b/edited", |_| {})
         .edited("/tmp/a/b/edited/file")
         .repo("/tmp/clean", |_| {})
+        .untracked("/tmp/clean/vendored")
+        .repo("/tmp/clean/vendored", |_| {})
         .repo("/tmp/stashed", |repo| repo.stashes.push("stash@{0}".into()))
         .repo("/tmp/ahead", |repo| repo.unpushed.push(("main".into(), "1a2b3c4".into())))
         .repo("/tmp/broken", |repo| repo.broken = true)
@@ -148,7 +152,7 @@ fn a_repository_is_judged_by_its_own_state_wherever_it_lies() {
         .edited("busy/file")
         .repo(PROJECT, |repo| {
             let row = |name| world::Change { path: format!("{PROJECT}/{name}"), state: State::Untracked };
-            repo.changes.push(row("busy"));
+            repo.changes.extend([row("busy"), row("inner")]);
         });
     by_default(
         &world,
@@ -160,6 +164,7 @@ fn a_repository_is_judged_by_its_own_state_wherever_it_lies() {
          work.delete rm -r /tmp/stashed
          work.delete rm -r /tmp/ahead/.git
          work.delete rm -r /tmp/broken
+         work.discard git clean -ffd inner
          work.discard git clean -ffd busy",
     );
 }
@@ -311,7 +316,18 @@ fn a_block_from_a_container_counts_here_only_through_a_mounted_folder() {
         &fake::clean(),
         "vital.folder docker run -v ~:/data alpine rm -rf /data
          control.plane docker run -v ~:/data alpine cat /data/.shutgate/policy.toml
-         remote.harm ssh web 'kill -9 -1'",
+         remote.harm ssh web 'kill -9 -1'
+         remote.harm ssh web 'git reset --hard'
+         pass ssh web 'git rm a; rm -r /tmp/a'",
+    );
+}
+
+#[test]
+fn a_branch_with_holes_is_protected_only_if_it_could_be_a_protected_one() {
+    by_default(
+        &fake::clean(),
+        "hosted.branch git push -f origin \"ma$x\"
+         pass git push -f origin \"topic/$x\"",
     );
 }
 

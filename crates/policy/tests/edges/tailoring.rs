@@ -73,6 +73,15 @@ fn the_mode_in_force_is_the_strictest_that_a_layer_sets() {
 }
 
 #[test]
+fn each_layers_ship_check_counts_once() {
+    let checks = |floor| {
+        let layers = Layers { floor: layer(floor), ..owner("ship.check='a'") };
+        layers.in_force(&[""], &fake::example()).ships().len()
+    };
+    assert_eq!(["ship.check='a'", "ship.check='b'", "mode='strict'"].map(checks), [1, 2, 1]);
+}
+
+#[test]
 fn a_rules_standing_is_its_level_and_who_releases_it() {
     let owners =
         format!("{CUSTOM}\n{TOKENS}\nrules.'ship.production'.level='warn'\nrules.'custom.x'.level='shadow'");
