@@ -39,7 +39,7 @@ pub fn running_this() -> Option<(Host, String)> {
     }
     // Up to the terminal's first process, so that `env -u` hides nothing. What lies above that, such as
     // a tmux or SSH server, may have been started by an agent and still serve a person.
-    let session = rustix::process::getsid(None).map_or(0, |id| id.as_raw_pid().cast_unsigned());
+    let session = sys::children::session_leader();
     for process in processes::ancestry(std::process::id()) {
         let environment = processes::environment(process.id);
         if let Some((host, mark)) =
