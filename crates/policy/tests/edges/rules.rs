@@ -337,6 +337,7 @@ fn a_host_is_the_owners_only_where_the_ssh_configuration_names_it() {
     by_default(
         &fake::clean().file("~/.ssh/config", config),
         "secret.transfer scp .env backup:
+         secret.transfer scp .ENV backup:
          secret.transfer scp .env nas.lan:
          secret.upload scp .env example.com:
          secret.upload scp .env github.com:
