@@ -79,6 +79,10 @@ impl<'c> Facts<'c> {
     /// Whether `script` is as its project or its installer left it, rather than new or changed.
     pub fn is_settled(&self, script: &str) -> bool {
         match self.world.repo_of(script) {
+            // Git lists no FIFO, and one holds whatever is written to it next.
+            _ if matches!(self.world.entry(script), Ok(Some(entry)) if entry.kind == world::Kind::Other) => {
+                false
+            }
             Some(repo) => {
                 self.status(repo, script).is_ok_and(|rows| rows.iter().all(|row| row.state == State::Ignored))
             }
