@@ -116,10 +116,10 @@ pub static GIT: Guard = lane(Rule {
         }
         let around: Vec<usize> = facts.places_around(caused).chain([facts.place.get()]).collect();
         let is_company = |(place, other): (usize, &Caused)| {
+            // After a `cd` that may fail, the same command is reported once for each folder.
             let is_twin = other.span == caused.span && other.cwd != caused.cwd;
             let is_in_its_words = caused.span.start < other.span.start && other.span.end <= caused.span.end;
-            !around.contains(&place)
-                && !(is_twin || is_in_its_words)
+            !(around.contains(&place) || is_twin || is_in_its_words)
                 && program(other).is_some_and(|(name, _)| !among("head tail cat echo", name))
         };
         let what = match () {
