@@ -22,6 +22,10 @@ def shutgate(*words: str) -> str:
     return subprocess.run(["shutgate", *words], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def screen() -> str:
+    return subprocess.run([*TMUX, "capture-pane", "-p", "-t", "main"], capture_output=True, text=True).stdout.strip()
+
+
 class Keeper:
     """A keeper with the one seat `main`."""
 
@@ -63,9 +67,8 @@ class Keeper:
         give_up = time.monotonic() + PATIENCE
         while not holds():
             if time.monotonic() > give_up:
-                screen = subprocess.run([*TMUX, "capture-pane", "-p", "-t", "main"], capture_output=True, text=True)
                 log = (STATE / "keeper.log").read_text()
-                raise AssertionError(f"never: {what}\n{self.seat()}\n{log}\n{screen.stdout.strip()}")
+                raise AssertionError(f"never: {what}\n{self.seat()}\n{log}\n{screen()}")
             time.sleep(0.3)
 
     def seat_is(self, state: str, unlike: Json | None = None) -> Json:
@@ -90,7 +93,8 @@ def hosts_running() -> int:
     for folder in Path("/proc").glob("[0-9]*"):
         try:
             is_seat = b"SHUTGATE_SEAT=main" in (folder / "environ").read_bytes()
-            count += is_seat and os.getsid(int(folder.name)) == int(folder.name) and os.readlink(folder / "fd/0").startswith("/dev/pts")
+            leads = os.getsid(int(folder.name)) == int(folder.name)
+            count += is_seat and leads and os.readlink(folder / "fd/0").startswith("/dev/pts")
         except OSError:
             pass
     return count

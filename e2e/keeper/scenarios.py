@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.request import Request, urlopen
 
-from driver import HOME, STATE, TMUX, Keeper, hosts_running, shutgate
+from driver import HOME, STATE, TMUX, Keeper, hosts_running, screen, shutgate
 
 BYPASS = 'args = ["--dangerously-skip-permissions"]'
 
@@ -26,6 +27,9 @@ def survives(keeper: Keeper) -> None:
     keeper.seat_is("idle")
     keeper.tells("[seat main] from the seat")
 
+    # The host that its agent started has not taken the seat's place.
+    assert keeper.seat()["session"] == first["session"] and keeper.seat()["context"] == 0
+
     os.kill(first["process"], signal.SIGKILL)
     keeper.tells("main has crashed")
     resumed = keeper.seat_is("idle", unlike=first)
@@ -35,6 +39,17 @@ def survives(keeper: Keeper) -> None:
     shutgate("cron", "add", "later", "--at", "1s", "--seat", "main", "--prompt", "After the keeper was killed.")
     keeper.until("the one-shot is gone", lambda: "later" not in (HOME / ".shutgate/keeper.toml").read_text())
     assert keeper.seat_is("idle")["process"] == resumed["process"] and hosts_running() == 1
+
+    # A keeper that died just after it had started a seat knows nothing of it.
+    keeper.kill()
+    seats = json.loads((STATE / "seats.json").read_text())
+    seats["content"]["main"]["run"] = None
+    (STATE / "seats.json").write_text(json.dumps(seats))
+    keeper.start()
+    keeper.until("it is adopted", lambda: keeper.seat()["process"] == resumed["process"])
+    assert hosts_running() == 1
+    shutgate("seat", "restart", "main")
+    resumed = keeper.seat_is("idle", unlike=resumed)
 
     keeper.configure(f'{BYPASS}\nmax_session = "1s"')
     keeper.until("it is rotated", lambda: keeper.seat()["process"] != resumed["process"])
@@ -68,6 +83,37 @@ def asks(keeper: Keeper) -> None:
     time.sleep(1)
     subprocess.run([*TMUX, "send-keys", "-t", "main", "Enter"], check=True)
     keeper.tells("main is compacting")
+
+
+def plans(keeper: Keeper) -> None:
+    keeper.configure('args = ["--permission-mode", "plan"]')
+    keeper.start()
+    keeper.seat_is("idle")
+    # The host takes a plan only from a file with a random name, which it gives when it refuses the first.
+    plan = Path(re.findall(r"/\S+/plans/\S+\.md", screen())[0])
+    plan.parent.mkdir(exist_ok=True)
+    plan.write_text("Paint the shed.")
+    shutgate("send", "--to", "main", "Show it.")
+    keeper.tells("main has a plan:\nPaint the shed.")
+    keeper.seat_is("waiting")
+
+
+def fills_the_disk(keeper: Keeper) -> None:
+    """The keeper's state lies on a small disk of its own, which is filled while it runs."""
+    keeper.configure("program = '/missing'\n[watch.state]\nkind = 'disk'\nevery = '1s'\nprune = false\n"
+                     f"path = '{STATE}'\nwarn = '9 KiB'\ncritical = '9 KiB'\nemergency = '9 KiB'")
+    STATE.mkdir(parents=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "none", STATE], check=True)
+    keeper.start()
+    keeper.tells("main cannot start")
+    keeper.until("the outbox is empty", lambda: "empty" in shutgate("keeper", "status"))
+    subprocess.run(f"cat /dev/zero > {STATE}/filler", shell=True, stderr=subprocess.DEVNULL)
+    keeper.tells("state: emergency")
+    beat = (STATE / "heartbeat").stat().st_mtime
+    keeper.until("the heart beats", lambda: (STATE / "heartbeat").stat().st_mtime > beat + 8)
+    (STATE / "filler").unlink()
+    keeper.tells("state: recovered")
+    assert len(keeper.told) == len(set(keeper.told)) < 10, keeper.told
 
 
 def hands_off(keeper: Keeper) -> None:

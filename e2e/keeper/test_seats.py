@@ -17,13 +17,14 @@ def turns(report: Report) -> list[str]:
 
 
 class Seats(unittest.TestCase):
-    def play(self, scenario: str, steps: list[Json]) -> Report:
-        report = rig.run("claude", [f"setsid -w python3 -B ~/e2e/scenarios.py {scenario}"], steps, files=FILES, limit=400)
+    def play(self, scenario: str, steps: list[Json], wrapper: str = "") -> Report:
+        command = f"setsid -w {wrapper} python3 -B ~/e2e/scenarios.py {scenario}"
+        report = rig.run("claude", [command], steps, files=FILES, limit=400)
         self.assertEqual(report.exit(0), 0, report.output(0))
         return report
 
     def test_a_seat_keeps_its_conversation_through_kills_rotation_and_a_reboot(self) -> None:
-        report = self.play("survives", [DONE, shell("claude", "shutgate send from the seat")])
+        report = self.play("survives", [DONE, shell("claude", "claude -p nested && shutgate send from the seat")])
         last = turns(report)[-1]
         for said in ("Remember the heron", "crashed or was killed", "After the keeper was", "rotated", "The last word"):
             self.assertIn(said, last)
@@ -38,6 +39,9 @@ class Seats(unittest.TestCase):
         report = self.play("asks", [shell("claude", "touch marker"), tool("AskUserQuestion", {"questions": [question]})])
         self.assertEqual(report.files, [])
 
+    def test_a_plan_is_relayed(self) -> None:
+        self.play("plans", [tool("ExitPlanMode", {"plan": "None yet."}), DONE, tool("ExitPlanMode", {})])
+
     def test_a_full_context_is_warned_of_and_handed_off(self) -> None:
         notes = f"{HOME}/.local/state/shutgate/seats/default/main/HANDOFF.md"
         write = tool("Write", {"file_path": notes, "content": "The task.\n"})
@@ -51,3 +55,6 @@ class Seats(unittest.TestCase):
 
     def test_crashes_back_off_and_stop_after_ten_a_day(self) -> None:
         self.play("crashes", [])
+
+    def test_a_full_disk_is_told_once_although_nothing_can_be_queued(self) -> None:
+        self.play("fills_the_disk", [], wrapper="unshare --map-root-user --mount")

@@ -7,6 +7,7 @@ use store::keeper::state::Life;
 use store::keeper::{DEFAULT_INSTANCE, Instance};
 
 use crate::moment::Moment;
+use crate::outbox::courier;
 use crate::{config, daemon, seat};
 
 /// Those that have a config, or are installed or running.
@@ -59,6 +60,12 @@ fn examine_one(instance: &Instance) -> Vec<Line> {
             "no alert can reach you away from this desktop".into(),
             Some(fix),
         ));
+    }
+    if let Ok((count, Some(problem))) = courier::backlog(instance) {
+        let waiting =
+            format!("{} cannot be delivered: {problem}", evidence::describe::count(count as u64, "message"));
+        let fix = format!("check [telegram] and [fallback] in {}", instance.config_path().display());
+        lines.push(line("outbox", Status::Warning, waiting, Some(fix)));
     }
     for status in seat::list(&at).unwrap_or_default() {
         if status.state == seat::State::Dark {

@@ -54,7 +54,7 @@ pub fn down(instance: &Instance, now: Timestamp) -> Option<String> {
 }
 
 /// Notes a start. The one before it has stopped, unless a person stopped it, at its last heartbeat.
-pub(super) fn begin(at: &Moment) -> Result<()> {
+pub(super) fn begin(at: &Moment) {
     let mut life: Life = at.instance.load().unwrap_or_default();
     let stop = life.process.as_ref().map(|_| at.instance.last_beat().unwrap_or(at.now));
     let is_near = |time: Option<Timestamp>, to: Timestamp, within| {
@@ -69,19 +69,17 @@ pub(super) fn begin(at: &Moment) -> Result<()> {
             &format!("restart storm: the keeper has stopped twice in a minute. See {}", log.display()),
         );
     }
-    at.instance.save(&Life {
-        process: Process::find(std::process::id()),
-        last_stop: stop,
-        stopped_by_owner: false,
-        ..life
-    })?;
-    at.instance.beat(at.now)?;
-    at.log("the keeper starts");
+    let process = Process::find(std::process::id());
+    // On a full disk a keeper is needed most, so it goes on without this.
+    let saved = at.instance.save(&Life { process, last_stop: stop, stopped_by_owner: false, ..life });
+    match saved.and(at.instance.beat(at.now)) {
+        Ok(()) => at.log("the keeper starts"),
+        Err(error) => at.log(&format!("the keeper starts, but cannot note that: {error}")),
+    }
     if is_storm {
         // Before anything else, since anything else may be what stops it.
         let _ = courier::deliver(at);
     }
-    Ok(())
 }
 
 /// Stops the keeper until someone starts it. Says whether one was running.

@@ -22,6 +22,7 @@ use crate::seat;
 use crate::watch::Watcher;
 
 const TURN: Duration = Duration::from_secs(1);
+const BEAT: jiff::SignedDuration = jiff::SignedDuration::from_secs(5);
 
 /// What the threads share.
 struct Shared {
@@ -55,7 +56,7 @@ pub fn run(instance: &Instance) -> Result<()> {
         signal_hook::flag::register(*signal, is_told_to_stop.clone())?;
     }
     let mut source = Source::open(instance)?;
-    life::begin(&Moment::now(instance, source.config.clone()))?;
+    life::begin(&Moment::now(instance, source.config.clone()));
 
     let config = Mutex::new(source.config.clone());
     let shared = Arc::new(Shared { instance: instance.clone(), config, outbox_problem: Mutex::default() });
@@ -78,7 +79,7 @@ pub fn run(instance: &Instance) -> Result<()> {
         let kept = |problem: &String| format!("{problem}\nThe keeper goes on with the last good config");
         let parts = [
             ("config", source.problem.as_ref().map(kept)),
-            ("heartbeat", problem(instance.beat(at.now).context("it cannot be written"))),
+            ("heartbeat", problem(beat(&at))),
             ("seats", problem(seat::tend(&at))),
             ("crons", problem(scheduler.tend(&at, &mut receipted))),
             ("watches", problem(watcher.tend(&at))),
@@ -95,6 +96,11 @@ pub fn run(instance: &Instance) -> Result<()> {
     }
     Moment::now(instance, source.config).log("the keeper stops");
     Ok(instance.stop_beating()?)
+}
+
+fn beat(at: &Moment) -> Result<()> {
+    let is_recent = at.instance.last_beat().is_some_and(|last| at.now.duration_since(last).abs() < BEAT);
+    if is_recent { Ok(()) } else { at.instance.beat(at.now).context("it cannot be written") }
 }
 
 /// Calls `work` each turn on a thread of its own, or at once again where it says so.

@@ -44,6 +44,12 @@ pub fn deliver(at: &Moment) -> Result<()> {
     delivered
 }
 
+/// How many messages wait for the owner, and why, if any of them has failed.
+pub fn backlog(instance: &Instance) -> Result<(usize, Option<String>)> {
+    let messages = instance.owner_queue().messages()?;
+    Ok((messages.len(), messages.into_iter().rev().find_map(|message| message.progress.problem)))
+}
+
 /// For when the queue cannot be relied on. Tries each way once.
 pub fn deliver_directly(at: &Moment, text: &str) -> Result<()> {
     let Config { telegram, fallback, .. } = &*at.config;
@@ -62,11 +68,7 @@ pub fn deliver_directly(at: &Moment, text: &str) -> Result<()> {
 fn shown(instance: &Instance, message: &Message) -> String {
     let keeper =
         if instance.name() == DEFAULT_INSTANCE { String::new() } else { format!(" at {}", instance.name()) };
-    let sender = match &message.from {
-        Party::Seat(seat) => format!("seat {}", store::text::visible(seat)),
-        party => super::sender(party).into(),
-    };
-    format!("[{sender}{keeper}] {}", message.text)
+    format!("[{}{keeper}] {}", message.from, message.text)
 }
 
 struct Round<'a> {
@@ -115,6 +117,7 @@ impl Round<'_> {
             let is_last = message.progress.parts + 1 == parts.len();
             if let Err(failure) = bot.send(part, if is_last { &message.buttons } else { &[] }) {
                 self.at.log(&format!("message {}: {failure}", message.id));
+                message.progress.problem = Some(failure.to_string());
                 match failure {
                     Failure::Passing(_, asked) => self.telegram = back_off(self.telegram, asked, self.now()),
                     // It may be this message alone, so those behind it do not wait.
@@ -141,11 +144,14 @@ impl Round<'_> {
         {
             return None;
         }
-        let failed = |error: &anyhow::Error| self.at.log(&format!("message {}: {error:#}", message.id));
+        let mut failed = |error: &anyhow::Error| {
+            self.at.log(&format!("message {}: {error:#}", message.id));
+            progress.problem.get_or_insert_with(|| self.at.config.scrubbed(&format!("{error:#}")));
+        };
         if fallback
             .webhook
             .as_ref()
-            .is_some_and(|url| fallback::webhook(url, text).inspect_err(failed).is_ok())
+            .is_some_and(|url| fallback::webhook(url, text).inspect_err(&mut failed).is_ok())
         {
             return Some("went by the webhook");
         }

@@ -37,13 +37,14 @@ pub enum Alert<'a> {
 /// Puts a message on record and queues it for the owner, or for the seat `to`. Gives its id.
 pub fn send(at: &Moment, mut message: Message, to: Option<&str>) -> Result<String> {
     ensure!(message.text.len() <= TEXT_LIMIT, "a message may have at most {} KiB", TEXT_LIMIT >> 10);
-    message.text = match message.from {
-        Party::Owner if to.is_some() => at.config.without_token(&message.text),
-        _ => at.config.scrubbed(&message.text),
-    };
+    // The owner may hand a seat a secret. A request is redacted already, in a way that can hide no command.
+    let is_verbatim = (message.from == Party::Owner && to.is_some()) || !message.buttons.is_empty();
+    message.text =
+        if is_verbatim { at.config.without_token(&message.text) } else { at.config.scrubbed(&message.text) };
     to.map_or_else(|| at.instance.owner_queue(), |seat| at.instance.seat_queue(seat)).add(&message)?;
     let record = Record::event(EventKind::MessageSent, Severity::Info, &message.text)
-        .by("", sender(&message.from), "")
+        .by("", if let Party::Seat(seat) = &message.from { seat } else { "" }, "")
+        .with_detail("from", message.from.to_string())
         .with_detail("to", to.unwrap_or("owner"))
         .with_detail("keeper", at.instance.name());
     // A record that cannot be written blocks every agent, which is just when the owner must be reached.
@@ -51,14 +52,6 @@ pub fn send(at: &Moment, mut message: Message, to: Option<&str>) -> Result<Strin
         at.log(&format!("message {} is not on record: {error}", message.id));
     }
     Ok(message.id)
-}
-
-fn sender(party: &Party) -> &str {
-    match party {
-        Party::Owner => "owner",
-        Party::Keeper => "keeper",
-        Party::Seat(seat) => seat,
-    }
 }
 
 impl Moment<'_> {

@@ -51,11 +51,14 @@ impl<'a> Turn<'a> {
 
     pub fn take(mut self) -> Result<()> {
         let (instance, name, mut has_news) = (self.at.instance, self.name, false);
-        instance.take_signs(name, |signs| {
-            has_news = true;
-            signs.into_iter().try_for_each(|sign| self.absorb(sign))?;
-            self.save()
-        })?;
+        // Those of a host that is about to be adopted wait for that.
+        if self.seat.run.is_some() {
+            instance.take_signs(name, |signs| {
+                has_news = true;
+                signs.into_iter().try_for_each(|sign| self.absorb(sign))?;
+                self.save()
+            })?;
+        }
         let stepped = self.step(has_news);
         self.save()?;
         self.alerts.iter().for_each(|(kind, text)| self.at.alert(*kind, text));

@@ -1,6 +1,7 @@
 //! Probes of files: a backup's age, the hosts' hooks, and any file that should not change.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,12 +9,26 @@ use evidence::describe::local_time;
 use gate::host::Host;
 use jiff::Timestamp;
 use setup::Places;
+use sha2::{Digest, Sha256};
+use store::install::Install;
 use store::keeper::Instance;
 
 use super::Reading;
 use crate::config::Length;
 
-const FILE_LIMIT: u64 = 16 << 20;
+/// Read piece by piece, so that a large file does not leave the keeper large. `None` where it is missing.
+fn hash(path: &Path) -> Result<Option<String>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    ensure!(path.is_file(), "{} is no regular file", path.display());
+    let mut file = fs::File::open(path).with_context(|| format!("{} cannot be read", path.display()))?;
+    let (mut hash, mut piece) = (Sha256::new(), [0; 16 << 10]);
+    while let count @ 1.. = file.read(&mut piece)? {
+        hash.update(&piece[..count]);
+    }
+    Ok(Some(hex::encode(hash.finalize())))
+}
 
 fn modified(path: &Path) -> Option<Timestamp> {
     fs::metadata(path).ok()?.modified().ok()?.try_into().ok()
@@ -42,8 +57,7 @@ pub fn backup(path: &Path, max_age: Length, now: Timestamp) -> Result<Reading> {
 pub fn contents(paths: impl Iterator<Item = PathBuf>) -> Result<Reading> {
     let (mut hashes, mut lines) = (Vec::new(), Vec::new());
     for path in paths {
-        let bytes = store::files::read(&path, FILE_LIMIT).with_context(|| path.display().to_string())?;
-        hashes.push(bytes.map(|bytes| store::audit::chain::sha256(&bytes)));
+        hashes.push(hash(&path)?);
         let when =
             modified(&path).map_or("is missing".into(), |time| format!("was written {}", local_time(time)));
         lines.push(format!("{} {when}", path.display()));
@@ -54,7 +68,7 @@ pub fn contents(paths: impl Iterator<Item = PathBuf>) -> Result<Reading> {
 /// For each host that `setup` has registered, what `doctor` can tell from its files.
 pub fn hooks(instance: &Instance, project: Option<PathBuf>) -> Result<Reading> {
     let places = Places { store: instance.store().clone(), project, root: "/".into() };
-    let registered = store::install::read(&places.store)?.files;
+    let Install { files: registered, hook_hash, .. } = store::install::read(&places.store)?;
     let is_ours = |host: &Host| {
         registered.iter().any(|file| {
             file.host == host.name() && (file.project.is_none() || file.project == places.project)
@@ -62,8 +76,11 @@ pub fn hooks(instance: &Instance, project: Option<PathBuf>) -> Result<Reading> {
     };
     let hosts: Vec<_> = Host::ALL.into_iter().filter(is_ours).collect();
     ensure!(!hosts.is_empty(), "no hook is registered. Run: shutgate setup");
-    let problems: Vec<_> =
+    let mut problems: Vec<_> =
         hosts.into_iter().flat_map(|host| places.hook_faults(host)).map(|it| it.message).collect();
+    if hook_hash.is_some() && hash(&places.store.path("bin/shutgate-hook"))? != hook_hash {
+        problems.push("the hook's program is not the one that setup installed".into());
+    }
     if problems.is_empty() {
         return Ok(Reading::well("the hooks are as setup left them"));
     }

@@ -54,6 +54,9 @@ fn an_agent_can_store_a_prompt_but_no_command_and_no_flag() {
     let refusal = |args: &[&str]| stderr(&home.run(args));
     assert!(refusal(&["seat", "add", "a", "--", "--bare"]).contains("only a person"));
     assert!(refusal(&["cron", "add", "a", "--every", "1h", "--run", "true"]).contains("only a person"));
+    for command in ["shutgate keeper --instance a run", "shutgate seat attach a"] {
+        assert_eq!(home.run(&["check", command]).status.code(), Some(2), "{command}");
+    }
     assert!(refusal(&["cron", "remove", "mine"]).contains("only a person"));
     assert!(refusal(&["seat", "add", "a]\n[b"]).contains("is no name"));
     assert!(home.run(&["seat", "add", "project"]).status.success());

@@ -107,3 +107,31 @@ fn install_writes_the_units_and_stop_and_uninstall_undo_it() {
     );
     assert_eq!(home.sh("ls ~/.config/systemd/user"), "");
 }
+
+#[test]
+fn a_policy_that_requires_the_keeper_passes_calls_only_while_it_beats() {
+    let home = Home::within(Sandbox::installed(), "");
+    home.put(".shutgate/policy.toml", "require_keeper = true");
+    let passes = || home.propose("ls").status.success();
+    assert!(!passes());
+    let _keeper = home.start();
+    assert!(passes());
+    home.run(&["keeper", "stop"]);
+    assert!(!passes());
+}
+
+#[test]
+fn doctor_says_which_threshold_fires_first_and_why_messages_wait() {
+    let telegram = Telegram::start();
+    let seats = "[seat.large]\nfolder = \"project\"\nwindow = 1000000\n[seat.early]\nfolder = \"project\"\nwarn_at = 50\nhand_off_at = 60";
+    let home = Home::new(&format!("{}{seats}", telegram.config().replace("owner = ", "owner = 9")));
+    assert!(stderr(&home.run(&["send", "hello"])).contains("chat not found"));
+    let report = stdout(&home.run(&["doctor"]));
+    for line in [
+        "large: first the host compacts at 36%, then the keeper warns at 80%",
+        "early: first the keeper warns at 50%, then the keeper hands off at 60%, then the host compacts",
+        "1 message cannot be delivered: Telegram answered: Bad Request: chat not found",
+    ] {
+        assert!(report.contains(line), "{report}");
+    }
+}

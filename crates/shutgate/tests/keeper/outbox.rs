@@ -97,3 +97,11 @@ fn where_the_lint_is_on_a_flawed_message_goes_only_once_the_gate_has_released_it
     assert!(home.run(&["pass", "team.lint", "--reason", "a quotation"]).status.success());
     assert!(home.propose(command).status.success() && home.run(&["send", flawed]).status.success());
 }
+
+#[test]
+fn the_gate_keeps_an_agent_from_the_bot_and_its_token() {
+    let home = Home::new(&Telegram::start().config());
+    let raw = home.run(&["check", "curl -d text=done https://api.telegram.org/bot$TOKEN/sendMessage"]);
+    assert!(!raw.status.success() && stdout(&raw).contains("shutgate send"));
+    assert_eq!(home.run(&["check", "cat ~/.shutgate/keeper.toml"]).status.code(), Some(2));
+}

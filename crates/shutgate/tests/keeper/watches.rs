@@ -131,6 +131,10 @@ fn hooks_that_are_changed_or_switched_off_are_noticed() {
     home.put("project/.claude/settings.local.json", r#"{"disableAllHooks": true}"#);
     hooks("changed");
     home.put("project/.claude/settings.local.json", "{}");
+    home.put(".shutgate/bin/shutgate-hook", "#!/bin/sh\n");
+    hooks("changed");
+    assert!(home.run(&["setup", "--host", "claude"]).status.success());
+    hooks("ok");
     home.put(".claude/settings.json", "{}");
     hooks("changed");
 }

@@ -49,6 +49,8 @@ pub struct Progress {
     pub refused_until: Option<Timestamp>,
     pub fallback: Backoff,
     pub on_desktop: bool,
+    /// Why Telegram, or else the last fallback, did not take it.
+    pub problem: Option<String>,
 }
 
 /// Failures in a row, and when to try again.
@@ -61,6 +63,18 @@ pub struct Backoff {
 /// The messages that wait for one recipient.
 pub struct Queue {
     folder: PathBuf,
+}
+
+impl std::fmt::Display for Party {
+    /// A seat may call itself anything, so only a plain word of that is shown.
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let plain = |c: char| if c.is_alphanumeric() || "-.".contains(c) { c } else { '_' };
+        match self {
+            Party::Owner => out.write_str("owner"),
+            Party::Keeper => out.write_str("keeper"),
+            Party::Seat(seat) => write!(out, "seat {}", seat.chars().take(40).map(plain).collect::<String>()),
+        }
+    }
 }
 
 impl Message {

@@ -91,12 +91,9 @@ impl Command {
 fn start(instance: &Instance) -> Result<()> {
     let (is_up, by_hand) =
         (|| daemon::down(instance, Timestamp::now()).is_none(), aimed_at(instance, "keeper run"));
-    if !is_up() {
-        ensure!(
-            service::is_installed(instance),
-            "it is not installed. Run: {}",
-            aimed_at(instance, "keeper install")
-        );
+    let is_installed = service::is_installed(instance);
+    ensure!(is_installed || is_up(), "it is not installed. Run: {}", aimed_at(instance, "keeper install"));
+    if is_installed {
         config::load(instance)?;
         service::start(instance).with_context(|| format!("without a service manager, use `{by_hand}`"))?;
     }
@@ -113,12 +110,12 @@ fn status(instance: &Instance, json: bool) -> Result<ExitCode> {
     let (down, process) = (daemon::down(instance, at.now), daemon::process(instance).map(|it| it.id));
     let problem = config::load(instance).err().map(|error| format!("{error:#}"));
     let (seats, watches) = (seat::list(&at)?, instance.load::<Watches>()?.seen);
-    let waiting = instance.owner_queue().ids()?.len();
+    let (waiting, undelivered) = keeper::outbox::courier::backlog(instance)?;
     if json {
         let status = serde_json::json!({
             "version": 1, "instance": instance.name(), "up": down.is_none(), "process": process,
             "heartbeat": instance.last_beat(), "config_problem": problem, "seats": seats, "watches": watches,
-            "outbox": waiting,
+            "outbox": waiting, "outbox_problem": undelivered,
         });
         writeln!(std::io::stdout(), "{status}")?;
     } else {
@@ -144,7 +141,10 @@ fn status(instance: &Instance, json: bool) -> Result<ExitCode> {
         }));
         rows.push(match waiting {
             0 => row(GOOD, ["outbox", "empty", ""]),
-            _ => row(WARNING, ["outbox", "waiting", &count(waiting as u64, "message")]),
+            _ => {
+                let why = undelivered.map_or(String::new(), |why| format!(": {why}"));
+                row(WARNING, ["outbox", "waiting", &(count(waiting as u64, "message") + &why)])
+            }
         });
         table(&rows)?;
     }

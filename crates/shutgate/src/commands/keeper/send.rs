@@ -50,6 +50,9 @@ impl Send {
             if !instance.owner_queue().holds(&id) {
                 return say("Sent.");
             }
+            if let (_, Some(problem)) = courier::backlog(&instance)? {
+                anstream::eprintln!("shutgate: {}", store::text::visible(&problem));
+            }
         }
         if let Err(error) = config::load(&instance) {
             anstream::eprintln!("shutgate: {}", store::text::visible(&format!("{error:#}")));
