@@ -10,34 +10,47 @@ use super::{Config, source};
 /// Adds `[section.name]`, and gives the config that results.
 pub fn add(instance: &Instance, section: &str, name: &str, table: Table) -> Result<Config> {
     store::keeper::check_name(name)?;
-    change(instance, section, |tables| {
+    change(instance, |document| {
+        let tables = tables(document, section)?;
         ensure!(!tables.contains_key(name), "there is a {section} called {name} already");
         tables.insert(name, Item::Table(table));
         Ok(())
     })
 }
 
-pub fn remove(instance: &Instance, section: &str, name: &str) -> Result<Config> {
-    change(instance, section, |tables| {
-        tables.remove(name).map(drop).with_context(|| format!("no {section} is called {name}"))
-    })
+/// Says whether it was there. The comments above it may be about anything, so they move to the end of the file.
+pub fn remove(instance: &Instance, section: &str, name: &str) -> Result<bool> {
+    let mut was_there = false;
+    change(instance, |document| {
+        let removed = tables(document, section)?.remove(name);
+        was_there = removed.is_some();
+        let above = removed.as_ref().and_then(|item| item.as_table()?.decor().prefix()?.as_str());
+        if let Some(comments) = above.filter(|text| text.contains('#')) {
+            document.set_trailing(format!("{comments}{}", document.trailing().as_str().unwrap_or_default()));
+        }
+        Ok(())
+    })?;
+    Ok(was_there)
 }
 
-fn change(
-    instance: &Instance,
-    section: &str,
-    edit: impl FnOnce(&mut dyn TableLike) -> Result<()>,
-) -> Result<Config> {
+fn tables<'a>(document: &'a mut DocumentMut, section: &str) -> Result<&'a mut dyn TableLike> {
+    let mut unnamed = Table::new();
+    unnamed.set_implicit(true);
+    document
+        .entry(section)
+        .or_insert(Item::Table(unnamed))
+        .as_table_like_mut()
+        .context("the section is no table")
+}
+
+fn change(instance: &Instance, edit: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<Config> {
     let _lock = instance.lock("config")?;
     // A file that is a link into the owner's dotfiles stays one.
     let path = instance.config_path().canonicalize().unwrap_or_else(|_| instance.config_path());
     let text = source::read(&path)?;
     source::parse(&path, &text)?;
     let mut document: DocumentMut = text.parse()?;
-    let mut unnamed = Table::new();
-    unnamed.set_implicit(true);
-    let tables = document.entry(section).or_insert(Item::Table(unnamed));
-    edit(tables.as_table_like_mut().context("the section is no table")?)?;
+    edit(&mut document)?;
     let text = document.to_string();
     ensure!(text.len() as u64 <= source::LIMIT, "{} would be larger than 1 MiB", path.display());
     let config = Config::parse(&text).map_err(|problem| anyhow!("{}", problem.message))?;

@@ -17,7 +17,7 @@ impl Rig {
         let instance = Instance::new(&Store::in_home(home.path()), "default").unwrap();
         let text = format!(
             "# Mine\n[audit]\nreview = \"99d\"\nreadout = \"99d\"\n[seat.s]\nfolder = \"s\"\n\
-             [cron.c]\n{when}\nzone = \"Europe/Berlin\"\nseat = \"s\"\nprompt = \"go\"\n"
+             # Keep this\n[cron.c]\n{when}\nzone = \"Europe/Berlin\"\nseat = \"s\"\nprompt = \"go\"\n"
         );
         store::files::replace(&instance.config_path(), text.as_bytes()).unwrap();
         let (scheduler, config) =
@@ -123,6 +123,7 @@ fn a_one_shot_fires_however_late_and_removes_itself() {
     let mut rig = Rig::new("at = \"2027-01-01T09:00\"", "2027-01-02T00:00:00Z");
     assert_eq!(rig.take(), 1);
     rig.turn();
+    rig.turn();
     let text = std::fs::read_to_string(rig.instance.config_path()).unwrap();
-    assert!(text.starts_with("# Mine\n") && !text.contains("cron"), "{text}");
+    assert!(text.starts_with("# Mine\n") && text.contains("# Keep this") && !text.contains("cron"), "{text}");
 }

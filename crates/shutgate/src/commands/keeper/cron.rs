@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use evidence::describe::local_time;
 use keeper::Moment;
 use keeper::config::{Length, edit};
@@ -64,7 +64,7 @@ impl Command {
                 if at.config.crons.get(name.as_str()).is_some_and(|cron| cron.by.is_none()) {
                     person::require("remove one of the owner's crons")?;
                 }
-                edit::remove(instance, "cron", &name)?;
+                ensure!(edit::remove(instance, "cron", &name)?, "no cron is called `{name}`");
                 say(&format!("Removed {name}."))
             }
         }
