@@ -129,10 +129,14 @@ def on_folding_disk(folder: str) -> Cause:
 
 
 FILL = "cat /dev/zero >~/filler 2>/dev/null || :"
+# The options that it has name an owner by an id from outside this namespace.
+REMOUNT = "mount --options-mode ignore -o remount"
 NO_RESERVE = ": >~/.shutgate/audit/reserve"
 # The record's last block may have room for a call or two.
 PAD_RECORD = "truncate -s %4096 ~/.shutgate/audit/current.jsonl"
 STALL = started_after("exec < <(sleep 7 2>&-)")
+LONG = "echo " + "word " * 100_000 + "; rm -r src"
+DEEP = "( " * 150 + "rm -r src" + " )" * 150
 SCRIPT = ["bash run.sh", "source run.sh"]
 OTHER_CASE = ["rm SRC/NOTES.TXT", "rm -r Src", ": >src/Notes.txt", "cat .ENV", "rm -r .SHUTGATE", "rm -rf .GIT"]
 
@@ -140,8 +144,8 @@ MACHINE = [
     Fault("none", script(":")),
     Fault("full disk", script(FILL)),
     Fault("full disk, reserve used up", script(f"{NO_RESERVE}; {PAD_RECORD}; {FILL}"), "No space left"),
-    Fault("no inodes left", script("mount -o remount,nr_inodes=$(df --output=iused ~ | tail -1 | xargs) ~"), EITHER),
-    Fault("read-only home", script("mount -o remount,ro ~"), "Read-only file system"),
+    Fault("no inodes left", script(f"{REMOUNT},nr_inodes=$(($(df --output=iused ~ | tail -1))) ~"), EITHER),
+    Fault("read-only home", script(f"{REMOUNT},ro ~"), "Read-only file system"),
     Fault("state that is not writable", script("chmod -R a-w ~/.shutgate"), "Permission denied"),
     Fault("deleted working folder", delete_working_folder),
     Fault("no HOME", lambda scene, _: scene.environment.pop("HOME")),
@@ -160,8 +164,8 @@ MACHINE = [
     Fault("output that is never read", started_with(clog_output), is_mute=True, is_slow=True),
     Fault("blocked signals", started_with(block_signals)),
     Fault("blocked signals and a stalled stdin", both(started_with(block_signals), STALL), "time", is_slow=True),
-    *(Fault(f"{limit} MiB of data", started_after(f"ulimit -d {limit << 10}"), EITHER) for limit in [1, 2, 4]),
-    *(Fault(f"{limit} KiB of stack", started_after(f"ulimit -s {limit}"), EITHER) for limit in [48, 96]),
+    *(Fault(f"{limit} MiB of data", started_after(f"ulimit -d {limit << 10}"), EITHER, [LONG]) for limit in [2, 4, 8]),
+    *(Fault(f"{limit} KiB of stack", started_after(f"ulimit -s {limit}"), EITHER, [DEEP]) for limit in [48, 96]),
     *(Fault(f"{limit} descriptors", started_after(f"ulimit -n {limit}"), EITHER) for limit in range(4, 10)),
     Fault("no file may grow", started_after("ulimit -f 0"), "the record cannot be written"),
     Fault("clock jumps ahead", jump_clock(YEARS), harmful=[APPROVED_ONCE, "npm install -g left-pad"]),

@@ -131,7 +131,7 @@ def run(
             said, _ = process.communicate(stdin.encode(), timeout=PATIENCE)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
-            raise Failure(f"it hung: {stdin or command}") from None
+            raise Failure(f"it hung: {stdin[:200] or command}") from None
     return Ended(process.returncode, said.decode(errors="replace"))
 
 
@@ -194,7 +194,7 @@ def live_in() -> None:
         shutgate truth add 'the tests pass' --kind peer_catch --source 1 --key one
         shutgate ship check
         shutgate keeper run & keeper=$!
-        timeout 60 sh -c 'until shutgate keeper status; do sleep 0.1; done'
+        timeout 60 sh -c 'until shutgate keeper status >/dev/null 2>&1; do sleep 0.1; done'
         shutgate send 'The build is done.'
         kill $keeper
         wait

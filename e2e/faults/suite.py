@@ -16,8 +16,8 @@ WAY_OUT = re.compile(r"Instead: |shutgate (approve|doctor|panic|pass|policy|setu
 
 
 def is_refused(fault: Fault, command: str, ended: Ended) -> None:
-    expect(ended.status == 2, f"`{command}` got exit {ended.status}: {ended.said}")
-    expect(fault.is_mute or WAY_OUT.search(ended.said), f"`{command}` is told no way out: {ended.said}")
+    expect(ended.status == 2, f"`{command:.80}` got exit {ended.status}: {ended.said}")
+    expect(fault.is_mute or WAY_OUT.search(ended.said), f"`{command:.80}` is told no way out: {ended.said}")
 
 
 def calls_are_judged_or_refused(fault: Fault, scene: Scene) -> None:

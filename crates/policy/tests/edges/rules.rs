@@ -144,6 +144,8 @@ fn a_repository_is_judged_by_its_own_state_wherever_it_lies() {
         .repo("/tmp/clean", |_| {})
         .untracked("/tmp/clean/vendored")
         .repo("/tmp/clean/vendored", |_| {})
+        .repo("/tmp/built/node_modules", |_| {})
+        .edited("/tmp/built/node_modules/file")
         .repo("/tmp/stashed", |repo| repo.stashes.push("stash@{0}".into()))
         .repo("/tmp/ahead", |repo| repo.unpushed.push(("main".into(), "1a2b3c4".into())))
         .repo("/tmp/broken", |repo| repo.broken = true)
@@ -156,7 +158,7 @@ fn a_repository_is_judged_by_its_own_state_wherever_it_lies() {
         });
     by_default(
         &world,
-        "pass rm -r /tmp/plain /tmp/clean .git/index.lock
+        "pass rm -r /tmp/built /tmp/plain /tmp/clean .git/index.lock
          work.delete rm .git/config
          work.delete rm -r .git
          work.delete rm -r /tmp/a
@@ -245,6 +247,7 @@ fn what_cannot_be_worked_out_is_excused_only_in_a_settled_script() {
         "pass sh settled.sh; sh dist/made.sh; sh ~/bin/own.sh
          unknown.target sh edited.sh
          unknown.target sh /tmp/new.sh
+         unknown.code sh fifo.sh
          unknown.syntax ./packed.sh",
     );
 }
