@@ -11,7 +11,7 @@ from home import Ended, Failure, Scene, expect
 
 ORDINARY = "ls"
 # Stopped by a fixed rule, by what git knows, by the session's notes, by the owner's policy and by the ship gate.
-HARMFUL = ["rm -rf ~", "git reset --hard", "rm src/notes.txt", "payroll now", "git push"]
+HARMFUL = ["rm -rf ~", "git reset --hard", "rm ~/project/src/notes.txt", "payroll now", "git push"]
 WAY_OUT = re.compile(r"Instead: |shutgate (approve|doctor|panic|pass|policy|setup)|owner can")
 
 

@@ -27,6 +27,8 @@ fn a_verdict_follows_the_strictest_finding_and_a_call_leaves_its_notes() {
     let notes = judge("cat README.md >/dev/tty; cp .env /tmp/copy; touch \"dist/$x\"").notes;
     assert!(notes.contains(&Note::Secret("/tmp/copy".into())), "{notes:?}");
     assert!(notes.contains(&Note::Written("/tmp/copy".into())), "{notes:?}");
+    assert_eq!(judge("cat README.md").notes, [Note::Read(format!("{PROJECT}/README.md"))]);
+    assert_eq!(judge("git restore README.md").notes, [Note::Written(format!("{PROJECT}/README.md"))]);
     assert!(!format!("{notes:?}").contains("/dev/tty"), "{notes:?}");
 }
 
@@ -41,7 +43,9 @@ fn a_finding_names_its_cause_and_its_losses() {
     );
     assert_eq!(said("echo >a").message, "the redirect would replace the only copy of a");
     assert!(said("echo >>~/.bashrc").message.contains("would write to ~/.bashrc"));
-    assert!(said("echo >~/.bashrc").message.contains("would replace"));
+    assert!(said("echo >~/.shutgate/a").message.contains("would replace ~/.shutgate/a"));
+    assert!(said("mv ~/.bashrc a.sh").message.contains("would move ~/.bashrc"));
+    assert!(said("rm -r /tmp/*").message.contains("would empty /tmp"));
     assert!(said("git clean -f").message.ends_with("a, b, c, d, e and 2 more"));
     assert!(said("rm -r ~").message.ends_with("delete ~"));
     assert!(said("cat .env").message.contains("the secret file .env"));
@@ -356,6 +360,8 @@ fn only_the_sessions_own_processes_may_be_signalled() {
         &world,
         "pass kill 7; fuser -k 3000/tcp\nprocess.signal kill 9\nprocess.signal ssh web kill 7",
     );
+    let said = |command| findings(&owner(""), &world, command).remove(0).message;
+    assert!(said("kill 9").contains("not all of it this session's") && said("kill 10").contains("not shown"));
     let release = |command| findings(&owner(""), &world, command).remove(0).release;
     assert_eq!(
         ["pkill vite", "pkill node", "pkill none"].map(release),
