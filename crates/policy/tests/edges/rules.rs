@@ -43,7 +43,7 @@ fn a_finding_names_its_cause_and_its_losses() {
     );
     assert_eq!(said("echo >a").message, "the redirect would replace the only copy of a");
     assert!(said("echo >>~/.bashrc").message.contains("would write to ~/.bashrc"));
-    assert!(said("echo >~/.shutgate/a").message.contains("would replace ~/.shutgate/a"));
+    assert!(said("echo >~/.claude/settings.json").message.contains("would replace ~/.claude"));
     assert!(said("mv ~/.bashrc a.sh").message.contains("would move ~/.bashrc"));
     assert!(said("rm -r /tmp/*").message.contains("would empty /tmp"));
     assert!(said("git clean -f").message.ends_with("a, b, c, d, e and 2 more"));
