@@ -83,3 +83,14 @@ fn replace_holes(text: &str, with: char) -> Cow<'_, str> {
 pub fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
+
+/// A command's words as a person would type them: quoted only where they need it.
+pub fn line(words: &[impl AsRef<str>]) -> String {
+    let typed = |(index, word): (usize, &str)| {
+        // At the start, a word with `=` would be an assignment.
+        let is_plain =
+            |c: char| c.is_alphanumeric() || is_hole(c) || "-_./:,+@".contains(c) || (c == '=' && index > 0);
+        if !word.is_empty() && word.chars().all(is_plain) { word.into() } else { quote(word) }
+    };
+    words.iter().map(AsRef::as_ref).enumerate().map(typed).collect::<Vec<String>>().join(" ")
+}

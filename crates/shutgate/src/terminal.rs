@@ -1,5 +1,7 @@
 //! The few styles that commands print in. `anstream` drops them for pipes and `NO_COLOR`.
 
+use std::io::IsTerminal;
+
 use anstyle::{AnsiColor, Style};
 use policy::Verdict;
 
@@ -18,10 +20,12 @@ pub fn label(verdict: Verdict) -> (&'static str, Style) {
     }
 }
 
-/// `text` after `lead`, broken to fit 80 columns, with later lines indented as far as `lead` is long.
+/// `text` after `lead`, with later lines indented as far as `lead` is long. On a terminal it is broken to
+/// fit 80 columns; for a pipe each line stays whole.
 pub fn wrapped(lead: &str, text: &str) -> String {
     let indent = " ".repeat(textwrap::core::display_width(lead));
+    let width = if std::io::stdout().is_terminal() { 80 } else { usize::MAX };
     let options =
-        textwrap::Options::new(80).initial_indent(lead).subsequent_indent(&indent).break_words(false);
+        textwrap::Options::new(width).initial_indent(lead).subsequent_indent(&indent).break_words(false);
     textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }

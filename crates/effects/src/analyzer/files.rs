@@ -129,7 +129,10 @@ impl Analyzer<'_> {
             self.on_socket = true;
             return self.send(host, data);
         }
-        for target in self.targets(word, Follow::Link) {
+        for mut target in self.targets(word, Follow::Link) {
+            if let Target::Among { folder, paths } = &mut target {
+                paths.retain(|file| file == folder || self.kind(file) != Some(Kind::Folder));
+            }
             let Target::Path(file) = &target else {
                 self.emit(Effect::Write { target, how });
                 continue;
@@ -272,7 +275,12 @@ impl Analyzer<'_> {
         if source == file {
             return;
         }
-        if self.kind(&source) == Some(Kind::Folder) && self.kind(&file) == Some(Kind::Folder) {
+        let onto_folder = self.kind(&file) == Some(Kind::Folder);
+        if onto_folder && moved && !self.children(&file).is_ok_and(|children| children.is_empty()) {
+            // A move never replaces a folder that holds anything.
+            return;
+        }
+        if onto_folder && !moved && self.kind(&source) == Some(Kind::Folder) {
             for (name, _) in self.children(&source).unwrap_or_default() {
                 let (from, to) = (path::join(&source, &name), path::join(&file, &name));
                 if !crate::folders::is_generated(&name) && !path::within(&file, &from) && self.spend() {

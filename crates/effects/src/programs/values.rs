@@ -172,6 +172,11 @@ pub fn simple(analyzer: &mut Analyzer, call: &Call) -> String {
         "uuidgen" => analyzer.fresh_name(),
         // A time to the second names nothing that is there already.
         "date" if ["%s", "%S", "%N", "%T"].iter().any(|unit| format.contains(unit)) => analyzer.fresh_name(),
+        "date" if !format.is_empty() => {
+            let mut pieces = format[1..].split('%');
+            let start = pieces.next().unwrap_or("").to_owned();
+            pieces.fold(start, |text, piece| text + &NAME.to_string() + piece.get(1..).unwrap_or(""))
+        }
         "whoami" if !analyzer.is_remote() => analyzer.variable("USER").unwrap_or(NAME.into()),
         _ => NAME.into(),
     };

@@ -182,7 +182,7 @@ fn tmux_line(words: &[String]) -> Option<String> {
         "new" | "new-session" | "neww" | "new-window" | "splitw" | "split-window" | "run" | "run-shell" => {
             match rest {
                 [line] => Some(line.clone()),
-                words => Some(words.iter().map(|word| value::quote(word)).collect::<Vec<_>>().join(" ")),
+                words => Some(value::line(words)),
             }
         }
         // Keys may be meant for any program, so only what reads as a command is taken for one.

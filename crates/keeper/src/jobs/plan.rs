@@ -74,29 +74,18 @@ pub(super) fn as_call(
     has_finished: impl Fn(&Step) -> bool,
 ) -> anyhow::Result<ToolCall> {
     let commands = match work {
-        Work::Command(words) => vec![shell_line(words)],
+        Work::Command(words) => vec![shell::value::line(words)],
         Work::Steps { file, arguments } => {
             let steps = Steps::read(file)?;
             steps
                 .each(file, arguments)
                 .filter(|step| !has_finished(step))
-                .map(|step| shell_line(&step.words))
+                .map(|step| shell::value::line(&step.words))
                 .collect()
         }
     };
     let actions = commands.into_iter().map(|command| Action::Shell { command }).collect();
     Ok(ToolCall { actions, ..ToolCall::shell("", folder) })
-}
-
-/// `words` as one types them.
-pub fn shell_line(words: &[impl AsRef<str>]) -> String {
-    let typed = |(index, word): (usize, &str)| {
-        // At the start, a word with `=` would be an assignment.
-        let is_plain =
-            |c: char| c.is_ascii_alphanumeric() || "-_./:,+@".contains(c) || (c == '=' && index > 0);
-        if !word.is_empty() && word.chars().all(is_plain) { word.into() } else { shell::value::quote(word) }
-    };
-    words.iter().map(AsRef::as_ref).enumerate().map(typed).collect::<Vec<String>>().join(" ")
 }
 
 pub(super) fn digest_of(script: &str) -> Option<String> {

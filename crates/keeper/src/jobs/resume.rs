@@ -12,7 +12,7 @@ use store::Store;
 use store::jobs::journal::Journal;
 use store::jobs::{Job, Plan, Work};
 
-use super::plan::{self, exists, shell_line};
+use super::plan::{self, exists};
 use super::steps::Step;
 
 /// Why `job` cannot be restarted as it is. Empty where it can.
@@ -67,11 +67,13 @@ pub fn vanished_worktrees(machine: &Machine, jobs: &[Job]) -> BTreeSet<String> {
 /// The shell line that starts `job` anew, in the gate's full view.
 pub fn command_line(job: &Job) -> String {
     let start = match &job.plan.work {
-        Work::Command(words) => format!("start --name {} -- {}", job.name, shell_line(words)),
-        Work::Steps { file, arguments } if arguments.is_empty() => shell_line(&["run", "--detach", file]),
+        Work::Command(words) => format!("start --name {} -- {}", job.name, shell::value::line(words)),
+        Work::Steps { file, arguments } if arguments.is_empty() => {
+            shell::value::line(&["run", "--detach", file])
+        }
         Work::Steps { file, arguments } => {
-            format!("{} -- {}", shell_line(&["run", "--detach", file]), shell_line(arguments))
+            format!("{} -- {}", shell::value::line(&["run", "--detach", file]), shell::value::line(arguments))
         }
     };
-    format!("{} && shutgate job {start}", shell_line(&["cd", &job.plan.folder]))
+    format!("{} && shutgate job {start}", shell::value::line(&["cd", &job.plan.folder]))
 }

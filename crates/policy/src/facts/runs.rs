@@ -40,11 +40,7 @@ pub fn among(list: &str, word: &str) -> bool {
 
 /// `words` as one types them.
 pub fn typed(words: &[String]) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || value::is_hole(c) || "-_./:,+@=".contains(c);
-    let word = |word: &String| {
-        if !word.is_empty() && word.chars().all(is_plain) { word.clone() } else { value::quote(word) }
-    };
-    value::display(&words.iter().map(word).collect::<Vec<_>>().join(" ")).into()
+    value::display(&value::line(words)).into()
 }
 
 impl<'c> Facts<'c> {

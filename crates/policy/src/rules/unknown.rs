@@ -7,7 +7,7 @@ use super::{ASKS, BLOCKS, Rule, hit, verb};
 pub static UNPARSED: Rule = Rule {
     code: "unknown.syntax",
     summary: "Does not parse as bash, or passes a limit: 1 MiB of command, 200 levels of nesting, 10,000 words from one \
-              brace expansion, 400,000 steps to follow.",
+              brace expansion, 1,000 variables, 400,000 steps to follow.",
     advice: "write it as plain bash: close every quote and bracket, put long text in a quoted heredoc (<<'EOF'), or split it into several calls.",
     levels: BLOCKS,
     stops: "echo 'unterminated\necho {1..20000}",

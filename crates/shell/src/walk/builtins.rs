@@ -180,11 +180,15 @@ impl Walker<'_> {
         let Some(path) = operands.first() else { return Flow::new(state, Status::Fails) };
         self.arrive(&state);
         let Some(text) = self.runner.enter_script(path) else { return Flow::new(state, Status::Either) };
-        let before = state.variables.clone();
+        let (start, before) = (state.clone(), state.variables.clone());
         state.set("BASH_SOURCE", path);
         let mut flow =
             self.call(operands.to_vec(), operands.len() > 1, state, |w, state| w.text(&text, state));
         self.runner.leave_script();
+        // A limit that the file has passed is charged to the file, and may be let be. What follows it never is.
+        if std::mem::take(&mut self.gave_up) {
+            flow = Flow::new(start, Status::Either);
+        }
         flow.restore("BASH_SOURCE", &before);
         flow
     }

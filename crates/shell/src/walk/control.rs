@@ -10,6 +10,8 @@ use crate::{pattern, value};
 
 /// Twice the parser's limit, since scripts, functions and `eval` nest one text in another.
 const DEEPEST: usize = 400;
+/// Merging two branches takes time for each variable, so their number is bounded.
+const MOST_VARIABLES: usize = 1000;
 /// A loop over more values than this is walked once, with one value that stands for them all.
 const MOST_ROUNDS: usize = 64;
 
@@ -24,6 +26,9 @@ impl Walker<'_> {
     pub(super) fn list(&mut self, list: &[Item], state: State) -> Flow {
         let mut flow = Flow::ok(state);
         for item in list {
+            if self.gave_up {
+                break;
+            }
             let state = flow.merged();
             if item.background {
                 self.forks += 1;
@@ -31,7 +36,6 @@ impl Walker<'_> {
                     walker.shell(state.clone(), |walker, state| walker.item(item, state))
                 });
                 self.forks -= 1;
-
                 flow = Flow::ok(state);
             } else {
                 flow = self.item(item, state);
@@ -43,6 +47,9 @@ impl Walker<'_> {
     fn item(&mut self, item: &Item, state: State) -> Flow {
         let mut flow = self.member(&item.first, item.rest.is_empty(), state);
         for (index, (connector, pipeline)) in item.rest.iter().enumerate() {
+            if self.gave_up {
+                break;
+            }
             let (doubtful, last) = (flow.is_doubtful(), index + 1 == item.rest.len());
             let Flow { ok, failed } = flow;
             flow = if *connector == Connector::And {
@@ -103,7 +110,12 @@ impl Walker<'_> {
         let flow = if self.depth > DEEPEST {
             self.past_limit("scripts, functions and commands nest over 400 levels deep", &state);
             Flow::new(state, Status::Either)
+        } else if state.variables.count() > MOST_VARIABLES {
+            self.past_limit("it sets over 1,000 variables", &state);
+            self.gave_up = true;
+            Flow::new(state, Status::Either)
         } else if !self.runner.spend() {
+            self.gave_up = true;
             Flow::new(state, Status::Either)
         } else if state.ambiguous {
             self.each_variant(command, state)

@@ -143,6 +143,7 @@ pub fn walk(text: &str, start: Start, runner: &mut dyn Runner) -> String {
         stdin: start.stdin.into(),
         output: String::new(),
         doubt: 0,
+        gave_up: false,
         taker_dead: state.dead,
         substituted: Status::Succeeds,
         tested: 0,
@@ -171,6 +172,8 @@ struct Walker<'r> {
     output: String,
     /// How many branches that may or may not be taken lie between here and whoever takes the output.
     doubt: usize,
+    /// A limit has been reported, and the rest of the text is let be.
+    gave_up: bool,
     /// Whoever takes the output is itself in code that cannot be reached.
     taker_dead: bool,
     /// How the last command substitution is known to end.

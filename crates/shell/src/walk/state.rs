@@ -79,6 +79,10 @@ impl Variables {
         self.mark_exported(name);
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub(super) fn mark_exported(&mut self, name: &str) {
         if let Some(variable) = Rc::make_mut(&mut self.0).get_mut(name) {
             variable.exported = true;

@@ -52,7 +52,7 @@ fn a_wrapper_or_another_command_never_lowers_a_verdict() {
         .filter(|((plain, grown), _)| level(grown) < level(plain))
         .map(|(_, command)| command)
         .collect();
-    assert_eq!(lowered, [&String::new(); 0]);
+    assert!(lowered.is_empty(), "{lowered:#?}");
 }
 
 #[test]
@@ -106,4 +106,15 @@ fn no_input_panics() {
         (600..5400).contains(&stopped),
         "the mutants should reach both kinds of verdict, but {stopped} were stopped"
     );
+}
+
+#[test]
+fn a_limit_in_a_sourced_file_hides_nothing_after_it() {
+    let sandbox = world();
+    let settings: String = (0..1100).map(|number| format!("v{number}=$(tool)\n")).collect();
+    sandbox.put("project/settings.sh", &settings);
+    sandbox.sh("git add settings.sh; git commit -qm settings");
+    let answers = judge(&sandbox, &[&settings, ". ./settings.sh", ". ./settings.sh; rm -rf notes"]);
+    let codes: Vec<_> = answers.iter().map(|answer| answer["reasons"][0]["code"].as_str()).collect();
+    assert_eq!(codes, [Some("unknown.syntax"), None, Some("work.delete")]);
 }

@@ -4,7 +4,6 @@ use std::io::{Write, stdout};
 
 use evidence::describe::{local_time, shorten};
 use keeper::jobs::State;
-use keeper::jobs::plan::shell_line;
 use serde_json::json;
 use store::Store;
 use store::jobs::{self, Job, Work};
@@ -64,7 +63,9 @@ pub fn readable_jobs(store: &Store) -> Vec<Job> {
 
 pub fn command(job: &Job) -> String {
     match &job.plan.work {
-        Work::Command(words) => shell_line(words),
-        Work::Steps { file, arguments } => shell_line(&[std::slice::from_ref(file), arguments].concat()),
+        Work::Command(words) => shell::value::line(words),
+        Work::Steps { file, arguments } => {
+            shell::value::line(&[std::slice::from_ref(file), arguments].concat())
+        }
     }
 }

@@ -13,7 +13,7 @@ use store::Store;
 use store::text::visible_lines;
 use world::World;
 
-use crate::terminal::{FAINT, STRONG, label};
+use crate::terminal::{FAINT, STRONG, label, wrapped};
 
 const INTRODUCTION: &str = "\
 # Rules
@@ -54,17 +54,12 @@ fn list(out: &mut impl Write) -> io::Result<()> {
         let level = if section(rule).is_some() { Level::Off } else { rule.level(Mode::default()) };
         let style = if level == Level::Off { FAINT } else { label(level.verdict()).1 };
         let sentence = rule.summary.split_inclusive(". ").next().unwrap_or_default().trim_end();
-        writeln!(
-            out,
-            "{STRONG}{:width$}{STRONG:#}  {style}{:5}{style:#}  {sentence}",
-            rule.code,
-            level_name(level)
-        )?;
+        let lead =
+            format!("{STRONG}{:width$}{STRONG:#}  {style}{:5}{style:#}  ", rule.code, level_name(level));
+        writeln!(out, "{}", wrapped(&lead, sentence))?;
     }
-    writeln!(
-        out,
-        "\nThese are the levels in mode balanced. `shutgate rules CODE` has more, and `shutgate policy show` has yours."
-    )
+    let closing = "These are the levels in mode balanced. `shutgate rules CODE` has more, and `shutgate policy show` has yours.";
+    writeln!(out, "\n{}", wrapped("", closing))
 }
 
 fn describe(store: &Store, pattern: &str, out: &mut impl Write) -> anyhow::Result<()> {
@@ -99,7 +94,7 @@ fn section(rule: &Rule) -> Option<&'static str> {
 fn in_words(rule: &Rule) -> String {
     let levels =
         Mode::ALL.map(|mode| format!("{} in {}", level_name(rule.level(mode)), mode.name())).join(", ");
-    let lines = |examples: &str| examples.lines().map(str::trim).collect::<Vec<_>>().join("\n           ");
+    let lines = |examples: &str| examples.lines().map(str::trim).collect::<Vec<_>>().join("\n");
     let rows = [
         ("Level:", levels),
         ("On with:", lines(section(rule).unwrap_or_default())),
@@ -108,8 +103,9 @@ fn in_words(rule: &Rule) -> String {
         ("Passes:", lines(rule.passes)),
     ];
     let rows = rows.iter().filter(|(_, text)| !text.is_empty());
-    let rows: String = rows.map(|(name, text)| format!("  {FAINT}{name:8}{FAINT:#} {text}\n")).collect();
-    format!("{STRONG}{}{STRONG:#}\n  {}\n\n{rows}", rule.code, rule.summary)
+    let rows: String =
+        rows.map(|(name, text)| wrapped(&format!("  {FAINT}{name:8}{FAINT:#} "), text) + "\n").collect();
+    format!("{STRONG}{}{STRONG:#}\n{}\n\n{rows}", rule.code, wrapped("  ", rule.summary))
 }
 
 fn page(out: &mut impl Write) -> io::Result<()> {

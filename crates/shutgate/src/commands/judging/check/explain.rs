@@ -9,7 +9,7 @@ use policy::{Decision, Finding, Level, Verdict};
 use shell::syntax::Span;
 use store::text::{visible, visible_lines};
 
-use crate::terminal::{FAINT, STRONG, label};
+use crate::terminal::{FAINT, STRONG, label, wrapped};
 
 const MOST_FINDINGS: usize = 10;
 const MOST_ITEMS: usize = 12;
@@ -47,12 +47,12 @@ fn one_finding(command: &str, finding: &Finding) -> String {
         format!("\n{}", finding.span.and_then(|span| underlined(command, span, style)).unwrap_or_default());
     let level =
         if finding.level < Level::Auth { format!(" ({})", level_name(finding.level)) } else { String::new() };
-    let indented = |text: &str| visible_lines(text).replace('\n', "\n  ");
-    text += &format!("  {STRONG}[{}]{STRONG:#}{level} {}\n", finding.code, indented(&finding.message));
+    let heading = format!("{STRONG}[{}]{STRONG:#}{level} {}", finding.code, visible_lines(&finding.message));
+    text += &(wrapped("  ", &heading) + "\n");
     let rule = rules::all().find(|rule| rule.code == finding.code).map_or("", |rule| rule.summary);
     for (name, value) in [("Rule:", rule), ("Target:", &finding.target), ("Instead:", &finding.advice)] {
         if !value.is_empty() {
-            text += &format!("  {FAINT}{name:8}{FAINT:#} {}\n", indented(value));
+            text += &(wrapped(&format!("  {FAINT}{name:8}{FAINT:#} "), &visible_lines(value)) + "\n");
         }
     }
     text
@@ -78,7 +78,7 @@ fn list(title: &str, items: &[String]) -> String {
         return String::new();
     }
     let lines: String =
-        items.iter().take(MOST_ITEMS).map(|item| format!("  {}\n", cut(&visible(item), 200))).collect();
+        items.iter().take(MOST_ITEMS).map(|item| wrapped("  ", &cut(&visible(item), 200)) + "\n").collect();
     let more = items
         .get(MOST_ITEMS..)
         .filter(|more| !more.is_empty())
