@@ -154,6 +154,9 @@ fn a_warning_passes_but_a_question_that_cannot_be_delivered_is_a_refusal() {
     let ended =
         hook.stdin(File::open(sandbox.put("payload", payload.to_string())).unwrap()).output().unwrap();
     assert!(ended.status.code() == Some(2) && stderr(&ended).contains("could not write"), "{ended:?}");
+    // The call was on record before that fault, and is not chained a second time.
+    passes(&sandbox.propose("ls"));
+    assert_eq!(history(&sandbox), ["warned", "asked", "passed"]);
 }
 
 #[test]
