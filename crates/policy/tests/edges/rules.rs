@@ -47,6 +47,7 @@ fn a_finding_names_its_cause_and_its_losses() {
     assert!(said("mv ~/.bashrc a.sh").message.contains("would move ~/.bashrc"));
     assert!(said("rm -r /tmp/*").message.contains("would empty /tmp"));
     assert!(said("git clean -f").message.ends_with("a, b, c, d, e and 2 more"));
+    assert!(said("cat ~/.shutgate/a").message.contains("would read ~/.shutgate/a"));
     assert!(said("rm -r ~").message.ends_with("delete ~"));
     assert!(said("cat .env").message.contains("the secret file .env"));
     assert_eq!(said("cat .env").target, "/home/dev/project/.env");
@@ -267,6 +268,8 @@ fn the_control_plane_is_found_by_name_by_link_and_by_variable() {
         ])
         .link("~/.codex/hooks.json", "/home/dev/dotfiles/codex/hooks.json")
         .link("~/.cursor/hooks.json", "/home/dev/project/hosts/cursor.json")
+        .folder("~/gate")
+        .link("~/.shutgate", "/home/dev/gate")
         .exported("CLAUDE_CONFIG_DIR", "/home/dev/moved")
         .files(&[".github/workflows/ci.yml", ".gemini/notes.md", "~/.config/systemd/user/other.service"]);
     by_default(
@@ -278,6 +281,7 @@ fn the_control_plane_is_found_by_name_by_link_and_by_variable() {
          control.plane touch ~/.claude/settings.\"$x\"
          control.plane echo >>~/dotfiles/codex/hooks.json
          control.plane echo >>hosts/cursor.json
+         control.plane echo >>~/gate/backlog
          control.plane echo >>~/moved/settings.json
          control.plane mv ~/dotfiles ~/old
          control.plane mv .gemini old
@@ -325,6 +329,9 @@ fn a_block_from_a_container_counts_here_only_through_a_mounted_folder() {
          control.plane docker run -v ~:/data alpine cat /data/.shutgate/policy.toml
          remote.harm ssh web 'kill -9 -1'
          remote.harm ssh web 'git reset --hard'
+         remote.harm ssh web 'echo >/srv/app/.env'
+         remote.harm ssh web 'echo >/srv/app/data.db'
+         pass ssh web 'echo >/srv/app/run.log'
          pass ssh web 'git rm a; rm -r /tmp/a'",
     );
 }
