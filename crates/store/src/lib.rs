@@ -5,6 +5,7 @@
 
 pub mod approvals;
 pub mod audit;
+pub mod backlog;
 pub mod context;
 pub mod factors;
 pub mod files;
@@ -17,6 +18,7 @@ pub mod redact;
 pub mod session;
 pub mod ship;
 pub mod spend;
+pub mod tail;
 pub mod text;
 pub mod tokens;
 pub mod undo;

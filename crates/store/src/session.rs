@@ -85,9 +85,17 @@ impl Session {
     }
 
     /// The files that it has copied a secret into. Most sessions have none, which costs one failed `open`.
+    /// Where the list is damaged, it could be any file that the session wrote.
     pub fn secrets(&self) -> io::Result<HashSet<String>> {
-        let bytes = files::read(&self.beside(SECRETS), u64::MAX)?.unwrap_or_default();
-        Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+        let bytes = match files::read(&self.beside(SECRETS), u64::MAX) {
+            Ok(None) => return Ok(HashSet::new()),
+            read => read.ok().flatten().unwrap_or_default(),
+        };
+        let lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
+        let noted: Vec<Option<String>> = lines.map(|line| serde_json::from_slice(line).ok()).collect();
+        let suspects =
+            if noted.is_empty() || noted.contains(&None) { self.written()? } else { HashSet::new() };
+        Ok(noted.into_iter().flatten().chain(suspects).collect())
     }
 
     /// The files that its calls have set out to write.

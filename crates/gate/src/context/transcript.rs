@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use serde_json::Value;
-use store::context::find_from_end;
+use store::tail::find_from_end;
 
 /// Tool results between two of the model's turns can be many megabytes.
 const LOOK_BACK: u64 = 32 << 20;

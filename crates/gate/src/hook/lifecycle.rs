@@ -4,7 +4,7 @@ use std::io;
 
 use store::Store;
 use store::audit::{EventKind, Record, Severity};
-use store::panic::backlog;
+use store::backlog;
 use world::World;
 
 use crate::context::Context;

@@ -9,7 +9,7 @@ use std::ffi::OsStr;
 use rustix::buffer::spare_capacity;
 use rustix::stdio::stdin;
 use store::Store;
-use store::panic::backlog;
+use store::backlog;
 use sys::net;
 use world::Caller;
 

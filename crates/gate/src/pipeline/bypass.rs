@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use policy::Verdict;
 use store::audit::{Outcome, Record};
-use store::panic::{self, UNTIL_VARIABLE, Window, backlog};
+use store::backlog;
+use store::panic::{self, UNTIL_VARIABLE, Window};
 use store::{Store, files};
 
 use super::record::{self, Recorded, Ruling};

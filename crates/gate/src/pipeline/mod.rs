@@ -16,7 +16,7 @@ use effects::ToolCall;
 use policy::{Finding, Level, Note, Release, Verdict};
 use store::Store;
 use store::audit::{Outcome, Record};
-use store::panic::backlog;
+use store::backlog;
 use store::session::Session;
 use world::Caller;
 

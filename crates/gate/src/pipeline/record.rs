@@ -4,7 +4,7 @@ use policy::{Finding, Level, Verdict};
 use serde_json::{Map, Value};
 use store::Store;
 use store::audit::{self, Outcome, Reason, Record};
-use store::panic::backlog;
+use store::backlog;
 
 use super::{Bypass, Fault, FaultKind, wording};
 use crate::host::Answer;

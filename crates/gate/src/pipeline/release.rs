@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use policy::{Finding, Level, Release, Verdict};
 use store::approvals::{self, Choice, Concern, Grants, Request};
 use store::audit::{Outcome, Record};
-use store::panic::backlog;
+use store::backlog;
 use store::{Store, tokens};
 
 use super::approval::{self, Heard, Scale};

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use rustix::fs::OFlags;
 
 use super::chain::{self, Head, Link};
-use super::read::{self, ReverseLines};
+use super::read;
 use super::{CURRENT, EventKind, HEAD, Record, Severity, reserve};
+use crate::tail::ReverseLines;
 use crate::{Store, files};
 
 /// A file that has reached this size is closed.

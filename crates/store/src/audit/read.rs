@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +10,7 @@ use jiff::Timestamp;
 use super::chain::{Head, Link};
 use super::{CURRENT, HEAD, Record};
 use crate::Store;
+use crate::tail::ReverseLines;
 
 const BLOCK: u64 = 64 << 10;
 
@@ -154,52 +154,4 @@ fn lines<I: Iterator<Item = io::Result<(u64, Vec<u8>)>>>(
         };
         lines.into_iter().flatten().chain(error)
     })
-}
-
-/// The lines of a file from its last to its first, each with its offset.
-pub(super) struct ReverseLines {
-    file: File,
-    /// The bytes from `start` up to the line that was returned last.
-    buffer: Vec<u8>,
-    start: u64,
-}
-
-impl ReverseLines {
-    pub fn new(file: File, size: u64) -> Self {
-        Self { file, buffer: Vec::new(), start: size }
-    }
-
-    fn read_earlier(&mut self) -> io::Result<()> {
-        // Doubling keeps a very long line linear.
-        let length = BLOCK.max(self.buffer.len() as u64).min(self.start);
-        self.start -= length;
-        let mut earlier = vec![0; length as usize];
-        self.file.read_exact_at(&mut earlier, self.start)?;
-        earlier.append(&mut self.buffer);
-        self.buffer = earlier;
-        Ok(())
-    }
-}
-
-impl Iterator for ReverseLines {
-    type Item = io::Result<(u64, Vec<u8>)>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            let body = self.buffer.strip_suffix(b"\n").unwrap_or(&self.buffer);
-            let begins = memchr::memrchr(b'\n', body).map(|at| at + 1);
-            if let Some(begins) = begins.or((self.start == 0 && !self.buffer.is_empty()).then_some(0)) {
-                let line = body[begins..].to_vec();
-                self.buffer.truncate(begins);
-                return Some(Ok((self.start + begins as u64, line)));
-            }
-            if self.start == 0 {
-                return None;
-            }
-            if let Err(error) = self.read_earlier() {
-                (self.start, self.buffer) = (0, Vec::new());
-                return Some(Err(error));
-            }
-        }
-    }
 }

@@ -5,7 +5,6 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -19,7 +18,6 @@ const STATE: &str = "STATE.md";
 const FAILURE: &str = "CHECKPOINT-FAILED.md";
 /// Of checkpoints, and of summaries.
 const KEPT: usize = 100;
-const FIRST_WINDOW: u64 = 16 << 10;
 
 pub struct Folder {
     path: PathBuf,
@@ -129,31 +127,4 @@ pub fn window(session: &Session, told: Option<u64>) -> io::Result<Option<u64>> {
         fs::write(&file, told.to_string())?;
     }
     Ok(told.or(kept))
-}
-
-/// The first thing that `find` makes of a line, going from the last line up, within the last `limit`
-/// bytes. The cost depends on how far it has to go, and not on the file's size.
-pub fn find_from_end<T>(
-    file: &File,
-    limit: u64,
-    mut find: impl FnMut(&[u8]) -> Option<T>,
-) -> io::Result<Option<T>> {
-    let mut end = file.metadata()?.len();
-    let (floor, mut window) = (end.saturating_sub(limit), FIRST_WINDOW);
-    loop {
-        let start = end.saturating_sub(window).max(floor);
-        let mut bytes = vec![0; (end - start) as usize];
-        file.read_exact_at(&mut bytes, start)?;
-        let mut rest = bytes.len();
-        for line_break in memchr::memrchr_iter(b'\n', &bytes) {
-            if let Some(found) = find(&bytes[line_break + 1..rest]) {
-                return Ok(Some(found));
-            }
-            rest = line_break;
-        }
-        if start == floor {
-            return Ok(if start == 0 { find(&bytes[..rest]) } else { None });
-        }
-        (end, window) = (start + rest as u64, window * 4);
-    }
 }

@@ -11,7 +11,6 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use crate::context;
 use crate::session::{self, Session};
 
 /// How far back the beginning of a call that has just ended is looked for.
@@ -143,7 +142,7 @@ impl<'s> Trail<'s> {
             }
             Line::Start(_) => None,
         };
-        let Some(call) = context::find_from_end(self.session.opened()?, LOOK_BACK, open)? else {
+        let Some(call) = crate::tail::find_from_end(self.session.opened()?, LOOK_BACK, open)? else {
             return Ok(());
         };
         let paths = call.reads.into_iter().chain(call.writes.into_iter().map(|(path, _)| path));

@@ -5,6 +5,7 @@ use world::{Kind, State, path};
 
 use super::Git;
 use crate::effect::{Effect, Secret, Sink};
+use crate::options::listed;
 use crate::{folders, secrets};
 
 /// Adding a folder looks this many folders deep and wide for secrets, so that it spawns nothing and
@@ -78,11 +79,17 @@ impl Git<'_, '_> {
         let (mut found, mut pending) = (Vec::new(), std::collections::VecDeque::from([(top, 1)]));
         for _ in 0..MOST_FOLDERS {
             let Some((folder, depth)) = pending.pop_front() else { break };
+            // Most of a project's folders are below these, and its secrets are not.
+            let is_source_tree = listed("src lib test tests docs", path::name(&folder));
             for (name, kind) in self.analyzer.children(&folder).unwrap_or_default() {
                 let file = path::join(&folder, &name);
                 if kind != Kind::Folder {
                     found.extend(self.analyzer.holds_secret(&file).then_some(file));
-                } else if depth < DEEPEST && !name.starts_with('.') && !folders::is_output(&name) {
+                } else if depth < DEEPEST
+                    && !name.starts_with('.')
+                    && !folders::is_output(&name)
+                    && !is_source_tree
+                {
                     pending.push_back((file, depth + 1));
                 }
             }

@@ -1,9 +1,7 @@
-//! The panic window, in which every call passes, and the [`backlog`] of what could not be recorded.
+//! The panic window, in which every call passes.
 //!
 //! `~/.shutgate/panic` is a symbolic link whose target is the text `VERSION SINCE UNTIL REASON`, with
 //! times in epoch seconds. A short link takes no disk block, so a window can be opened on a full disk.
-
-pub mod backlog;
 
 use std::os::unix::fs::symlink;
 use std::{fs, io};
@@ -11,7 +9,7 @@ use std::{fs, io};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::audit::{EventKind, Record, Severity};
-use crate::{Store, files, redact};
+use crate::{Store, backlog, files, redact};
 
 pub const LONGEST: SignedDuration = SignedDuration::from_hours(4);
 pub const UNTIL_VARIABLE: &str = "SHUTGATE_PANIC_UNTIL";
