@@ -160,7 +160,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
 
         "security" => &[
             ("find-*-password -w|-g", Does::PrintsSecret),
-            ("dump-keychain", Does::PrintsSecret),
+            ("dump-keychain -d", Does::PrintsSecret),
             ("delete-*", SETTINGS),
         ],
         "secret-tool" => &[("lookup|search", Does::PrintsSecret)],
