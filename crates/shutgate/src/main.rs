@@ -58,8 +58,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
 
 fn main() -> ExitCode {
     run(Cli::parse().command).unwrap_or_else(|error| {
-        // A reader such as `head` that has seen enough is no failure.
-        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        // A reader such as `head` that has seen enough is no failure. Only printing fails without a context:
+        // a broken pipe below one is that of a server or a child.
+        let outermost = (*error).downcast_ref::<std::io::Error>();
+        if outermost.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
         eprintln!("shutgate: {}", store::text::visible_lines(&format!("{error:#}")));

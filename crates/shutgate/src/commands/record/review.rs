@@ -30,15 +30,12 @@ pub struct Args {
 
 pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
     let review = review(store, Period::new(Some(args.since), args.until)?)?;
-    if args.json {
-        super::print_json(&review)?
-    } else {
-        print(&review, args.since)?
-    }
-    Ok(if review.findings.is_empty() { ExitCode::SUCCESS } else { HAS_FINDINGS.into() })
+    let printed = if args.json { super::print_json(&review) } else { print(&review, args.since) };
+    // Findings must show in the exit code even if the reader has left.
+    if review.findings.is_empty() { printed.map(|()| ExitCode::SUCCESS) } else { Ok(HAS_FINDINGS.into()) }
 }
 
-fn print(review: &Review, since: Timestamp) -> std::io::Result<()> {
+fn print(review: &Review, since: Timestamp) -> anyhow::Result<()> {
     let mut out = anstream::stdout().lock();
     for finding in &review.findings {
         let title = name(finding.kind).replace('_', " ");
@@ -52,5 +49,5 @@ fn print(review: &Review, since: Timestamp) -> std::io::Result<()> {
     }
     let style = if review.findings.is_empty() { GOOD } else { WARNING };
     let (findings, calls) = (count(review.findings.len() as u64, "finding"), count(review.calls, "call"));
-    writeln!(out, "{style}{findings}{style:#} in {calls} since {}", local_time(since))
+    Ok(writeln!(out, "{style}{findings}{style:#} in {calls} since {}", local_time(since))?)
 }

@@ -30,12 +30,13 @@ impl Lint {
         let judge = Judge::load(store, &machine, machine.seat())?;
         let (flaws, mut out) =
             (policy::lint::lint(&text, &judge.settings().lint), BufWriter::new(stdout().lock()));
-        if self.json {
-            writeln!(out, "{}", serde_json::to_string(&flaws)?)?;
+        let printed = if self.json {
+            writeln!(out, "{}", serde_json::to_string(&flaws)?)
         } else {
-            flaws.iter().try_for_each(|flaw| writeln!(out, "{}", visible(&flaw.to_string())))?;
-        }
-        out.flush()?;
-        Ok(if flaws.is_empty() { ExitCode::SUCCESS } else { FLAWED.into() })
+            flaws.iter().try_for_each(|flaw| writeln!(out, "{}", visible(&flaw.to_string())))
+        };
+        let printed = printed.and_then(|()| out.flush());
+        // Flaws must show in the exit code even if the reader has left.
+        if flaws.is_empty() { Ok(printed.map(|()| ExitCode::SUCCESS)?) } else { Ok(FLAWED.into()) }
     }
 }

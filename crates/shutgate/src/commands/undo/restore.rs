@@ -104,11 +104,13 @@ pub fn run(store: &Store, machine: &Machine, copy: &Manifest) -> Result<ExitCode
         }
     }
 
-    writeln!(out, "Restored from the copy {}: {files}", copy.id)?;
-    names.iter().try_for_each(|name| writeln!(out, "  {}", text::visible(name)))?;
+    let mut report = format!("Restored from the copy {}: {files}\n", copy.id);
+    report.extend(names.iter().map(|name| format!("  {}\n", text::visible(name))));
     if !saved.items.is_empty() {
-        writeln!(out, "What this overwrote is saved. To get it back: shutgate undo {}", saved.id)?;
+        report += &format!("What this overwrote is saved. To get it back: shutgate undo {}\n", saved.id);
     }
+    // A reader that leaves early must not hide what was not restored.
+    let _ = out.write_all(report.as_bytes());
     problems.iter().for_each(|problem| eprintln!("shutgate: not restored: {}", text::visible(problem)));
     if let Ok(judge) = Judge::load(store, machine, machine.seat()) {
         undo::prune(store, &judge.settings().undo)?;

@@ -18,6 +18,8 @@ use super::Text;
 use crate::commands::judging::{absolute_folder, factor};
 use crate::terminal::{BAD, FAINT, GOOD, WARNING};
 
+const UNSHOWN: &str = "the change cannot be shown, so nothing was done";
+
 pub fn apply(store: &Store, file: Option<&Path>, out: &mut impl Write) -> anyhow::Result<()> {
     let new = Text::named(store, file);
     on_record(
@@ -74,8 +76,9 @@ impl Change<'_> {
         }
         let loosened = self.loosened(record.as_ref(), approved.as_ref().ok(), edited.as_ref());
         let shown_as_old = if is_approved { edited.as_ref() } else { approved.as_ref().ok() };
-        difference(shown_as_old.map_or(&[], |old| &old.bytes), &new.bytes, out)?;
-        list_loosenings(&loosened, out)?;
+        difference(shown_as_old.map_or(&[], |old| &old.bytes), &new.bytes, out)
+            .and_then(|()| list_loosenings(&loosened, out))
+            .context(UNSHOWN)?;
         if !loosened.is_empty() {
             if self.is_new {
                 self.require_audit(approved.as_ref().ok())?;
@@ -146,7 +149,9 @@ impl Change<'_> {
         if !is_approved {
             shown.unwrap_or_default().approve(store, &new.bytes, &summary)?;
         }
-        Ok(writeln!(out, "{GOOD}The policy is {}.{GOOD:#}", self.summary)?)
+        // It is done, and must not go on record as failed, whether or not anyone still reads.
+        let _ = writeln!(out, "{GOOD}The policy is {}.{GOOD:#}", self.summary);
+        Ok(())
     }
 
     /// Keeps what it replaces, unless that is in the history.
@@ -165,7 +170,8 @@ impl Change<'_> {
             Err(_) => std::fs::rename(&file, &aside).map(|()| true)?,
         };
         if is_kept {
-            writeln!(out, "The file as it was is kept as {}.", aside.display())?;
+            // A reader that has gone is no reason to stop half-way.
+            let _ = writeln!(out, "The file as it was is kept as {}.", aside.display());
         }
         // Through a link, as dotfile managers make.
         Ok(files::replace(&file.canonicalize().unwrap_or(file), &self.new.bytes)?)
@@ -188,7 +194,7 @@ pub fn trust(store: &Store, revoke: bool, out: &mut impl Write) -> anyhow::Resul
             };
             return Ok(writeln!(out, "Nothing to do: {} {state}.", visible(project))?);
         }
-        difference(&old.unwrap_or_default().bytes, &new.bytes, out)?;
+        difference(&old.unwrap_or_default().bytes, &new.bytes, out).context(UNSHOWN)?;
         let text = Some(&*new.bytes).filter(|text| !text.is_empty());
         let purpose = format!(
             "{} the policy of {}",
