@@ -25,6 +25,8 @@ pub enum Kind {
     /// A transcript shows calls that the gate never saw.
     UnrecordedCalls,
     Panic,
+    /// A person let a tree ship that had not passed its check.
+    AcceptedRisk,
     /// After a refusal, the same thing in other words.
     RewordedRetry,
     /// An agent let itself through with a token.
@@ -110,6 +112,7 @@ fn notice(record: &Record) -> Option<(Kind, String, String)> {
     if let Some(event) = &record.event {
         let kind = match event.kind {
             EventKind::PanicOn => Kind::Panic,
+            EventKind::RiskAccepted => Kind::AcceptedRisk,
             EventKind::TokenIssued => Kind::SelfRelease,
             EventKind::PolicyRefused | EventKind::FactorRefused => Kind::FailedLoosening,
             EventKind::LifecycleFailed
