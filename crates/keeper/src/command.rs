@@ -21,7 +21,8 @@ impl Ended {
     /// The last line that it printed, else how it ended.
     pub fn last_words(&self) -> String {
         let last = self.output.lines().rev().map(str::trim).find(|line| !line.is_empty());
-        last.map_or_else(|| self.status.to_string(), |line| shorten(line, QUOTED))
+        // Redacted before it is cut, or half a secret would no longer look like one.
+        last.map_or_else(|| self.status.to_string(), |line| shorten(&store::redact::secrets(line), QUOTED))
     }
 
     /// The output of a success.
