@@ -177,7 +177,7 @@ impl Tally {
 
 /// A fault's verdict says nothing of the policy, and in a panic window it is the one that would have been.
 fn recorded(record: audit::Record) -> Option<Past> {
-    let call = record.tool_call().filter(|_| record.fault.is_none())?;
+    let call = record.tool_call().filter(|_| record.fault.is_none() && !record.is_probe())?;
     Some(Past {
         time: Some(record.time),
         was: record.would_be.or(record.verdict)?,
