@@ -29,10 +29,6 @@ impl Outcomes {
         outcomes.iter().filter_map(|outcome| self.0.get(outcome)).sum()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Outcome, u64)> {
-        self.0.iter().map(|(outcome, count)| (*outcome, *count))
-    }
-
     pub fn total(&self) -> u64 {
         self.0.values().sum()
     }
@@ -41,6 +37,15 @@ impl Outcomes {
     pub fn interruptions(&self) -> u64 {
         use Outcome::{Approved, Asked, Blocked, Denied, FailClosed, Timeout};
         self.of(&[Blocked, Asked, Approved, Denied, Timeout, FailClosed])
+    }
+}
+
+/// `3 passed, 1 blocked`.
+impl std::fmt::Display for Outcomes {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let counts =
+            self.0.iter().map(|(outcome, count)| format!("{count} {}", crate::describe::name(outcome)));
+        out.write_str(&counts.collect::<Vec<_>>().join(", "))
     }
 }
 

@@ -5,9 +5,9 @@ use store::audit::{EventKind, Outcome, Record};
 use store::text::visible;
 
 use super::policies::PolicyFile;
-use crate::describe::{self, count, name, shorten};
+use crate::describe::{self, count, shorten};
 use crate::period::Period;
-use crate::stats::{Outcomes, Stats};
+use crate::stats::Stats;
 use crate::verify::Report;
 
 /// A longer list is cut short, since the other files hold all of it.
@@ -66,23 +66,15 @@ impl Summary {
     pub fn text(&self, period: Period, source: &Report, policies: &[PolicyFile]) -> String {
         let time =
             |time: Option<Timestamp>, open: &str| time.map_or(open.into(), |time| format!("{time:.0}"));
-        let tally = |outcomes: &Outcomes| {
-            outcomes
-                .iter()
-                .map(|(outcome, count)| format!("{count} {}", name(outcome)))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
         let stats = &self.stats;
         let about = vec![
             format!("Machine: {}", describe::machine()),
             format!("Period: {} to {}", time(period.since, "the start"), time(period.until, "the end")),
-            format!("{}: {}", count(stats.outcomes.total(), "call"), tally(&stats.outcomes)),
+            format!("{}: {}", count(stats.outcomes.total(), "call"), stats.outcomes),
             format!("{:.1} interruptions per 1,000 calls", stats.interruptions_per_thousand()),
             "To check this pack: shutgate audit verify PACK".into(),
         ];
-        let rules =
-            stats.rules().into_iter().map(|(code, rule)| format!("{code}: {}", tally(&rule.outcomes)));
+        let rules = stats.rules().into_iter().map(|(code, rule)| format!("{code}: {}", rule.outcomes));
         let sections = [
             ("Shutgate evidence pack", about),
             (

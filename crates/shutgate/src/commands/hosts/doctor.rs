@@ -22,6 +22,13 @@ pub fn run(store: &Store, json: bool) -> anyhow::Result<ExitCode> {
     if is_well { Ok(printed.map(|()| ExitCode::SUCCESS)?) } else { Ok(ExitCode::FAILURE) }
 }
 
+pub fn broken_servers(store: &Store) -> anyhow::Result<ExitCode> {
+    for line in doctor::broken_servers(&Places::here(store)?) {
+        writeln!(io::stdout(), "MCP: {}", visible(&line.message))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
 fn print(lines: &[Line]) -> io::Result<()> {
     let mut out = anstream::stdout().lock();
     let width = lines.iter().map(|line| line.check.len()).max().unwrap_or_default();

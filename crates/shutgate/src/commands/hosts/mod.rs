@@ -31,6 +31,9 @@ pub enum Command {
     Mcp(mcp::Options),
     /// Remove the hook's entries from the hosts' settings, and nothing else (for a person)
     Uninstall(install::Options),
+    /// For the start hook: one line for each MCP server that cannot start
+    #[command(name = gate::context::SERVERS_COMMAND, hide = true)]
+    BrokenServers,
 }
 
 impl Command {
@@ -41,6 +44,7 @@ impl Command {
             Command::Status => status::run(store),
             Command::Mcp(options) => mcp::run(store, &options),
             Command::Uninstall(options) => install::uninstall(store, &options),
+            Command::BrokenServers => doctor::broken_servers(store),
         }
     }
 }

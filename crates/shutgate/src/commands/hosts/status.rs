@@ -12,7 +12,7 @@ use jiff::ZonedDateTime;
 use setup::Places;
 use setup::doctor::{self, Standing};
 use store::audit::Snapshot;
-use store::install::PROBE_SESSION;
+
 use store::text::visible;
 use store::{Store, approvals, panic};
 
@@ -102,11 +102,8 @@ fn today(store: &Store) -> Result<String> {
     let midnight = ZonedDateTime::now().start_of_day()?.timestamp();
     let mut outcomes = Outcomes::default();
     for line in Snapshot::take(store)?.since(midnight).forwards() {
-        let record =
-            line?.record().ok().filter(|record| record.time >= midnight && record.session != PROBE_SESSION);
+        let record = line?.record().ok().filter(|record| record.time >= midnight && !record.is_probe());
         record.and_then(|record| record.outcome).into_iter().for_each(|outcome| outcomes.add(outcome));
     }
-    let count = |(outcome, count)| format!("{count} {}", describe::name(outcome));
-    let counts: Vec<_> = outcomes.iter().map(count).collect();
-    Ok(if counts.is_empty() { "no call".into() } else { counts.join(", ") })
+    Ok(if outcomes.total() == 0 { "no call".into() } else { outcomes.to_string() })
 }

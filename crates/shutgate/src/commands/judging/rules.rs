@@ -91,16 +91,19 @@ fn section(rule: &Rule) -> Option<&'static str> {
     guards::find(rule.code).map(|guard| guard.policy)
 }
 
+fn unindented(text: &str) -> String {
+    text.lines().map(str::trim).collect::<Vec<_>>().join("\n")
+}
+
 fn in_words(rule: &Rule) -> String {
     let levels =
         Mode::ALL.map(|mode| format!("{} in {}", level_name(rule.level(mode)), mode.name())).join(", ");
-    let lines = |examples: &str| examples.lines().map(str::trim).collect::<Vec<_>>().join("\n");
     let rows = [
         ("Level:", levels),
-        ("On with:", lines(section(rule).unwrap_or_default())),
+        ("On with:", unindented(section(rule).unwrap_or_default())),
         ("Instead:", rule.advice.into()),
-        ("Stops:", lines(rule.stops)),
-        ("Passes:", lines(rule.passes)),
+        ("Stops:", unindented(rule.stops)),
+        ("Passes:", unindented(rule.passes)),
     ];
     let rows = rows.iter().filter(|(_, text)| !text.is_empty());
     let rows: String =
@@ -121,8 +124,7 @@ fn page(out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "| [`{}`](#{}){kind} | {levels} |", rule.code, rule.code.replace('.', ""))?;
     }
     for rule in rules::all() {
-        let [stops, passes] = [rule.stops, rule.passes]
-            .map(|examples| examples.lines().map(str::trim).collect::<Vec<_>>().join("\n"));
+        let [stops, passes] = [rule.stops, rule.passes].map(unindented);
         writeln!(out, "\n## {}\n\n{}\n\nInstead: {}\n", rule.code, rule.summary, rule.advice)?;
         if let Some(section) = section(rule) {
             writeln!(out, "```toml\n{section}\n```\n")?;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use evidence::describe::{count, local_time, name};
+use evidence::describe::{count, local_time};
 use evidence::stats::Stats;
 use store::Store;
 use store::audit::Outcome::{
@@ -46,9 +46,7 @@ fn print(stats: &Stats) -> std::io::Result<()> {
     )?;
     let (interruptions, rate) = (stats.outcomes.interruptions(), stats.interruptions_per_thousand());
     writeln!(out, "{STRONG}{rate:.1} interruptions per 1,000 calls{STRONG:#} ({interruptions} in all)")?;
-    let outcomes: Vec<_> =
-        stats.outcomes.iter().map(|(outcome, count)| format!("{count} {}", name(outcome))).collect();
-    writeln!(out, "{FAINT}{}{FAINT:#}", outcomes.join(", "))?;
+    writeln!(out, "{FAINT}{}{FAINT:#}", stats.outcomes)?;
 
     let rules = stats.rules();
     let Some(width) = rules.iter().map(|(code, _)| code.len().max(4)).max() else { return Ok(()) };

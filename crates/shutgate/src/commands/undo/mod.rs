@@ -41,9 +41,6 @@ pub enum Command {
         #[arg(short, long, hide = true)]
         force: bool,
     },
-    /// For the start hook: one line for each MCP server that cannot start
-    #[command(name = gate::context::SERVERS_COMMAND, hide = true)]
-    BrokenServers,
 }
 
 impl Command {
@@ -61,11 +58,6 @@ impl Command {
                 };
             }
             Command::Rm { paths, .. } => rm::run(store, &machine, &paths)?,
-            Command::BrokenServers => {
-                for line in setup::doctor::broken_servers(&setup::Places::here(store)?) {
-                    writeln!(std::io::stdout(), "MCP: {}", text::visible(&line.message))?;
-                }
-            }
         }
         Ok(ExitCode::SUCCESS)
     }
