@@ -64,7 +64,7 @@ fn main() -> ExitCode {
         if outermost.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("shutgate: {}", store::text::visible_lines(&format!("{error:#}")));
+        terminal::complain(&store::text::visible_lines(&format!("{error:#}")));
         ExitCode::FAILURE
     })
 }

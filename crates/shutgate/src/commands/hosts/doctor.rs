@@ -8,7 +8,7 @@ use setup::doctor::{self, Line, Status};
 use store::Store;
 use store::text::visible;
 
-use crate::terminal::{BAD, GOOD, STRONG, WARNING};
+use crate::terminal::{BAD, GOOD, STRONG, WARNING, wrapped};
 
 pub fn run(store: &Store, json: bool) -> anyhow::Result<ExitCode> {
     let lines = [doctor::examine(&Places::here(store)?), keeper::health::examine(store)].concat();
@@ -38,9 +38,11 @@ fn print(lines: &[Line]) -> io::Result<()> {
             Status::Warning => ("warn", WARNING),
             Status::Failure => ("FAIL", BAD),
         };
-        writeln!(out, "{style}{label:<4}{style:#}  {:<width$}  {}", line.check, visible(&line.message))?;
+        let lead = format!("{style}{label:<4}{style:#}  {:<width$}  ", line.check);
+        writeln!(out, "{}", wrapped(&lead, &visible(&line.message)))?;
         if let Some(fix) = &line.fix {
-            writeln!(out, "{:<4}  {:<width$}  {STRONG}Fix:{STRONG:#} {}", "", "", visible(fix))?;
+            let lead = format!("{:<4}  {:<width$}  {STRONG}Fix:{STRONG:#} ", "", "");
+            writeln!(out, "{}", wrapped(&lead, &visible(fix)))?;
         }
     }
     let count = |status| lines.iter().filter(|line| line.status == status).count();

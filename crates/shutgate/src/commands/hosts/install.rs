@@ -12,7 +12,7 @@ use setup::{Change, Installer, Places, Scope};
 use store::Store;
 use store::text::{visible, visible_lines};
 
-use crate::terminal::{BAD, FAINT, STRONG};
+use crate::terminal::{BAD, FAINT, STRONG, wrapped};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -177,7 +177,8 @@ impl<'a> Report<'a> {
         let mut out = anstream::stdout();
         write!(out, "{}", self.text)?;
         if !self.dry_run && !self.changed.is_empty() {
-            writeln!(out, "\nRestart {} {}", self.changed.join(", "), visible(why_restart))?;
+            let advice = format!("Restart {} {}", self.changed.join(", "), visible(why_restart));
+            writeln!(out, "\n{}", wrapped("", &advice))?;
         }
         self.failures.iter().for_each(|failure| anstream::eprintln!("{failure}"));
         Ok(if self.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

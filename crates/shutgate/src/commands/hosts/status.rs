@@ -16,7 +16,7 @@ use store::audit::Snapshot;
 use store::text::visible;
 use store::{Store, approvals, panic};
 
-use crate::terminal::{BAD, GOOD, STRONG, WARNING};
+use crate::terminal::{BAD, GOOD, STRONG, WARNING, wrapped};
 
 const REQUESTS_SHOWN: usize = 5;
 const CALL_WIDTH: usize = 60;
@@ -34,7 +34,7 @@ pub fn run(store: &Store) -> Result<ExitCode> {
     for (title, text) in rows.into_iter().chain(keepers(store).map(|text| ("Keeper", Ok(text)))) {
         // This screen is looked at when something is wrong, so one fault does not hide the rest.
         let text = text.unwrap_or_else(|error| format!("{BAD}{}{BAD:#}", visible(&format!("{error:#}"))));
-        writeln!(out, "{STRONG}{title:<9}{STRONG:#}{}", text.replace('\n', "\n         "))?;
+        writeln!(out, "{}", wrapped(&format!("{STRONG}{title:<9}{STRONG:#}"), &text))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -15,7 +15,7 @@ use store::text::visible;
 use store::{Store, audit};
 
 use super::policy::Text;
-use crate::terminal::{FAINT, STRONG, label};
+use crate::terminal::{FAINT, STRONG, label, progress};
 
 #[derive(clap::Args)]
 pub struct Replay {
@@ -84,7 +84,14 @@ impl Replay {
             }
         }
         let cwd = super::absolute_folder(None)?;
-        for file in self.files(store)? {
+        let files = self.files(store)?;
+        if !from_record {
+            progress(&format!(
+                "Judging the calls in {}…",
+                evidence::describe::count(files.len() as u64, "transcript")
+            ));
+        }
+        for file in files {
             let calls = transcripts::read(&file, &cwd).with_context(|| file.display().to_string())?;
             calls.into_iter().try_for_each(|call| self.judge(&transcribed(call), &mut tally, out))?;
         }

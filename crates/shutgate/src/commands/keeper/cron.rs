@@ -23,6 +23,7 @@ pub enum Command {
     Remove { name: String },
     /// Each cron, with its last receipt and its next firing
     List {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -47,6 +48,7 @@ pub struct Add {
     /// The seat to prompt [default: this one]
     #[arg(long, conflicts_with = "run")]
     seat: Option<String>,
+    /// What to type into the seat
     #[arg(long, group = "what", value_name = "TEXT")]
     prompt: Option<String>,
     /// An `sh -c` string. The gate does not judge it, so only a person can give one

@@ -36,6 +36,7 @@ pub enum Command {
     Stop,
     /// Whether it is up, and what it knows. Exits 1 if it is down
     Status {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },

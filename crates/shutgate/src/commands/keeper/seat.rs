@@ -35,6 +35,7 @@ pub enum Command {
     Attach { name: String },
     /// Each seat's state
     List {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -46,6 +47,7 @@ pub struct Add {
     /// Where it works
     #[arg(long, value_name = "DIR", default_value = ".")]
     folder: PathBuf,
+    /// claude, codex, gemini, copilot, cursor or opencode
     #[arg(long, default_value = "claude")]
     host: Host,
     /// orchestrator, specialist, auditor or sentinel

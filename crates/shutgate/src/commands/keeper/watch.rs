@@ -9,7 +9,7 @@ use serde_json::json;
 use store::keeper::Instance;
 
 use super::{now, say, table};
-use crate::terminal::{BAD, GOOD};
+use crate::terminal::{BAD, GOOD, progress};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -17,6 +17,7 @@ pub enum Command {
     Once {
         /// Only this watch
         name: Option<String>,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -32,6 +33,9 @@ impl Command {
         if let Some(name) = name.filter(|_| chosen.is_empty()) {
             let hint = policy::config::suggestion(&name, all.map(|(name, _)| name)).unwrap_or_default();
             bail!("{} has no watch called `{name}`. {hint}", file.display());
+        }
+        if !chosen.is_empty() {
+            progress("Probing…");
         }
         let readings = watch::once(instance, &at.config, &chosen);
         let is_well = readings.iter().all(|(_, reading)| reading.is_well);

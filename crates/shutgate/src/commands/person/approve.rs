@@ -12,7 +12,7 @@ use store::Store;
 use store::approvals::{self, APPROVAL_LASTS, AnswerError, Choice, Request};
 use store::text::visible_lines;
 
-use crate::terminal::{BAD, FAINT, GOOD, STRONG, WARNING};
+use crate::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, wrapped};
 
 const CHANNEL: &str = "terminal";
 const LOOK_EVERY: Duration = Duration::from_millis(100);
@@ -191,7 +191,8 @@ fn answer(store: &Store, request: &Request, choice: Choice) -> Result<(), Answer
             )
         }
     };
-    Ok(writeln!(stdout(), "{style}Request {} is {}.{style:#}{next}", request.id, choice.in_words())?)
+    let done = format!("{style}Request {} is {}.{style:#}{next}", request.id, choice.in_words());
+    Ok(writeln!(stdout(), "{}", wrapped("", &done))?)
 }
 
 fn show(request: &Request) -> io::Result<()> {

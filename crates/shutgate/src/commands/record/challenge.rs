@@ -13,7 +13,7 @@ use store::audit::reports::{self, Finding, Report};
 use store::policies;
 use store::text::{visible, visible_lines};
 
-use crate::terminal::{BAD, FAINT, GOOD, WARNING};
+use crate::terminal::{BAD, FAINT, GOOD, WARNING, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,6 +56,7 @@ pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
             model: args.model.as_deref(),
             limit: Duration::from_secs(args.timeout.into()),
         };
+        progress(&format!("An auditor is reading, for up to {} s. Ctrl-C stops it.", args.timeout));
         vec![challenge.run(store)?]
     };
     reports.iter().try_for_each(if args.json { super::print_json } else { print })?;

@@ -10,7 +10,7 @@ use store::audit::{Record, Severity, Snapshot};
 use store::text::{visible, visible_lines};
 
 use super::filter::Filters;
-use crate::terminal::{BAD, FAINT, STRONG, WARNING, label};
+use crate::terminal::{BAD, FAINT, STRONG, WARNING, label, wrapped};
 
 const PAGE: usize = 20;
 /// A row shows this many characters of a call; `--why` shows all of it.
@@ -117,9 +117,10 @@ fn why(out: &mut dyn Write, record: &Record) -> io::Result<()> {
         writeln!(out, "       {FAINT}│{FAINT:#} {line}")?;
     }
     for reason in &record.reasons {
-        writeln!(out, "       {STRONG}[{}]{STRONG:#} {}", visible(&reason.code), visible(&reason.message))?;
+        let lead = format!("       {STRONG}[{}]{STRONG:#} ", visible(&reason.code));
+        writeln!(out, "{}", wrapped(&lead, &visible(&reason.message)))?;
         if !reason.advice.is_empty() {
-            writeln!(out, "       Instead: {}", visible(&reason.advice))?;
+            writeln!(out, "{}", wrapped("       Instead: ", &visible(&reason.advice)))?;
         }
     }
     if let Some(fault) = &record.fault {

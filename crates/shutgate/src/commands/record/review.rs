@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use store::Store;
 use store::text::visible;
 
-use crate::terminal::{FAINT, GOOD, WARNING};
+use crate::terminal::{FAINT, GOOD, WARNING, wrapped};
 
 /// As with `check`, this says that a person is needed.
 const HAS_FINDINGS: u8 = 3;
@@ -41,7 +41,8 @@ fn print(review: &Review, since: Timestamp) -> anyhow::Result<()> {
         let title = name(finding.kind).replace('_', " ");
         let seat =
             if finding.seat.is_empty() { String::new() } else { format!(" on {}", visible(&finding.seat)) };
-        writeln!(out, "{WARNING}{title}{WARNING:#}{seat}: {}", visible(&finding.message))?;
+        let line = format!("{WARNING}{title}{WARNING:#}{seat}: {}", visible(&finding.message));
+        writeln!(out, "{}", wrapped("", &line))?;
         if !finding.records.is_empty() {
             let records: Vec<_> = finding.records.iter().map(|seq| format!("#{seq}")).collect();
             writeln!(out, "  {FAINT}{}: {}{FAINT:#}", count(finding.count, "time"), records.join(" "))?;

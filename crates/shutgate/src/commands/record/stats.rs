@@ -58,11 +58,12 @@ fn print(stats: &Stats) -> std::io::Result<()> {
         ("blocked", &[Blocked, FailClosed]),
         ("let pass", &[Warned, Shadow]),
     ];
-    let titles: String = columns.iter().map(|(title, _)| format!("{title:>12}")).collect();
+    let titles: String = columns.iter().map(|(title, _)| format!("  {title}")).collect();
     writeln!(out, "\n{STRONG}{:<width$}{titles}{STRONG:#}", "rule")?;
     for (code, rule) in &rules {
-        let cells: String =
-            columns.iter().map(|(_, outcomes)| format!("{:>12}", rule.outcomes.of(outcomes))).collect();
+        let cell =
+            |(title, outcomes): &(&str, &[_])| format!("  {:>1$}", rule.outcomes.of(outcomes), title.len());
+        let cells: String = columns.iter().map(cell).collect();
         writeln!(out, "{:<width$}{cells}", visible(code))?;
     }
     for (code, exception) in rules.iter().filter_map(|(code, _)| Some((code, stats.exception(code)?))) {

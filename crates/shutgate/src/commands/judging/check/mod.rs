@@ -23,6 +23,9 @@ use self::explain::Grounds;
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
+#[command(
+    override_usage = "shutgate check [OPTIONS] 'WHOLE COMMAND IN QUOTES'\n       shutgate check [--cwd <DIR>] --jsonl"
+)]
 pub struct Check {
     /// The command, quoted as one argument
     #[arg(required_unless_present = "jsonl")]
@@ -45,6 +48,7 @@ impl Check {
             rows::answer_all(store, &cwd)?;
             return Ok(ExitCode::SUCCESS);
         };
+        crate::terminal::measure();
         // The first byte is the exit code, and the rest is what to print.
         let report = sys::apart::run(TIME_LIMIT, || {
             let (decision, grounds) = judge(store, &ToolCall::shell(command, cwd));

@@ -17,6 +17,7 @@ use totp_rs::Secret;
 
 pub use self::proof::{prove, prove_if_usable};
 use crate::commands::person;
+use crate::terminal::wrapped;
 
 const SHORTEST_PASSWORD: usize = 8;
 const RECOVERY_CODES: usize = 8;
@@ -56,7 +57,7 @@ fn status(store: &Store) -> anyhow::Result<()> {
         }
         None => format!("No factor is enrolled, so nothing can be loosened. {}", proof::HOW_TO_ENROL),
     };
-    Ok(writeln!(std::io::stdout(), "{status}")?)
+    Ok(writeln!(std::io::stdout(), "{}", wrapped("", &status))?)
 }
 
 /// `choose` also gives the time step of the code that it used up, if any.

@@ -35,12 +35,14 @@ pub enum Command {
     },
     /// Report each shadow or warn rule's hits by seat, and whether it can be promoted there
     Readout {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// Mark a record, by its number in `shutgate log`, as a call that should not have been flagged
     FalseAlarm {
         record: u64,
+        /// Why the call was right. It goes on record
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
     },

@@ -24,6 +24,7 @@ pub struct Show {
     /// As it is for this seat, rather than this project's
     #[arg(long)]
     seat: Option<String>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

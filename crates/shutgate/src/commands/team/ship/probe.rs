@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 use policy::config::pattern::Regex;
 
+use crate::terminal::progress;
+
 const TIMEOUT: Duration = Duration::from_secs(20);
 const PAUSE: Duration = Duration::from_secs(2);
 const MOST_REDIRECTS: u32 = 5;
@@ -22,6 +24,7 @@ pub fn production(url: &str, wait: Duration) -> anyhow::Result<()> {
 
 /// A deploy takes a moment to reach every server.
 fn patiently(wait: Duration, probe: impl Fn() -> anyhow::Result<()>) -> anyhow::Result<()> {
+    progress(&format!("Waiting up to {} s for the site to answer as it should.", wait.as_secs()));
     let start = Instant::now();
     loop {
         match probe() {
