@@ -104,3 +104,15 @@ pub fn read_ready(pipe: &mut io::PipeReader, wait: Duration, bytes: &mut Vec<u8>
     bytes.extend_from_slice(&chunk[..count]);
     Ok(count)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_crosses_the_cut_is_not_half_shown() {
+        let output = format!("{} ghp_{}", "x".repeat(QUOTED - 20), "aB3dE6gH9".repeat(4));
+        let words = Ended { status: ExitStatus::default(), output }.last_words();
+        assert!(words.starts_with("xxx") && !words.contains("aB3dE6gH9"), "{words}");
+    }
+}

@@ -36,6 +36,29 @@ fn review_reports_tokens_panic_and_faults_of_the_last_hour() {
 }
 
 #[test]
+fn review_reports_an_accepted_risk() {
+    let sandbox = Sandbox::new();
+    sandbox.append([Record::event(EventKind::RiskAccepted, Severity::Warning, "accepted a risk: late")]);
+    assert_eq!(review(&sandbox)[0]["kind"], "accepted_risk");
+}
+
+#[test]
+fn a_reader_that_has_left_hides_neither_findings_nor_a_failure() {
+    let sandbox = Sandbox::new();
+    sandbox.append([Record::event(EventKind::PanicOn, Severity::Error, "opened")]);
+    let policy = sandbox.put("strict.toml", "mode = 'strict'");
+    let apply = ["policy", "apply", policy.to_str().unwrap()];
+    for (words, code) in [(&["log"][..], 0), (&["audit", "review"], 3), (&apply, 1)] {
+        // A closed pipe could live on in a child that another test is starting; this cannot.
+        let (output, _other_end) = std::os::unix::net::UnixStream::pair().unwrap();
+        output.shutdown(std::net::Shutdown::Write).unwrap();
+        let ran =
+            sandbox.command(CLI).args(words).stdout(std::os::fd::OwnedFd::from(output)).output().unwrap();
+        assert_eq!(ran.status.code(), Some(code), "{words:?}: {ran:?}");
+    }
+}
+
+#[test]
 fn review_tells_a_reworded_retry_from_following_the_advice() {
     let refused = |command| stopped(command, Outcome::Denied, "work.delete", "/srv/app/data");
     for (next, is_retry) in [
