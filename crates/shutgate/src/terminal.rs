@@ -23,15 +23,12 @@ pub fn label(verdict: Verdict) -> (&'static str, Style) {
     }
 }
 
-static STDOUT_WIDTH: LazyLock<usize> = LazyLock::new(|| width(std::io::stdout()));
+static STDOUT_WIDTH: LazyLock<usize> =
+    LazyLock::new(|| if std::io::stdout().is_terminal() { 80 } else { usize::MAX });
 
 /// For before a copy of this process words the output, since the copy's stdout is no terminal.
 pub fn measure() {
     LazyLock::force(&STDOUT_WIDTH);
-}
-
-fn width(stream: impl IsTerminal) -> usize {
-    if stream.is_terminal() { 80 } else { usize::MAX }
 }
 
 /// `text` after `lead`, with later lines indented as far as `lead` is long. On a terminal it is broken to
@@ -40,9 +37,11 @@ pub fn wrapped(lead: &str, text: &str) -> String {
     fill(lead, text, *STDOUT_WIDTH)
 }
 
-/// Says on stderr why a command has failed.
+/// Says on stderr why a command has failed. On a terminal the fix, which follows as a sentence of its own,
+/// starts a line. Nothing else is broken, so that the message can be searched for.
 pub fn complain(text: &str) {
-    eprintln!("{}", fill("", &format!("shutgate: {text}"), width(std::io::stderr())));
+    let text = if std::io::stderr().is_terminal() { text.replace(". ", ".\n  ") } else { text.into() };
+    eprintln!("shutgate: {text}");
 }
 
 /// Tells a person who is watching what the wait is for.
