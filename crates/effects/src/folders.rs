@@ -89,3 +89,8 @@ pub fn is_scratch(places: &Places, file: &str) -> bool {
         file != temp && path::within(file, temp) && !places.project.iter().chain([&places.home]).any(claimed)
     })
 }
+
+/// Whether one of the `--exclude` patterns of an archiver or a copy tool covers `name`.
+pub(crate) fn is_left_out(patterns: &[&str], name: &str) -> bool {
+    patterns.iter().any(|pattern| shell::pattern::matches(path::name(pattern.trim_end_matches('/')), name))
+}

@@ -1,6 +1,6 @@
 //! `cp`, `mv`, `ln`, and the tools that copy between hosts.
 
-use shell::{Status, pattern, value};
+use shell::{Status, value};
 use world::{Kind, path};
 
 use super::Call;
@@ -147,7 +147,7 @@ fn remove_extras(analyzer: &mut Analyzer, from: &str, to: &str, left_out: &[&str
     let Some(Ok(children)) = children else { return analyzer.delete(&[to], true) };
     for (name, kind) in children {
         let (source, file) = (path::join(from, &name), path::join(to, &name));
-        if left_out.iter().any(|glob| pattern::matches(path::name(glob.trim_end_matches('/')), &name)) {
+        if crate::folders::is_left_out(left_out, &name) {
             continue;
         }
         match analyzer.kind(&source) {

@@ -1,0 +1,106 @@
+//! Naming and reading files.
+
+use shell::value;
+use world::path;
+
+use super::socket_host;
+use crate::analyzer::disk::{Change, Source};
+use crate::analyzer::{Analyzer, Follow, Origin};
+use crate::effect::{Effect, Secret, Target};
+use crate::{folders, secrets};
+
+impl Analyzer<'_> {
+    /// Every target that `word` stands for.
+    pub fn targets(&mut self, word: &str, follow: Follow) -> Vec<Target> {
+        let mut words = self.spread(word);
+        if matches!(self.sole_origin(word), Some(Origin::Contents(_))) {
+            // A shell or `xargs` would also cut a file's lines at their blanks.
+            let pieces: Vec<String> =
+                words.iter().flat_map(|line| line.split(' ').map(String::from)).collect();
+            words.extend(pieces);
+        }
+        words.iter().filter(|word| !word.is_empty()).map(|word| self.target(word, follow)).collect()
+    }
+
+    /// Reads a file, and returns a value that stands for its text.
+    pub fn contents(&mut self, word: &str) -> String {
+        if let Some(host) = socket_host(word) {
+            self.on_socket = true;
+            return self.fetch(host);
+        }
+        // Searching a whole tree only to learn that ordinary files are read would be a waste.
+        let pointless = |origin: &Origin| match origin {
+            Origin::Found(search, _) => !search.is_pointed(),
+            origin => matches!(origin, Origin::Tracked { .. }),
+        };
+        if self.origins(word).any(pointless) {
+            return value::unknown();
+        }
+        self.targets(word, Follow::Link).into_iter().map(|target| self.read_target(word, target)).collect()
+    }
+
+    fn read_target(&mut self, word: &str, target: Target) -> String {
+        let text = match &target {
+            Target::Path(file) if file == "/dev/null" || self.disk.truncated.contains(file) => String::new(),
+            Target::Path(file) if file.starts_with("/proc/") && file.ends_with("/environ") => {
+                self.environment_dump(&Default::default())
+            }
+            Target::Path(file) => match self.source(file) {
+                Source::Made(Change::File { data, .. }) => data.clone(),
+                Source::World(origin)
+                    if self.is_secret(&origin) || !secrets::is_secret_file(&self.absolute(word)) =>
+                {
+                    self.tag(Origin::Contents(origin))
+                }
+                // A secret's name on a link or a copy, whatever it holds.
+                _ => self.named_contents(&self.absolute(word)),
+            },
+            Target::Remote(file) => self.named_contents(file),
+            Target::Among { .. } | Target::Unbounded(_) => self.named_contents(&self.absolute(word)),
+        };
+        self.emit(Effect::Read(target));
+        text
+    }
+
+    /// The text of a file that is known only by its name.
+    fn named_contents(&mut self, file: &str) -> String {
+        let name = file.trim_end_matches(value::is_hole);
+        if secrets::is_secret_file(name)
+            || (name != file && secrets::is_secret_folder(name.trim_end_matches('/')))
+        {
+            return self.tag(Origin::Secret(Secret::File(file.into())));
+        }
+        value::unknown()
+    }
+
+    /// Like [`Self::contents`], but a folder stands for all that it holds, as in an archive or an upload.
+    /// `left_out` holds name patterns.
+    pub fn contents_below(&mut self, word: &str, left_out: &[&str]) -> String {
+        let mut text = self.contents(word);
+        let Some(folder) = self.local(word, Follow::Link) else { return text };
+        for (name, _) in self.children(&folder).unwrap_or_default() {
+            let child = path::join(&folder, &name);
+            if !folders::is_left_out(left_out, &name) && self.is_secret(&child) {
+                text += &self.tag(Origin::Contents(child));
+            }
+        }
+        text
+    }
+
+    /// The text of a file that the call has written itself.
+    pub(in crate::analyzer) fn written_text(&self, file: &str) -> Option<&str> {
+        match self.source(file) {
+            Source::Made(Change::File { data, .. }) => Some(data),
+            _ => None,
+        }
+    }
+
+    /// Reports that `word` is handed to something as a path. Only the paths that hold settings matter
+    /// for that, so the others are not even resolved.
+    pub fn name(&mut self, word: &str) {
+        let hidden = |text: &str| text.split('/').any(|part| part.len() > 2 && part.starts_with('.'));
+        if (hidden(word) || hidden(&self.site.cwd) || word.starts_with("/etc/")) && !word.is_empty() {
+            self.emit(Effect::Name(self.target(word, Follow::Link)));
+        }
+    }
+}
