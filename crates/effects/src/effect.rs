@@ -237,6 +237,13 @@ pub enum Secret {
     Environment,
 }
 
+impl Secret {
+    /// Whether it is one value, such as a login takes, rather than a whole file or environment.
+    pub(crate) fn is_single(&self) -> bool {
+        matches!(self, Secret::Variable(_) | Secret::Output(_))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Sink {
     Model,

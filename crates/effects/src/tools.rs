@@ -42,11 +42,7 @@ pub fn perform(analyzer: &mut Analyzer, action: &Action) {
 }
 
 fn from_home(analyzer: &Analyzer, path: &str) -> String {
-    let path = from_text(path.strip_prefix("file://").unwrap_or(path));
-    match path.strip_prefix('~') {
-        Some(rest) if rest.is_empty() || rest.starts_with('/') => [analyzer.home(), rest].concat(),
-        _ => path.into(),
-    }
+    analyzer.expand_home(&from_text(path.strip_prefix("file://").unwrap_or(path)))
 }
 
 fn fetch(analyzer: &mut Analyzer, url: &str) {

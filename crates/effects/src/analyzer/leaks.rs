@@ -4,7 +4,7 @@ use shell::{Variables, value};
 
 use super::disk::{Change, Source};
 use super::{Analyzer, Origin};
-use crate::effect::{Effect, Secret, Sink};
+use crate::effect::{Act, Effect, Secret, Sink};
 use crate::options::listed;
 use crate::secrets;
 
@@ -118,7 +118,7 @@ impl Analyzer<'_> {
     pub fn fetch(&mut self, address: &str) -> String {
         self.send(address, "");
         // A variable in a URL is how many services authenticate. A file's text there is an upload.
-        if self.secrets_in(address).any(|secret| !matches!(secret, Secret::Variable(_) | Secret::Output(_))) {
+        if self.secrets_in(address).any(|secret| !secret.is_single()) {
             self.send(address, address);
         }
         self.tag(Origin::Unseen("downloaded code"))
@@ -131,6 +131,11 @@ impl Analyzer<'_> {
             self.emit(Effect::Connect { host: host.into() });
             self.leak(data, &Sink::Host(host.into()));
         }
+    }
+
+    /// Reports a copy of files to `host` as a way to ship them.
+    pub fn ship_to(&mut self, host: &str) {
+        self.act(Act::Ship, format!("copy files to {host}"));
     }
 
     /// An HTTP request, which returns what [`Self::fetch`] does. `body` leaves out headers that authenticate.
@@ -146,10 +151,9 @@ impl Analyzer<'_> {
     /// `body` without the single secrets that stand in a field for logging in, as in `client_secret=$X`.
     fn without_logins(&self, body: &str) -> String {
         let logs_in = |at: usize, c: char| {
-            let single = |secret| matches!(secret, Secret::Variable(_) | Secret::Output(_));
             let field = body[..at].trim_end_matches(['"', '\'', ' ', ':', '=']);
             let field = field.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("");
-            self.secrets_in(c.encode_utf8(&mut [0; 4])).any(single)
+            self.secrets_in(c.encode_utf8(&mut [0; 4])).any(|secret| secret.is_single())
                 && (secrets::is_secret_name(field) || field == "key")
         };
         body.char_indices().filter(|&(at, c)| value::is_hole(c) && !logs_in(at, c)).map(|(_, c)| c).collect()

@@ -183,6 +183,14 @@ impl<'w> Analyzer<'w> {
         if self.is_remote() { "~" } else { &self.world.places().home }
     }
 
+    /// `path` with a leading `~` spelled out.
+    pub fn expand_home(&self, path: &str) -> String {
+        match path.strip_prefix('~') {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => [self.home(), rest].concat(),
+            _ => path.into(),
+        }
+    }
+
     /// Runs `body` with `folder` as the working folder.
     pub fn in_folder<T>(&mut self, folder: Option<&str>, body: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.site.cwd.clone();

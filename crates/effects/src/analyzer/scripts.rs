@@ -11,6 +11,8 @@ use crate::programs::{self, Call};
 
 /// Wrappers and interpreters nest no deeper than this.
 const DEEPEST: usize = 200;
+/// A script may run itself with other arguments, as a task that calls another does.
+const MOST_RECURSIONS: usize = 4;
 
 /// Code from a file.
 pub struct Script {
@@ -176,15 +178,10 @@ impl Analyzer<'_> {
         result
     }
 
-    /// Whether `file` is being run already, further out.
-    pub fn is_running(&self, file: &str) -> bool {
-        self.outer_scripts
-            .iter()
-            .chain([&self.script])
-            .flatten()
-            .filter(|running| &***running == file)
-            .count()
-            > 4
+    /// Whether `script` has called itself so often that one more round would show nothing new.
+    pub fn is_recursing(&self, script: &Script) -> bool {
+        let running = self.outer_scripts.iter().chain([&self.script]);
+        script.file.is_some() && running.filter(|file| **file == script.file).count() > MOST_RECURSIONS
     }
 
     fn enter(&mut self, file: Option<Rc<str>>) {
@@ -206,9 +203,7 @@ impl Analyzer<'_> {
             self.emit(Effect::Read(Target::Path(file)));
             return None;
         }
-        let script = self
-            .script(word)
-            .filter(|script| !script.file.as_ref().is_some_and(|file| self.is_running(file)))?;
+        let script = self.script(word).filter(|script| !self.is_recursing(script))?;
         self.enter(script.file);
         Some(script.text)
     }

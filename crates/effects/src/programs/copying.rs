@@ -5,7 +5,6 @@ use world::{Kind, path};
 
 use super::Call;
 use crate::analyzer::{Analyzer, Elsewhere, Follow, host_of};
-use crate::effect::Act;
 use crate::options::Options;
 
 /// The sources, and the place that they go to.
@@ -108,7 +107,7 @@ pub fn sync(analyzer: &mut Analyzer, call: &Call) -> String {
         let whole = call.name == "rclone" || from.ends_with('/') || from.ends_with("/.") || from == ".";
         if let Some((host, folder)) = remote_end(&to) {
             analyzer.send(host, &data);
-            analyzer.act(Act::Ship, format!("copy files to {host}"));
+            analyzer.ship_to(host);
             let file = if whole { folder.into() } else { path::join(folder, path::name(from)) };
             analyzer.on_host(
                 Elsewhere { name: host.into(), throwaway: false, mounts: Vec::new() },

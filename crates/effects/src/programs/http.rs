@@ -72,8 +72,7 @@ fn header_payload<'h>(analyzer: &Analyzer, header: &'h str) -> &'h str {
     let name = header.split(':').next().unwrap_or(header);
     let logs_in =
         secrets::hints_at_secret(name) || words(name).iter().any(|word| listed("authorization cookie", word));
-    let single =
-        analyzer.secrets_in(header).all(|secret| matches!(secret, Secret::Variable(_) | Secret::Output(_)));
+    let single = analyzer.secrets_in(header).all(|secret| secret.is_single());
     if single || (logs_in && !analyzer.secrets_in(header).any(|secret| secret == Secret::Environment)) {
         ""
     } else {

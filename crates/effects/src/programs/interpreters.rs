@@ -48,7 +48,7 @@ fn shell_file(analyzer: &mut Analyzer, words: &[String], strict: bool, call: &Ca
     let mut output = String::new();
     for file in analyzer.spread(&words[0]) {
         let Some(script) = analyzer.script(&file) else { continue };
-        if !script.file.as_ref().is_some_and(|file| analyzer.is_running(file)) {
+        if !analyzer.is_recursing(&script) {
             let words = [&[file], &words[1..]].concat();
             output += &analyzer
                 .within(script.file, |analyzer| analyzer.shell_with(&script.text, &words, strict, call));

@@ -28,7 +28,7 @@ pub fn ssh(analyzer: &mut Analyzer, call: &Call) -> String {
         {
             let data = analyzer.contents(file);
             analyzer.send(host, &data);
-            analyzer.act(Act::Ship, format!("copy files to {host}"));
+            analyzer.ship_to(host);
         }
         return value::unknown();
     }
@@ -41,7 +41,7 @@ pub fn ssh(analyzer: &mut Analyzer, call: &Call) -> String {
         if !call.stdin.is_empty()
             && (line.contains('>') || line.split(' ').any(|word| listed("tar tee", word)))
         {
-            analyzer.act(Act::Ship, format!("copy files to {host}"));
+            analyzer.ship_to(host);
         }
         analyzer.request("GET", host, call.stdin)
     };

@@ -51,8 +51,8 @@ impl Evaluator<'_, '_> {
             Path::Join => combine(&arguments.0, join),
             Path::Concatenate => combine(&arguments.0, concatenate),
             Path::Absolute => first.map(|path| self.analyzer.absolute(path)),
-            Path::Expand => first.map(|path| self.analyzer.absolute(&self.expand_home(path))),
-            Path::ExpandHome => first.map(|path| self.expand_home(path)),
+            Path::Expand => first.map(|path| self.analyzer.absolute(&self.analyzer.expand_home(path))),
+            Path::ExpandHome => first.map(|path| self.analyzer.expand_home(path)),
             Path::ExpandVariables => {
                 Value::any_of(first.texts().iter().map(|path| self.expand_variables(path)))
             }
@@ -69,7 +69,8 @@ impl Evaluator<'_, '_> {
             }
             Path::Glob => {
                 let expands_home = self.language == Language::Perl;
-                let glob = first.map(|glob| if expands_home { self.expand_home(glob) } else { glob.into() });
+                let glob = first
+                    .map(|glob| if expands_home { self.analyzer.expand_home(glob) } else { glob.into() });
                 let folder = arguments.option("root_dir").or(arguments.option("cwd"));
                 listing(folder.unwrap_or(&Value::Text(String::new())), &glob)
             }
@@ -85,13 +86,6 @@ impl Evaluator<'_, '_> {
     fn temporary(&mut self) -> Value {
         let name = self.analyzer.fresh_name();
         Value::File { path: world::path::join(&self.analyzer.temp_folder(), &name), contents: None }
-    }
-
-    fn expand_home(&self, path: &str) -> String {
-        match path.strip_prefix('~') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => [self.analyzer.home(), rest].concat(),
-            _ => path.into(),
-        }
     }
 
     fn expand_variables(&mut self, path: &str) -> String {

@@ -10,7 +10,8 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use super::{MAX_DEPTH, Node};
+use super::Node;
+use super::lowering::{Descent, Lower};
 
 /// More stack than oxc and this lowering use for a byte of source, however it nests.
 const STACK_PER_BYTE: usize = if cfg!(debug_assertions) { 8192 } else { 2048 };
@@ -36,25 +37,29 @@ fn lower_as(source: &str, kind: SourceType) -> Option<Node> {
 
 #[derive(Default)]
 struct Lowering {
-    depth: usize,
-    /// The lowered children of a node that has no form of its own.
-    children: Vec<Node>,
+    descent: Descent,
+}
+
+impl Lower for Lowering {
+    fn descent(&mut self) -> &mut Descent {
+        &mut self.descent
+    }
 }
 
 impl<'a> Visit<'a> for Lowering {
     fn visit_statement(&mut self, it: &Statement<'a>) {
         let node = self.nested(|this| this.statement(it)).maybe();
-        self.children.push(node);
+        self.descent.children.push(node);
     }
 
     fn visit_expression(&mut self, it: &Expression<'a>) {
         let node = self.node(it);
-        self.children.push(node);
+        self.descent.children.push(node);
     }
 
     fn visit_variable_declarator(&mut self, it: &ast::VariableDeclarator<'a>) {
         let node = self.pattern(&it.id).assign(self.optional(it.init.as_ref()), true);
-        self.children.push(node);
+        self.descent.children.push(node);
     }
 
     fn visit_declaration(&mut self, it: &ast::Declaration<'a>) {
@@ -62,7 +67,7 @@ impl<'a> Visit<'a> for Lowering {
             ast::Declaration::FunctionDeclaration(function) => {
                 let name = function.id.as_ref().map_or("", |id| id.name.as_str());
                 let node = Node::name(name).assign(self.function(function, false), true);
-                self.children.push(node);
+                self.descent.children.push(node);
             }
             _ => walk::walk_declaration(self, it),
         }
@@ -71,27 +76,11 @@ impl<'a> Visit<'a> for Lowering {
     fn visit_method_definition(&mut self, it: &ast::MethodDefinition<'a>) {
         let node = Node::field(&it.key.static_name().unwrap_or_default())
             .assign(self.function(&it.value, true), false);
-        self.children.push(node);
+        self.descent.children.push(node);
     }
 }
 
 impl Lowering {
-    fn nested(&mut self, lower: impl FnOnce(&mut Self) -> Node) -> Node {
-        if self.depth == MAX_DEPTH {
-            return Node::too_deep();
-        }
-        self.depth += 1;
-        let node = lower(self);
-        self.depth -= 1;
-        node
-    }
-
-    fn children(&mut self, walk: impl FnOnce(&mut Self)) -> Vec<Node> {
-        let first = self.children.len();
-        walk(self);
-        self.children.split_off(first)
-    }
-
     /// Imports and function declarations are hoisted.
     fn block(&mut self, body: &[Statement]) -> Node {
         let mut body: Vec<_> = body.iter().collect();

@@ -5,6 +5,7 @@ mod applescript;
 mod holes;
 mod javascript;
 mod loose;
+mod lowering;
 mod powershell;
 mod python;
 mod tokens;

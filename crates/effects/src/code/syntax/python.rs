@@ -3,14 +3,15 @@
 use ruff_python_ast::visitor::{Visitor, walk_expr, walk_stmt};
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, Operator, PySourceType, Stmt, UnaryOp};
 
-use super::{MAX_DEPTH, Node};
+use super::Node;
+use super::lowering::{Descent, Lower};
 
 /// The parser recovers from errors, so a hole in the text or a newer syntax hides nothing.
 pub fn lower(source: &str) -> Node {
     let parsed = ruff_python_parser::parse_unchecked_source(source, PySourceType::Python);
     let mut lowering = Lowering::default();
     let tree = lowering.block(parsed.suite());
-    if lowering.too_deep {
+    if lowering.descent.too_deep {
         // Dropping it would recurse as deeply as it nests.
         std::mem::forget(parsed);
     }
@@ -19,49 +20,35 @@ pub fn lower(source: &str) -> Node {
 
 #[derive(Default)]
 struct Lowering {
-    depth: usize,
-    too_deep: bool,
+    descent: Descent,
     /// Names that some function has declared `global`.
     globals: std::collections::BTreeSet<String>,
-    /// The lowered children of a node that has no form of its own.
-    children: Vec<Node>,
+}
+
+impl Lower for Lowering {
+    fn descent(&mut self) -> &mut Descent {
+        &mut self.descent
+    }
 }
 
 impl<'a> Visitor<'a> for Lowering {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         let node = self.nested(|this| this.statement(statement));
-        self.children.push(node);
+        self.descent.children.push(node);
     }
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         let node = self.node(expression);
-        self.children.push(node);
+        self.descent.children.push(node);
     }
 
     fn visit_body(&mut self, body: &'a [Stmt]) {
         let node = self.block(body).maybe();
-        self.children.push(node);
+        self.descent.children.push(node);
     }
 }
 
 impl Lowering {
-    fn nested(&mut self, lower: impl FnOnce(&mut Self) -> Node) -> Node {
-        if self.depth == MAX_DEPTH {
-            self.too_deep = true;
-            return Node::too_deep();
-        }
-        self.depth += 1;
-        let node = lower(self);
-        self.depth -= 1;
-        node
-    }
-
-    fn children(&mut self, walk: impl FnOnce(&mut Self)) -> Vec<Node> {
-        let first = self.children.len();
-        walk(self);
-        self.children.split_off(first)
-    }
-
     fn block(&mut self, body: &[Stmt]) -> Node {
         Node::Block(body.iter().map(|statement| self.nested(|this| this.statement(statement))).collect())
     }

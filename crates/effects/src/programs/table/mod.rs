@@ -135,7 +135,7 @@ fn upload(analyzer: &mut Analyzer, call: &Call, options: &Options) {
     if store.is_none_or(|at| at + 1 == options.operands.len() || options.after_option[at + 1])
         && !files.is_empty()
     {
-        analyzer.act(Act::Ship, format!("copy files to {host}"));
+        analyzer.ship_to(host);
     }
 }
 

@@ -20,7 +20,7 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
         options.operand(0).into_iter().for_each(|goal| by_name(analyzer, "just", goal));
         return value::unknown();
     };
-    if file.file.as_ref().is_some_and(|file| analyzer.is_running(file)) {
+    if analyzer.is_recursing(&file) {
         return value::unknown();
     }
     let (recipes, mut variables) = read(&file.text, &options.operands);

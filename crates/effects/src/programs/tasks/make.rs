@@ -55,7 +55,7 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
             goals.iter().for_each(|goal| by_name(analyzer, "make", goal));
             return value::unknown();
         };
-        if file.file.as_ref().is_some_and(|file| analyzer.is_running(file)) {
+        if analyzer.is_recursing(&file) {
             return value::unknown();
         }
         let mut variables = Variables::from([

@@ -128,7 +128,7 @@ fn script(analyzer: &mut Analyzer, name: &str, arguments: &[String], call: &Call
         .map(|word| format!(" {}", value::quote(word)))
         .collect();
     let main = format!("{}{arguments}", line(name)?);
-    if file.file.as_ref().is_some_and(|file| analyzer.is_running(file)) {
+    if analyzer.is_recursing(&file) {
         return Some(value::unknown());
     }
     let lines = [line(&format!("pre{name}")), Some(&main), line(&format!("post{name}"))];
