@@ -112,19 +112,21 @@ fn other(analyzer: &mut Analyzer, server: &str, name: &str, input: &Value) {
                     };
                     fields.iter().filter(new).for_each(|(_, text)| analyzer.fills(path, &from_text(text)));
                 }
-                match () {
-                    () if is(DELETING) => analyzer.delete(&[path], true),
-                    () if says("directory folder dir") => analyzer.name(path),
-                    () if is(WRITING) && input["mode"] != "append" => analyzer.write(path, &value::unknown()),
-                    () if is(WRITING) || is(EDITING) => analyzer.put(path, Writing::Edit, ""),
-                    () if is(READING) && !says("info") => {
-                        perform(analyzer, &Action::Read { path: path.clone() })
-                    }
-                    () if says("upload attach") || says(SENDING) => {
-                        let data = analyzer.contents(path);
-                        analyzer.send(if server.is_empty() { name } else { server }, &data);
-                    }
-                    () => analyzer.name(path),
+                if is(DELETING) {
+                    analyzer.delete(&[path], true);
+                } else if says("directory folder dir") {
+                    analyzer.name(path);
+                } else if is(WRITING) && input["mode"] != "append" {
+                    analyzer.write(path, &value::unknown());
+                } else if is(WRITING) || is(EDITING) {
+                    analyzer.put(path, Writing::Edit, "");
+                } else if is(READING) && !says("info") {
+                    perform(analyzer, &Action::Read { path: path.clone() });
+                } else if says("upload attach") || says(SENDING) {
+                    let data = analyzer.contents(path);
+                    analyzer.send(if server.is_empty() { name } else { server }, &data);
+                } else {
+                    analyzer.name(path);
                 }
             }
         }

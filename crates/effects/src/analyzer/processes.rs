@@ -26,10 +26,10 @@ impl Analyzer<'_> {
         }
     }
 
-    /// Signals by name. `pattern` is a regular expression, over the whole command line with `full`.
-    pub fn signal_named(&mut self, pattern: &str, full: bool) {
+    /// Signals by name. `pattern` is a regular expression.
+    pub fn signal_named(&mut self, pattern: &str) {
         self.emit(Effect::Signal(if value::is_known(pattern) {
-            Signal::Processes(ProcessQuery::Named { pattern: pattern.into(), full })
+            Signal::Processes(ProcessQuery::Named { pattern: pattern.into(), full: false })
         } else {
             Signal::Unbounded(pattern.into())
         }));

@@ -41,17 +41,27 @@ pub fn judge_request(analyzer: &mut Analyzer, method: &str, url: &str, body: &st
         analyzer.emit(Effect::Push { repo: None, branch: Some(branch.into()), overwrites, source });
     } else if route.ends_with("/merge") && (route.contains("/pulls/") || route.contains("/merge_requests/")) {
         analyzer.act(Act::Ship, "merge a pull request");
-    } else if route.contains("repos/") && route.split('/').any(|part| listed(TRIVIA, part)) {
-    } else if method == "DELETE" || is_destructive(path::name(route)) || mutates_destructively(&body) {
+    } else if !is_trivia(route) {
+        judge_service(analyzer, &method, host, route, &body);
+    }
+}
+
+fn is_trivia(route: &str) -> bool {
+    route.contains("repos/") && route.split('/').any(|part| listed(TRIVIA, part))
+}
+
+/// A request that has no meaning of its own to a forge.
+fn judge_service(analyzer: &mut Analyzer, method: &str, host: &str, route: &str, body: &str) {
+    if method == "DELETE" || is_destructive(path::name(route)) || mutates_destructively(body) {
         analyzer.act(Act::DestroyResource, format!("delete through {route}"));
     } else if route.contains("/build_hooks/") || route.contains("/integrations/deploy/") {
         analyzer.act(Act::Deploy, "set off a deploy hook");
     } else if ["hooks.slack.com", "slack.com", "api.telegram.org", "discord.com", "ntfy.sh"].contains(&host) {
-        analyzer.message(&body);
+        analyzer.message(body);
     } else if body.get(..6).is_some_and(|start| {
         listed("DROP TRUNCA DELETE ALTER", start.to_uppercase().split(' ').next().unwrap_or(""))
     }) {
-        super::run_sql(analyzer, &body, Some(host));
+        super::run_sql(analyzer, body, Some(host));
     }
 }
 
@@ -98,7 +108,7 @@ pub fn curl(analyzer: &mut Analyzer, call: &Call) -> String {
         options
             .values("-H --header")
             .map(|header| value::blur(header_payload(analyzer, header)))
-            .filter(|text| text.len() > 4),
+            .filter(|text| value::tags(text).next().is_some()),
     );
     let (method, mut output) = (options.value("-X --request").unwrap_or(implied), String::new());
     for url in options.operands.iter().copied().chain(options.values("--url")) {

@@ -59,7 +59,10 @@ fn shell_file(analyzer: &mut Analyzer, words: &[String], strict: bool, call: &Ca
 
 /// Runs the file `program` by its `#!` line. `None` where it is no script that can be followed.
 pub fn executable(analyzer: &mut Analyzer, program: &str, call: &Call) -> Option<String> {
-    analyzer.name(program.strip_suffix("/bin/shutgate").map_or(program, |_| ""));
+    // Running the gate's own command by its path is not naming the control plane.
+    if !program.ends_with("/bin/shutgate") {
+        analyzer.name(program);
+    }
     let file = analyzer.local(program, Follow::Link)?;
     if analyzer.is_installed(&file) {
         return None;

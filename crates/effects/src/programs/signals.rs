@@ -114,7 +114,7 @@ pub fn taskkill(analyzer: &mut Analyzer, call: &Call) -> String {
     for pair in call.arguments.windows(2) {
         match pair[0].trim_start_matches(['/', '-']).to_ascii_lowercase().as_str() {
             "pid" => analyzer.signal(&pair[1]),
-            "im" | "fi" => analyzer.signal_named(&regex_lite::escape(&pair[1]), false),
+            "im" | "fi" => analyzer.signal_named(&regex_lite::escape(&pair[1])),
             _ => {}
         }
     }

@@ -1,6 +1,6 @@
 //! The builtins that change the shell's own state. Every other one is a program like any other.
 
-use super::state::{ARGUMENTS, CWD, FOLDER_STACK, Flow, State, Value};
+use super::state::{ARGUMENTS, CWD, DOTGLOB, FOLDER_STACK, Flow, State, Value};
 use super::{Status, Walker};
 use crate::syntax::{Part, Redirect, Word};
 use crate::value;
@@ -68,7 +68,7 @@ impl Walker<'_> {
                 Flow::ok(state)
             }
             "shopt" | "setopt" if arguments.iter().any(|word| word == "dotglob" || word == "globdots") => {
-                state.set("(dotglob)", "");
+                state.set(DOTGLOB, "");
                 Flow::ok(state)
             }
             _ => self.program(words, state),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::state::{ARGUMENTS, State};
+use super::state::{ARGUMENTS, DOTGLOB, State};
 use super::{Manner, Status, Walker, braces};
 use crate::syntax::{Command, Form, List, Operation, Operator, Part, Word};
 use crate::{pattern, value};
@@ -105,7 +105,7 @@ impl Walker<'_> {
         }
         self.arrive(state);
         words.extend(self.runner.glob(&pattern));
-        if state.variables.text("(dotglob)").is_some() {
+        if state.variables.text(DOTGLOB).is_some() {
             let (folder, name) = pattern.split_at(pattern.rfind('/').map_or(0, |slash| slash + 1));
             if name.starts_with('*') {
                 words.extend(self.runner.glob(&format!("{folder}.{name}")));

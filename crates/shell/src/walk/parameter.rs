@@ -224,17 +224,8 @@ fn trim<'t>(text: &'t str, pattern: &str, suffix: bool, longest: bool) -> &'t st
 fn replace(text: &str, pattern: &str, with: &str, all: bool) -> String {
     if !pattern::is_pattern(pattern) {
         let literal = pattern::unescape(pattern);
-        return text.replacen(
-            &literal,
-            with,
-            if literal.is_empty() {
-                0
-            } else if all {
-                usize::MAX
-            } else {
-                1
-            },
-        );
+        let most = if all { usize::MAX } else { 1 };
+        return if literal.is_empty() { text.into() } else { text.replacen(&literal, with, most) };
     }
     let (mut replaced, mut rest) = (String::new(), text);
     while let Some(first) = rest.chars().next() {

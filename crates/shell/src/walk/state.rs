@@ -16,6 +16,7 @@ const MOST_VARIANTS: usize = 32;
 /// The shell's other state is kept under names that no variable can have.
 pub const ARGUMENTS: &str = "@";
 pub const FOLDER_STACK: &str = "(pushd)";
+pub const DOTGLOB: &str = "(dotglob)";
 pub const CWD: &str = "(cwd)";
 
 #[derive(Clone, Debug)]

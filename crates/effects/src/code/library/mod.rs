@@ -103,7 +103,6 @@ impl Evaluator<'_, '_> {
             Does::Same if arguments.0.get(1).is_some_and(|it| matches!(&*it.text(), "base64" | "hex")) => {
                 self.decoded(&first)
             }
-            Does::Same if callee.name == "Bun.file" => self.file(table::File::Open, arguments),
             Does::Same => return first,
             Does::Getenv => self.getenv(arguments),
             Does::LoadSecrets => self.load_secrets(arguments),

@@ -130,6 +130,7 @@ fn file(module: &str, function: &str) -> Option<File> {
     Some(match (module, function) {
         ("" | "io" | "codecs" | "gzip" | "aiofiles" | "fs" | "File" | "builtin", "open")
         | ("builtin", "fopen")
+        | ("Bun", "file")
         | ("File", "new") => File::Open,
         ("builtin", "perl_open") => File::OpenWithSigns,
         ("fs", "readFile" | "createReadStream" | "readJson")
@@ -294,7 +295,6 @@ fn other(module: &str, function: &str) -> Option<Does> {
         | ("sqlalchemy" | "sqlalchemy.sql", "text")
         | ("util", "promisify")
         | ("Buffer", "from")
-        | ("Bun", "file")
         | ("Promise", "all" | "resolve")
         | ("contextlib", "closing")
         | ("copy", "copy" | "deepcopy")

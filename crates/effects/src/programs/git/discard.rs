@@ -192,8 +192,12 @@ impl Git<'_, '_> {
         let forced = options.has("-f --force");
         if options.has("--show-current") {
             return self.current_branch() + "\n";
-        } else if options.has("-r --remotes") {
-        } else if options.has("-D") || (forced && options.has("-d --delete")) {
+        }
+        // A remote-tracking branch can be fetched again.
+        if options.has("-r --remotes") {
+            return value::unknown();
+        }
+        if options.has("-D") || (forced && options.has("-d --delete")) {
             options.operands.iter().for_each(|branch| self.strand(Some(branch), None));
         } else if options.has("-M -C") {
             self.strand(
@@ -210,7 +214,9 @@ impl Git<'_, '_> {
         let options = self.call.options("");
         let forced = options.has("-f --force");
         if options.has("-n --dry-run --cached") {
-        } else if verb == "mv" {
+            return;
+        }
+        if verb == "mv" {
             // Without `-f` it replaces nothing.
             let start = ["mv", if forced { "-f" } else { "-n" }];
             let words = start.iter().chain(&options.operands).map(|word| word.to_string());
@@ -242,13 +248,18 @@ impl Git<'_, '_> {
 
     pub(super) fn maintenance(&mut self, verb: &str, options: &Options) {
         let at_once = |flags| options.attached(flags).is_some_and(|age| listed("now all 0", age));
+        let harmless = match (verb, options.operand(0)) {
+            ("read-tree", _) => false,
+            _ if options.has("-n") => true,
+            ("reflog", Some("expire")) => !at_once("--expire --expire-unreachable"),
+            ("reflog", action) => !matches!(action, Some("delete" | "drop")),
+            ("gc", _) => !at_once("--prune"),
+            _ => false,
+        };
+        if harmless || options.has("--dry-run --analyze --version") {
+            return;
+        }
         match verb {
-            _ if options.has("--dry-run --analyze --version")
-                || (options.has("-n") && verb != "read-tree") => {}
-            "reflog" if options.operand(0) == Some("expire") && !at_once("--expire --expire-unreachable") => {
-            }
-            "reflog" if !options.operand(0).is_some_and(|verb| listed("expire delete drop", verb)) => {}
-            "gc" if !at_once("--prune") => {}
             "update-ref" => match options.operand(0) {
                 Some("refs/stash") => self.discard(Discard::Stash(None)),
                 Some(name) if name.starts_with("refs/heads/") => {
