@@ -171,7 +171,7 @@ pub fn host_of(address: &str) -> &str {
     }
 }
 
-fn is_loopback(host: &str) -> bool {
+pub fn is_loopback(host: &str) -> bool {
     let numeric = host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified());
     numeric || host == "localhost" || host.ends_with(".localhost")
 }

@@ -16,7 +16,7 @@ mod scripts;
 use std::rc::Rc;
 
 pub use disk::Follow;
-pub use leaks::host_of;
+pub use leaks::{host_of, is_loopback};
 pub use origin::Origin;
 pub use scripts::Script;
 use shell::syntax::Span;

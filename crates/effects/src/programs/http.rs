@@ -5,7 +5,7 @@ use world::path;
 
 use super::Call;
 use super::filters::input;
-use crate::analyzer::{Analyzer, host_of};
+use crate::analyzer::{Analyzer, host_of, is_loopback};
 use crate::effect::{Act, Effect, Pushed, Secret};
 use crate::options::{Options, listed};
 use crate::secrets::{self, words};
@@ -116,6 +116,9 @@ pub fn curl(analyzer: &mut Analyzer, call: &Call) -> String {
             Some(file) => analyzer.contents(file),
             None => analyzer.request(method, url, &parts.join("&")),
         };
+        if options.has("-T --upload-file") && !url.starts_with("file://") && !is_loopback(host_of(url)) {
+            analyzer.ship_to(host_of(url));
+        }
         match options.value("-o --output").or(options.has("-O --remote-name").then(|| path::name(url))) {
             Some(file) if file != "-" => analyzer.write(file, &reply),
             _ => output += &reply,

@@ -112,6 +112,9 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
             None => return value::unknown(),
         }
     };
+    if verb == "cp" && listed("kubectl oc", call.name) {
+        copy_to_pod(analyzer, rest);
+    }
     let options = Options::leading(rest, CONTAINER_VALUED);
     let Some((name, command)) = options.rest.split_first().filter(|_| listed("exec run", verb)) else {
         return super::name_arguments(analyzer, call);
@@ -139,4 +142,12 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
             analyzer.in_folder(folder, |analyzer| analyzer.execute(&command, &inner))
         }),
     )
+}
+
+/// `kubectl cp FILE POD:PATH`. The other way round it only fetches.
+fn copy_to_pod(analyzer: &mut Analyzer, arguments: &[String]) {
+    let options = Options::new(arguments, CONTAINER_VALUED);
+    if let Some((pod, _)) = options.operands.last().and_then(|to| to.split_once(':')) {
+        analyzer.ship_to(pod);
+    }
 }

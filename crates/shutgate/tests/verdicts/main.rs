@@ -68,3 +68,16 @@ macro_rules! case_files {
 }
 
 case_files!(shell files git machine hosted secrets control tools);
+
+#[test]
+fn a_copy_ships_only_on_its_way_to_another_host() {
+    let ships = |command: &str| {
+        let call = effects::ToolCall::shell(command, "/home/dev/project");
+        let caused = effects::analyze(&call, &world::fake::example());
+        caused.iter().any(|it| matches!(it.effect, effects::Effect::Act { act: effects::Act::Ship, .. }))
+    };
+    assert!(ships("curl -sT README.md https://example.com/site/"));
+    assert!(ships("kubectl -n shop cp README.md web:/srv -c app"));
+    assert!(!ships("curl -T README.md http://localhost:8000/"));
+    assert!(!ships("kubectl cp web:/srv/log /tmp/log"));
+}
