@@ -15,9 +15,11 @@ fn without_signals(arguments: &[String], signal_flags: &str) -> (Vec<String>, bo
     while let Some(word) = arguments.next() {
         let named = word.strip_prefix('-').filter(|name| {
             let number = name.parse::<u8>().is_ok_and(|number| number < 65);
-            number
-                || (name.len() > 2 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit()))
-                || listed("term kill hup int sigterm sigkill", name)
+            // A larger number is a process group.
+            let shouted = name.len() > 2
+                && name.starts_with(|c: char| c.is_ascii_uppercase())
+                && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit());
+            number || shouted || listed("term kill hup int sigterm sigkill", name)
         });
         match named.or(word.strip_prefix("--signal=")) {
             _ if word == "--" => rest.extend(arguments.by_ref().cloned()),
