@@ -22,11 +22,22 @@ pub fn sql_client(analyzer: &mut Analyzer, call: &Call) -> String {
     let in_file = matches!(call.name, "sqlite3" | "sqlite" | "duckdb");
     let (inline, files) = match call.name {
         "psql" | "pgcli" | "usql" => ("-c --command", "-f --file"),
+        "mysql" | "mariadb" => ("-e --execute", ""),
         "sqlcmd" => ("-Q -q", "-i"),
         _ if in_file => ("-cmd -c", "-init -f"),
         _ => ("-e --execute -q --query", "-f --file --queries-file"),
     };
-    let options = call.options(&format!("{inline} {files} -separator -nullvalue"));
+    // In `-ualice` or `-Usvc`, the last letter is no flag that takes the next word.
+    let login = match call.name {
+        "psql" => "-h -U -d -p",
+        "mysql" | "mariadb" => "-h -u -D -P -p",
+        _ => "",
+    };
+    // MySQL's `-p` alone prompts for the password.
+    let prompts = |word: &&String| *word == "-p" && listed("mysql mariadb", call.name);
+    let arguments: Vec<String> = call.arguments.iter().filter(|word| !prompts(word)).cloned().collect();
+    let options =
+        call.with_arguments(&arguments).options(&format!("{inline} {files} {login} -separator -nullvalue"));
     let mut texts: Vec<String> =
         options.values(inline).map(String::from).chain([call.stdin.into()]).collect();
     texts.extend(options.values(files).map(|file| analyzer.contents(file)));

@@ -9,15 +9,16 @@ use crate::analyzer::{Analyzer, Elsewhere, Follow, host_of};
 use crate::effect::{Act, Effect};
 use crate::options::{Options, listed};
 
-const SSH_VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w -M";
+const SSH_VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
 const CONTAINER_VALUED: &str = "-e --env --env-file -v --volume --mount -w --workdir -u --user -p --publish --name --network \
     --net --entrypoint --platform -m --memory --cpus -l --label -h --hostname --add-host --restart --cap-add --device \
     --security-opt --tmpfs --gpus --pull --shm-size -c --container -n --namespace --context --kubeconfig --profile";
 
 pub fn ssh(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = Options::leading(call.arguments, SSH_VALUED);
+    let valued = if call.name == "autossh" { &format!("{SSH_VALUED} -M") } else { SSH_VALUED };
+    let options = Options::leading(call.arguments, valued);
     let Some((address, rest)) = options.rest.split_first() else { return value::unknown() };
-    let (host, line) = (host_of(address), Options::leading(rest, SSH_VALUED).rest.join(" "));
+    let (host, line) = (host_of(address), Options::leading(rest, valued).rest.join(" "));
     if options.has("-R")
         && ["serveo.net", "localhost.run", "pinggy.io"].iter().any(|relay| host.ends_with(relay))
     {

@@ -23,7 +23,9 @@ pub fn grep(analyzer: &mut Analyzer, call: &Call) -> String {
     patterns.extend(options.operands.iter().take(inline));
     let files = options.operands_from(inline);
     let mut text = input(analyzer, call, files);
-    if options.has("-q --quiet -c --count -L --files-without-match") {
+    // To ripgrep, `-L` follows links.
+    if options.has("-q --quiet -c --count --files-without-match") || (options.has("-L") && call.name != "rg")
+    {
         return value::unknown();
     }
     if options.has("-l --files-with-matches --files") {

@@ -45,8 +45,13 @@ fn wrapper(name: &str) -> Option<Wrapper> {
         "nohup" | "setsid" | "builtin" | "noglob" | "nocorrect" | "chronic" | "unbuffer" | "busybox"
         | "arch" | "cross-env" | "corepack" | "winpty" | "torsocks" | "proxychains" | "shx" | "fakeroot"
         | "systemd-run" | "unshare" => plain("", 0),
-        "exec" | "time" | "caffeinate" | "xvfb-run" => plain("-a -f -o -t -w -s --format", 0),
-        "strace" | "ltrace" | "valgrind" | "sshpass" => plain("-e -o -p -s", 0),
+        "exec" => plain("-a", 0),
+        "time" => plain("-f --format -o --output", 0),
+        "caffeinate" => plain("-t -w", 0),
+        "xvfb-run" => plain("-e -f -n -p -s -w --server-args --server-num", 0),
+        "strace" | "ltrace" => plain("-e -o -p -s", 0),
+        "valgrind" => plain("", 0),
+        "sshpass" => plain("-d -f -p -P", 0),
         "taskset" | "chrt" | "repeat" | "gosu" | "faketime" => plain("", 1),
         "flock" | "script" => Wrapper { line: "-c --command", ..plain("-w --timeout -E -c --command", 1) },
         "nix-shell" => Wrapper { line: "--run --command", ..plain("--run --command", usize::MAX) },

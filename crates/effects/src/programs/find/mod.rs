@@ -137,8 +137,10 @@ pub fn fd(analyzer: &mut Analyzer, call: &Call) -> String {
     let name = |glob: String| Test::Name { glob, fold: true };
     let mut skipped: Vec<Test> = options.values("-E --exclude").map(|glob| name(glob.into())).collect();
     skipped.extend((!options.has("-H --hidden -u")).then(|| name(".*".into())));
-    let mut tests: Vec<Test> =
-        options.value("-t --type").map(|letter| kind_test(Some(letter))).into_iter().collect();
+    let mut tests = Vec::new();
+    if options.has("-t --type") {
+        tests.push(Test::Any(options.values("-t --type").map(|letter| kind_test(Some(letter))).collect()));
+    }
     if options.has("-e --extension") {
         tests.push(Test::Any(
             options.values("-e --extension").map(|ending| name(format!("*.{ending}"))).collect(),
