@@ -110,7 +110,7 @@ impl Evaluator<'_, '_> {
             Does::Require => self.require(&first.text()),
             Does::Transform => arguments.all().blur(),
             Does::Serialise => self.serialise(arguments),
-            Does::Format => methods::format(&first, &arguments.all().flattened()[1.min(arguments.0.len())..]),
+            Does::Format => methods::format(&first, arguments.all().flattened().get(1..).unwrap_or_default()),
             Does::Quote => first.map(value::quote),
             Does::Words => Value::Record(vec![("args".into(), first)]),
             Does::Number => Value::Text(NAME.into()),
