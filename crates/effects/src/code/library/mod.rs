@@ -127,6 +127,7 @@ impl Evaluator<'_, '_> {
             Does::Call => {
                 return self.apply(&first, &Arguments(arguments.0.iter().skip(1).cloned().collect()));
             }
+            Does::Thread => return self.thread(callee, arguments),
             Does::FetchSecret => {
                 Value::Text(self.analyzer.tag(Origin::Secret(crate::Secret::Output(callee.name.clone()))))
             }
@@ -162,6 +163,14 @@ impl Evaluator<'_, '_> {
             }
             _ => Value::unknown(),
         }
+    }
+
+    fn thread(&mut self, class: &Object, arguments: &Arguments) -> Value {
+        let mut given = arguments.option("args").map(Value::elements).unwrap_or_default();
+        given.extend(arguments.option("kwargs").cloned());
+        let target = arguments.option("target").cloned().unwrap_or_else(|| arguments.at(1));
+        self.maybe(|this| this.apply(&target, &Arguments(given)));
+        Value::Object(class.clone())
     }
 
     fn shift(&mut self) -> Value {

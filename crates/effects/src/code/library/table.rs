@@ -33,6 +33,8 @@ pub enum Does {
     Member,
     /// Calls its first argument with the rest.
     Call,
+    /// Calls its option `target` with its options `args` and `kwargs`.
+    Thread,
     FetchSecret,
     Collect,
     Record,
@@ -322,6 +324,9 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("Object", "entries") => Does::Method("items"),
         ("", "getattr") => Does::Member,
         ("atexit", "register") | ("asyncio", "to_thread") => Does::Call,
+        ("threading" | "multiprocessing", "Thread" | "Process") => Does::Thread,
+        (pool, "submit") if is_pool(pool) => Does::Call,
+        (pool, "map" | "imap" | "imap_unordered") if is_pool(pool) => Does::MethodOfSecond("map"),
         ("keyring", "get_password") | (_, "get_secret_value" | "access_secret_version") => Does::FetchSecret,
         ("", "enumerate") => Does::Method("enumerate"),
         ("", "map") | ("builtin", "array_map") => Does::MethodOfSecond("map"),
@@ -335,4 +340,10 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("builtin", "shift") => Does::Shift,
         _ => return None,
     })
+}
+
+/// Whether `module` is one of Python's pools of workers.
+fn is_pool(module: &str) -> bool {
+    (module.starts_with("concurrent.") || module.starts_with("multiprocessing."))
+        && (module.ends_with("Executor") || module.ends_with("Pool"))
 }
