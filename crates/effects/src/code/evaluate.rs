@@ -35,6 +35,8 @@ pub struct Evaluator<'e, 'w> {
     pub printed: String,
     /// The paths that the snippet has read. Writing one of them back is an edit.
     pub read: BTreeSet<String>,
+    /// Files open for update that have been cut to nothing, and not written since. Their paths are absolute.
+    pub emptied: BTreeSet<String>,
     /// Modules of which every name has been imported.
     pub opened_modules: Vec<String>,
     /// The snippet sets up a database in memory, which its models are taken to use.
@@ -68,6 +70,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             variables: Variables::default(),
             printed: String::new(),
             read: BTreeSet::new(),
+            emptied: BTreeSet::new(),
             opened_modules: Vec::new(),
             in_memory: source.contains(":memory:"),
             makes_tables: ["CREATE TABLE", "create table", "create_all"]
@@ -94,6 +97,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
         for function in std::mem::take(&mut self.uncalled) {
             self.maybe(|this| this.invoke(&function, &Arguments(Vec::new())));
         }
+        self.emptied.iter().for_each(|path| self.analyzer.write(path, ""));
         if self.printed.is_empty() { UNKNOWN.into() } else { self.printed }
     }
 

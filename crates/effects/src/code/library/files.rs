@@ -142,7 +142,19 @@ impl Evaluator<'_, '_> {
 
     pub fn append(&mut self, path: &str, data: &str) {
         if !path.is_empty() {
+            self.emptied.remove(&self.analyzer.absolute(path));
             self.analyzer.append(&path.replace(ANY_FOLDERS, &NAME.to_string()), data);
+        }
+    }
+
+    /// `truncate(0)` on an open file. Where it is open for reading too, writing it afterwards is an edit.
+    pub fn empty(&mut self, path: &str, readable: bool) {
+        for path in self.paths(&Value::Text(path.into())) {
+            if readable {
+                self.emptied.insert(self.analyzer.absolute(&path));
+            } else {
+                self.replace(&path, "");
+            }
         }
     }
 

@@ -121,6 +121,10 @@ impl Evaluator<'_, '_> {
                 self.append(path, &arguments.at(0).text());
                 return Value::unknown();
             }
+            (Value::File { path, contents }, "truncate") if arguments.at(0).text() == "0" => {
+                self.empty(path, contents.is_some());
+                return Value::unknown();
+            }
             (Value::Child(output), "communicate") => {
                 return Value::List(vec![Value::Text(output.clone()), Value::unknown()]);
             }
