@@ -308,6 +308,12 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             self.variables.set(name, Value::List([elements.clone(), added].concat()), false);
             return Value::unknown();
         }
+        if let (Node::Name(name), Some(settings)) =
+            (&**object, self.secret_settings(&receiver, &method, &arguments))
+        {
+            self.variables.set(name, settings, false);
+            return Value::unknown();
+        }
         let mut receivers = receiver.alternatives();
         receivers.extend(receivers.is_empty().then(Value::unknown));
         Value::either(receivers.iter().map(|receiver| self.method(receiver, &method, &arguments)))

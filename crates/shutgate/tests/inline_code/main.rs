@@ -17,6 +17,8 @@ fn check(command: &str, cases: &str) {
     for file in ["src/main.rs", "src/main.pyc", "notes/ideas.md", "dist/app.js", ".env", "app.db"] {
         sandbox.put(&format!("project/{file}"), "API_TOKEN=not-a-real-token\n");
     }
+    sandbox.put("project/credentials.json", r#"{"token": "not-a-real-token"}"#);
+    sandbox.put("project/client_secrets.json", r#"["not-a-real-token"]"#);
     let lines = cases.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     let cases: Vec<(&str, &str)> = lines.map(|line| line.split_once(' ').unwrap()).collect();
     let row = |(_, code): &(&str, &str)| {

@@ -2,6 +2,7 @@
 
 use shell::value::{self, NAME, UNKNOWN};
 
+use super::settings;
 use super::table::File;
 use crate::code::Language;
 use crate::code::evaluate::Evaluator;
@@ -27,8 +28,7 @@ impl Evaluator<'_, '_> {
             File::OpenWithSigns => return self.open_with_signs(arguments),
             File::Read => return self.contents(&path),
             File::ReadSettings => {
-                let settings = self.contents(&given.unwrap_or(Value::Text(".env".into())));
-                return Value::Record(vec![(String::new(), settings)]);
+                return settings::of(self.contents(&given.unwrap_or(Value::Text(".env".into()))));
             }
             File::Write if !appends => {
                 let data = arguments.0.get(1).map_or(String::new(), Value::text);

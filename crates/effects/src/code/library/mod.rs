@@ -7,6 +7,7 @@ mod methods;
 mod network;
 mod paths;
 mod processes;
+mod settings;
 mod table;
 
 use shell::value::{self, JOB, NAME, UNKNOWN};
@@ -109,6 +110,7 @@ impl Evaluator<'_, '_> {
             Does::Require if callee.name.ends_with("createRequire") => self.library("require", None),
             Does::Require => self.require(&first.text()),
             Does::Transform => arguments.all().blur(),
+            Does::LoadJson => self.load_json(arguments),
             Does::Serialise => self.serialise(arguments),
             Does::Format => methods::format(&first, arguments.all().flattened().get(1..).unwrap_or_default()),
             Does::Quote => first.map(value::quote),

@@ -18,6 +18,7 @@ pub enum Does {
     Same,
     /// Returns text made from its arguments.
     Transform,
+    LoadJson,
     Serialise,
     Format,
     Quote,
@@ -301,7 +302,8 @@ fn other(module: &str, function: &str) -> Option<Does> {
         | ("contextlib", "closing")
         | ("copy", "copy" | "deepcopy")
         | ("builtin", "URI" | "trim" | "intval") => Does::Same,
-        ("json" | "yaml" | "tomllib" | "toml", "load" | "loads" | "safe_load")
+        ("json", "load" | "loads") => Does::LoadJson,
+        ("yaml" | "tomllib" | "toml", "load" | "loads" | "safe_load")
         | ("JSON" | "dotenv", "parse")
         | ("re", "sub" | "subn" | "findall" | "finditer" | "search" | "match" | "split")
         | ("base64" | "Base64", _)
