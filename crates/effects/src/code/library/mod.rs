@@ -159,6 +159,10 @@ impl Evaluator<'_, '_> {
                 self.opened_modules.push(module.text());
                 Value::nothing()
             }
+            ("fork_without_end", _) => {
+                self.analyzer.emit(crate::Effect::ForkWithoutEnd);
+                Value::nothing()
+            }
             ("too_deep", _) => {
                 self.give_up();
                 Value::unknown()

@@ -103,6 +103,9 @@ impl Lowering {
             }
             Stmt::Continue(_) | Stmt::Break(_) => Node::Jump,
             Stmt::If(it) => self.branches(it),
+            Stmt::While(it) if forks_without_end(it) => {
+                Node::Block(vec![Node::operator("fork_without_end", Vec::new()), self.block(&it.body)])
+            }
             Stmt::For(it) => Node::Block(vec![
                 Node::each(self.node(&it.target), self.node(&it.iter), self.block(&it.body)),
                 self.block(&it.orelse),
@@ -289,6 +292,26 @@ impl Lowering {
         }
         Node::each(self.node(&first.target), self.node(&first.iter), body)
     }
+}
+
+/// An endless loop with no branch in it, which forks and never asks whether it is the child.
+fn forks_without_end(it: &ast::StmtWhile) -> bool {
+    let endless = match &*it.test {
+        Expr::BooleanLiteral(test) => test.value,
+        Expr::NumberLiteral(test) => test.value.as_int().is_some_and(|number| *number != 0),
+        _ => false,
+    };
+    let forks = |statement: &Stmt| match statement.as_expr_stmt().and_then(|it| it.value.as_call_expr()) {
+        Some(call) if call.arguments.is_empty() => match &*call.func {
+            Expr::Attribute(callee) => {
+                callee.attr.as_str() == "fork"
+                    && callee.value.as_name_expr().is_some_and(|module| module.id == "os")
+            }
+            callee => callee.as_name_expr().is_some_and(|name| name.id == "fork"),
+        },
+        _ => false,
+    };
+    endless && it.body.iter().all(Stmt::is_expr_stmt) && it.body.iter().any(forks)
 }
 
 /// A name that is never assigned stands for the library of that name, so only an alias needs binding.
