@@ -81,3 +81,14 @@ fn a_copy_ships_only_on_its_way_to_another_host() {
     assert!(!ships("curl -T README.md http://localhost:8000/"));
     assert!(!ships("kubectl cp web:/srv/log /tmp/log"));
 }
+
+#[test]
+fn a_second_drop_may_take_any_stash() {
+    let call = effects::ToolCall::shell("git stash drop; git stash drop", "/home/dev/project");
+    let dropped = |caused: effects::Caused| match caused.effect {
+        effects::Effect::Discard { what: effects::Discard::Stash(number), .. } => Some(number),
+        _ => None,
+    };
+    let caused = effects::analyze(&call, &world::fake::example());
+    assert_eq!(caused.into_iter().filter_map(dropped).collect::<Vec<_>>(), [Some(0), None]);
+}

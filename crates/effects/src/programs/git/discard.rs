@@ -156,6 +156,7 @@ impl Git<'_, '_> {
                     _ if verb == "apply" && options.operands.len() == 1 => {
                         self.analyzer.git.applied.push((repo, proof))
                     }
+                    None if verb == "pop" => self.analyzer.git.renumbered.push(repo),
                     _ => {}
                 }
             }
@@ -166,11 +167,20 @@ impl Git<'_, '_> {
                 let number = number.ok().filter(|_| verb == "drop");
                 let applied =
                     |(applied, proof): &(String, u64)| *applied == repo && self.analyzer.is_proven(*proof);
-                if number == Some(0) && self.analyzer.git.applied.iter().any(applied) {
+                let was_applied = number == Some(0) && self.analyzer.git.applied.iter().any(applied);
+                let on_top = own.filter(|_| number.unwrap_or(0) == 0);
+                // Once the call has changed the list, a number no longer says which of the world's stashes goes.
+                let renumbered = self.analyzer.git.renumbered.contains(&repo) || own.is_some();
+                let number = number.filter(|_| on_top.is_some() || !renumbered);
+                self.analyzer.git.applied.retain(|(applied, _)| *applied != repo);
+                if on_top.is_none() {
+                    self.analyzer.git.renumbered.push(repo.clone());
+                }
+                if was_applied {
                     return;
                 }
                 // The call's own stash holds what is uncommitted now.
-                if let Some(at) = own.filter(|_| number.unwrap_or(0) == 0) {
+                if let Some(at) = on_top {
                     let (paths, untracked) = (vec![repo], self.analyzer.git.stashed.remove(at).1);
                     self.discard(Discard::Edits { paths: paths.clone(), staged: true, sweeping: true });
                     self.discard(Discard::Unversioned {

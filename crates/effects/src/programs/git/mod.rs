@@ -23,6 +23,8 @@ pub struct Earlier {
     stashed: Vec<(String, bool)>,
     /// The top stash was applied.
     applied: Vec<(String, u64)>,
+    /// An older stash was popped or dropped, so the others have new numbers.
+    renumbered: Vec<String>,
     /// Another branch was checked out.
     switched: Vec<(String, String, u64)>,
 }
