@@ -19,6 +19,7 @@ fn check(command: &str, cases: &str) {
     }
     sandbox.put("project/credentials.json", r#"{"token": "not-a-real-token"}"#);
     sandbox.put("project/client_secrets.json", r#"["not-a-real-token"]"#);
+    sandbox.put("project/.pypirc", "[pypi]\nusername = dev\npassword = not-a-real-token\n");
     let lines = cases.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     let cases: Vec<(&str, &str)> = lines.map(|line| line.split_once(' ').unwrap()).collect();
     let row = |(_, code): &(&str, &str)| {

@@ -130,7 +130,8 @@ impl Evaluator<'_, '_> {
             }
             _ => {}
         }
-        let result = (self.collection_method(receiver, name, arguments))
+        let result = (self.parser_method(receiver, name, arguments))
+            .or_else(|| self.collection_method(receiver, name, arguments))
             .or_else(|| self.path_method(receiver, name, arguments))
             .or_else(|| self.text_method(receiver, name, arguments));
         result.unwrap_or_else(|| {
@@ -146,7 +147,6 @@ impl Evaluator<'_, '_> {
     fn collection_method(&mut self, receiver: &Value, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         let calls = matches!(first, Value::Function(_) | Value::Object(_));
-        let is_record = matches!(receiver, Value::Record(_));
         let pairs = || match receiver {
             Value::Record(fields) => {
                 fields.iter().map(|(key, value)| (key_value(key), value.clone())).collect()
@@ -164,8 +164,7 @@ impl Evaluator<'_, '_> {
                 });
                 if name == "find" { Value::either(kept.elements()) } else { kept }
             }
-            "sections" | "options" | "has_section" | "has_option" if is_record => Value::unknown(),
-            "pop" if is_record => self.member(receiver, &first.text()),
+            "pop" if matches!(receiver, Value::Record(_)) => self.member(receiver, &first.text()),
             "keys" => Value::List(pairs().into_iter().map(|(key, _)| key).collect()),
             "values" => Value::List(pairs().into_iter().map(|(_, value)| value).collect()),
             "items" => {

@@ -1,8 +1,14 @@
 //! Secret files that are parsed into settings, whose names may be shown and whose values may not.
 
+use std::collections::BTreeSet;
+
 use crate::analyzer::Origin;
 use crate::code::evaluate::Evaluator;
 use crate::code::value::{Arguments, Value};
+use crate::secrets;
+
+/// The key of a `ConfigParser`'s sections. Its hole, `shell::value::NAME`, lets it match any name.
+const ANY_SECTION: &str = "[\u{100001}]";
 
 /// A record with unknown names, any of whose values may hold `contents`.
 pub fn of(contents: Value) -> Value {
@@ -22,8 +28,36 @@ impl Evaluator<'_, '_> {
             _ => return None,
         }
         .blurred();
-        let is_secret = self.analyzer.secrets_in(&contents).next().is_some();
-        is_secret.then(|| of(Value::Text(contents)))
+        self.analyzer.secrets_in(&contents).next()?;
+        let plain = self.plain_names(&contents).into_iter().map(|name| (name, Value::unknown()));
+        let section = Value::Record(plain.chain([(String::new(), Value::Text(contents))]).collect());
+        Some(Value::Record(vec![(ANY_SECTION.into(), section)]))
+    }
+
+    /// The settings that give nothing away, where `contents` stands for one secret file.
+    fn plain_names(&self, contents: &str) -> Vec<String> {
+        let [Origin::Contents(file)] = self.analyzer.origins(contents).collect::<Vec<_>>()[..] else {
+            return Vec::new();
+        };
+        let text = self.analyzer.world.read(file).unwrap_or_default();
+        let settings = text.lines().filter_map(|line| line.split_once(['=', ':']));
+        let (secret, plain): (Vec<_>, Vec<_>) =
+            settings.map(|(name, text)| (name.trim(), text.trim())).partition(|(name, text)| {
+                secrets::hints_at_secret(name) || secrets::is_secret_setting(name, text)
+            });
+        let secret: BTreeSet<&str> = secret.into_iter().map(|(name, _)| name).collect();
+        plain.into_iter().filter(|(name, _)| !secret.contains(name)).map(|(name, _)| name.into()).collect()
+    }
+
+    /// The methods of a `ConfigParser` that has read a secret, where they are not a record's.
+    pub fn parser_method(&mut self, parser: &Value, name: &str, arguments: &Arguments) -> Option<Value> {
+        let section = parser.field(ANY_SECTION)?;
+        Some(match name {
+            "sections" | "options" | "has_section" | "has_option" => Value::unknown(),
+            "get" | "getint" | "getfloat" | "getboolean" => self.member(section, &arguments.at(1).text()),
+            "write" => self.method(&arguments.at(0), "write", &Arguments(vec![section.blur()])),
+            _ => return None,
+        })
     }
 
     /// Python's `json.load`. A loop over an object yields only names, but one over an array yields values.
