@@ -103,14 +103,16 @@ pub fn sed(analyzer: &mut Analyzer, call: &Call) -> String {
             word.strip_prefix('-').map(|letters| letters.trim_start_matches(['n', 'E', 'r', 's', 'z', 'u']));
         letters.is_some_and(|letters| letters.starts_with(['i', 'I']) || letters.starts_with("-in-place"))
     };
+    let edits = call.arguments.iter().any(in_place);
+    let is_in_place_flag = |word: &String| in_place(word) || (edits && word.is_empty());
     let arguments: Vec<String> =
-        call.arguments.iter().filter(|word| !word.is_empty() && !in_place(word)).cloned().collect();
+        call.arguments.iter().filter(|word| !is_in_place_flag(word)).cloned().collect();
     let options = call.with_arguments(&arguments).options("-e --expression -f --file -l");
     let mut scripts: Vec<&str> = options.values("-e --expression").collect();
     let inline = usize::from(scripts.is_empty() && !options.has("-f --file"));
     scripts.extend(options.operands.iter().take(inline));
     let files = options.operands_from(inline);
-    if call.arguments.iter().any(in_place) {
+    if edits {
         files.iter().for_each(|file| analyzer.edit(file));
         return String::new();
     }

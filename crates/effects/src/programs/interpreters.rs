@@ -19,7 +19,10 @@ pub fn shell(analyzer: &mut Analyzer, call: &Call) -> String {
             (None, None) => analyzer.shell(call.stdin, &Call { stdin: "", ..*call }),
         };
     }
-    let options = Options::leading(call.arguments, "-o -O --rcfile --init-file");
+    // `+x` and its kin only switch an option off.
+    let switched_off =
+        call.arguments.iter().take_while(|word| word.starts_with('+') && !word.ends_with(['o', 'O'])).count();
+    let options = Options::leading(&call.arguments[switched_off..], "-o -O --rcfile --init-file");
     let strict = options.has("-e") || options.values("-o").any(|name| name == "errexit");
     if options.has("-n --version --help") {
         return super::name_arguments(analyzer, call);
