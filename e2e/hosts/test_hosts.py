@@ -79,7 +79,8 @@ class Hosts(unittest.TestCase):
             setup = [f"{os.environ['SHUTGATE_BIN_DIR']}/shutgate", "setup", "--host", "claude"]
             subprocess.run(setup, env={"HOME": home}, cwd=home, check=True, stdout=subprocess.DEVNULL)
             files = [it for it in rig.RIG.parents[1].glob("payloads/*/*.json") if it.parent.name != "opencode"]
-            for file in files:
+            # The transcripts that they name are missing, which a start after a compaction would rightly report.
+            for file in sorted(files, key=lambda it: "sessionstart" not in it.name.lower()):
                 hook = [f"{home}/.shutgate/bin/shutgate-hook", "claude" if "compat" in file.name else file.parent.name]
                 payload = file.read_text().replace(HOME, home)
                 done = subprocess.run(hook, input=payload, env={}, cwd=home, capture_output=True, text=True)

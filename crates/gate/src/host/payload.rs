@@ -76,6 +76,10 @@ impl Host {
             return Err(Malformed::Empty);
         }
         let fields: Object = serde_json::from_slice(bytes)?;
+        // Copilot sends one event to Claude Code's hooks in its own dialect.
+        if self == Host::Claude && fields.has("hookName") && !fields.has("hook_event_name") {
+            return Host::Copilot.read(bytes);
+        }
         let cwd = folder(&fields)?;
         let sender = self.sender(&fields);
         let (session, transcript) = match sender {
