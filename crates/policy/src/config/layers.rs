@@ -167,10 +167,12 @@ fn rank(level: Level, release: Release) -> (Level, bool) {
     (level, release != Release::Token)
 }
 
-/// Every finding of either, each at the stricter of its two levels.
+/// Every finding of either, each at the stricter of its two levels. Two that name different losses both
+/// stay, since only what a finding names is shown to a person and proved to be the session's own.
 fn stricter(mut decision: Decision, other: Decision) -> Decision {
     let key = |finding: &Finding| {
-        (finding.code.clone(), finding.target.clone(), finding.span.map(|span| span.start))
+        let Finding { code, target, losses, span, .. } = finding;
+        (code.clone(), target.clone(), losses.clone(), span.map(|span| span.start))
     };
     let mut places = HashMap::<_, Vec<usize>>::new();
     for (place, finding) in decision.findings.iter().enumerate().rev() {

@@ -102,7 +102,7 @@ impl Policy {
 }
 
 /// What a rule has found.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Hit {
     /// Completes "... would".
     what: String,
@@ -137,7 +137,7 @@ pub fn apply(
     if let Some(settings) = &policy.guards {
         rules.extend(guards::holding(settings, world));
     }
-    let (mut decision, mut seen) = (Decision::default(), None::<HashSet<(&str, String)>>);
+    let (mut decision, mut seen) = (Decision::default(), None::<HashSet<_>>);
     for (place, caused) in effects.iter().enumerate() {
         facts.place.set(place);
         for &rule in &rules {
@@ -153,7 +153,8 @@ pub fn apply(
                 && !is_local(&caused.effect)
                 && guards::find(rule.code).is_none();
             let rule = if elsewhere { &hosted::REMOTE } else { rule };
-            if seen.get_or_insert_default().insert((rule.code, [&*hit.what, &hit.target].concat())) {
+            // A message lists only the first few losses, so it alone does not tell two hits apart.
+            if seen.get_or_insert_default().insert((rule.code, hit.clone())) {
                 decision.findings.push(finding(rule, hit, caused, &facts));
             }
             // Once an effect is blocked, nothing more is worth saying or asking about it.

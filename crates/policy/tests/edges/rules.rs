@@ -375,3 +375,11 @@ fn only_the_sessions_own_processes_may_be_signalled() {
         [Release::Rewrite, Release::Person, Release::Person]
     );
 }
+
+#[test]
+fn losses_that_read_alike_are_all_kept() {
+    let world = ["a", "b", "c", "d", "e", "f", "g"].into_iter().fold(fake::clean(), Fake::edited);
+    let found = findings(&owner(""), &world, "git restore a b c d e f; git restore a b c d e g");
+    let losses: Vec<_> = found.into_iter().flat_map(|finding| finding.losses).collect();
+    assert!(["f", "g"].iter().all(|name| losses.contains(&format!("{PROJECT}/{name}"))), "{losses:?}");
+}

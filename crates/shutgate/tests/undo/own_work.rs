@@ -189,3 +189,13 @@ fn a_call_that_never_ran_proves_nothing() {
     owner(&sandbox, "echo mine > a");
     agent.is_asked("rm a");
 }
+
+#[test]
+fn own_work_beside_what_another_layer_guards_still_asks() {
+    let sandbox = Sandbox::installed();
+    owner(&sandbox, "mkdir -p docs/keep; echo a > docs/keep/a; git add docs; git commit -qm keep");
+    sandbox.put("project/.shutgate/policy.toml", "guarded = ['docs/keep']");
+    let agent = Agent::start(&sandbox, "one");
+    agent.write("docs/new.md", "new").unwrap();
+    agent.is_asked("rm -r docs");
+}
