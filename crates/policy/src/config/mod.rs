@@ -21,6 +21,9 @@ mod size;
 mod tailor;
 mod validate;
 
+use effects::folders;
+use world::path;
+
 pub use guards::*;
 pub use layer::Layer;
 pub use layers::{InForce, Layers};
@@ -51,4 +54,20 @@ pub struct Policy {
     pub ships: Vec<Ship>,
     /// What [`Policy::tailor`] does to the rules' findings.
     pub tailoring: Tailoring,
+}
+
+impl Policy {
+    /// Whether `file` lies in a guarded folder, or holds one.
+    pub(crate) fn is_guarded(&self, file: &str) -> bool {
+        self.guarded.iter().any(|root| path::within(file, root) || path::within(root, file))
+    }
+
+    pub(crate) fn is_scratch(&self, file: &str) -> bool {
+        self.scratch.iter().any(|root| path::within(file, root))
+    }
+
+    /// Whether a build makes a folder of this name again.
+    pub(crate) fn is_output(&self, name: &str) -> bool {
+        folders::is_output(name) || self.build_folders.iter().any(|own| own == name)
+    }
 }

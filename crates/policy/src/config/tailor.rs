@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use effects::{Caused, ToolCall};
 use shell::pattern::matches;
-use world::{World, path};
+use world::World;
 
 use super::custom::CustomRules;
 use super::pattern::PathPattern;
@@ -75,10 +75,7 @@ impl Policy {
     }
 
     fn names(&self, finding: &Finding) -> bool {
-        let is_guarded = |lost: &String| {
-            lost.starts_with('/')
-                && self.guarded.iter().any(|root| path::within(lost, root) || path::within(root, lost))
-        };
+        let is_guarded = |lost: &String| lost.starts_with('/') && self.is_guarded(lost);
         self.tailoring.names(&finding.code)
             || guards::find(&finding.code).is_some()
             || finding.losses.iter().chain([&finding.target]).any(is_guarded)

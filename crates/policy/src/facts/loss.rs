@@ -46,11 +46,11 @@ impl Facts<'_> {
         let only =
             |lost: bool| Ok(Loss { work: lost.then(|| file.to_owned()).into_iter().collect(), committed: 0 });
         let Some(entry) = self.world.entry(file)? else { return only(false) };
-        if self.policy.guarded.iter().any(|root| path::within(file, root) || path::within(root, file)) {
+        if self.policy.is_guarded(file) {
             return only(true);
         }
         let is_data = entry.kind == Kind::Folder || (entry.kind == Kind::File && entry.size > 0);
-        if !is_data || self.policy.scratch.iter().any(|root| path::within(file, root)) {
+        if !is_data || self.policy.is_scratch(file) {
             return only(false);
         }
         let scratch = self.is_scratch(file);
@@ -98,12 +98,12 @@ impl Facts<'_> {
         let item = if path::within(file, &row.path) { file } else { &row.path };
         let below_row =
             || path::relative(item, path::parent(&row.path).unwrap_or("/")).unwrap_or(item).split('/');
-        let is_output =
-            |name: &str| folders::is_output(name) || self.policy.build_folders.iter().any(|own| own == name);
+        let is_output = |name: &str| self.policy.is_output(name);
         let remade = match row.state {
             State::Edited { .. } => return Ok(vec![item.into()]),
             State::Deleted => true,
-            _ if self.policy.guarded.iter().any(|root| path::within(item, root)) => false,
+            _ if self.policy.is_guarded(item) => false,
+            _ if self.policy.is_scratch(item) => true,
             // Among sources, a new folder named `build` or `cache` is more source.
             State::Untracked => {
                 let among_sources = path::relative(&row.path, repo).is_some_and(|rest| {
@@ -176,9 +176,7 @@ impl Facts<'_> {
     /// Whether a file that no repository holds is a cache or a build's output.
     pub fn is_cache(&self, file: &str) -> bool {
         if let Some(inside) = self.places.project.as_ref().and_then(|project| path::relative(file, project)) {
-            return inside.split('/').any(|name| {
-                folders::is_output(name) || self.policy.build_folders.iter().any(|own| own == name)
-            });
+            return inside.split('/').any(|name| self.policy.is_output(name));
         }
         let is_cache = |name: &str| {
             folders::is_generated(name)

@@ -109,3 +109,17 @@ fn an_exception_covers_no_target_that_is_partly_unknown() {
          work.delete rm src/main.rs",
     );
 }
+
+#[test]
+fn git_clean_takes_guarded_and_scratch_folders_as_rm_does() {
+    let world = fake::example().files(&["dist/keep/a"]);
+    check(&owner(""), &world, "pass git clean -fdX dist\nwork.discard git clean -fd");
+    check(
+        &owner("guarded=['dist/keep']\nscratch=['notes']"),
+        &world,
+        "work.delete rm -r dist
+         work.discard git clean -fdX dist
+         pass rm -r notes
+         pass git clean -fd",
+    );
+}
