@@ -62,7 +62,12 @@ impl Facts<'_> {
             {
                 only(false)
             }
-            None => only(!self.is_cache(file)),
+            None if !self.is_cache(file) => only(true),
+            // People also keep their clones in a `~/build`.
+            None if !self.in_project(file) && !self.is_kept_by_a_tool(file) => {
+                Ok(Loss { work: self.nested_work(file, DEEPEST_NESTING)?, committed: 0 })
+            }
+            None => only(false),
         }
     }
 
@@ -152,7 +157,7 @@ impl Facts<'_> {
         Ok(work)
     }
 
-    /// The work in the repositories that lie in a scratch folder.
+    /// The work in the repositories that lie in a folder that is otherwise of no value.
     fn nested_work(&self, folder: &str, depth: usize) -> Fact<Vec<String>> {
         let mut work = Vec::new();
         let children =
@@ -178,11 +183,16 @@ impl Facts<'_> {
         if let Some(inside) = self.places.project.as_ref().and_then(|project| path::relative(file, project)) {
             return inside.split('/').any(|name| self.policy.is_output(name));
         }
-        let is_cache = |name: &str| {
-            folders::is_generated(name)
-                || matches!(name, ".cache" | "cache" | "Caches" | "target" | "dist" | "build" | "venv")
+        let is_build = |name: &str| matches!(name, "target" | "dist" | "build");
+        self.is_kept_by_a_tool(file) || self.below_home(file).unwrap_or(file).split('/').any(is_build)
+    }
+
+    /// Whether `file` lies where even a repository is only a tool's download.
+    fn is_kept_by_a_tool(&self, file: &str) -> bool {
+        let is_tools = |name: &str| {
+            folders::is_generated(name) || matches!(name, ".cache" | "cache" | "Caches" | "venv")
         };
-        self.below_home(file).unwrap_or(file).split('/').any(is_cache)
+        self.below_home(file).unwrap_or(file).split('/').any(is_tools)
     }
 
     /// Whether `file` is a compiled program, or a folder that its tool has marked as a cache.

@@ -383,3 +383,11 @@ fn losses_that_read_alike_are_all_kept() {
     let losses: Vec<_> = found.into_iter().flat_map(|finding| finding.losses).collect();
     assert!(["f", "g"].iter().all(|name| losses.contains(&format!("{PROJECT}/{name}"))), "{losses:?}");
 }
+
+#[test]
+fn a_repository_in_a_build_folder_is_judged_by_its_own_state() {
+    let world = fake::example().repo("~/build/tool", |_| {}).repo("~/.cache/app/tool", |_| {});
+    by_default(&world, "pass rm -rf ~/build");
+    let world = world.edited("~/build/tool/main.c").edited("~/.cache/app/tool/main.c");
+    by_default(&world, "work.delete rm -rf ~/build\npass rm -rf ~/.cache/app");
+}
