@@ -85,8 +85,7 @@ fn line(cause: Option<&str>, record: &Record) -> serde_json::Result<Vec<u8>> {
 
 fn append(path: &Path, line: &[u8]) -> io::Result<()> {
     loop {
-        let mut file = files::open_to_append(path)?;
-        sys::lock::exclusive(&file)?;
+        let mut file = files::lock(path)?;
         // Otherwise it was chained and removed while this waited.
         if file.metadata()?.nlink() > 0 {
             return file.write_all(line);
@@ -96,8 +95,7 @@ fn append(path: &Path, line: &[u8]) -> io::Result<()> {
 
 fn overflow(store: &Store, line: &[u8]) -> io::Result<()> {
     // An empty file takes no block. It tells the next call to look, and locks the overflow too.
-    let flag = files::open_to_append(&store.path(FILE))?;
-    sys::lock::exclusive(&flag)?;
+    let _flag = files::lock(&store.path(FILE))?;
     let link = store.path(OVERFLOW);
     if let Some(mut file) = fs::read_link(&link).ok().and_then(|path| claim(&path)) {
         io::Seek::seek(&mut file, io::SeekFrom::End(0))?;

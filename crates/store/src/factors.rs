@@ -66,9 +66,7 @@ pub struct Tries {
 impl Tries {
     /// Keeps other tries out until it is dropped, so that parallel ones are all counted.
     pub fn lock(store: &Store) -> io::Result<File> {
-        let lock = files::open_to_append(&store.path("factor.lock"))?;
-        sys::lock::exclusive(&lock)?;
-        Ok(lock)
+        files::lock(&store.path("factor.lock"))
     }
 
     /// A damaged file counts as every free try used when it was damaged, so damage buys no guesses.

@@ -1,9 +1,9 @@
 //! The ways in which every format touches the disk.
 
-use std::fs::{DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 
@@ -31,6 +31,13 @@ pub fn open_to_append(path: &Path) -> io::Result<File> {
     }
 }
 
+/// Opens a file as [`open_to_append`] does, and keeps others who lock it out until it is closed.
+pub fn lock(path: &Path) -> io::Result<File> {
+    let file = open_to_append(path)?;
+    sys::lock::exclusive(&file)?;
+    Ok(file)
+}
+
 /// The bytes of a regular file of at most `limit` bytes; `None` where it does not exist.
 pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let (file, size) = match open_regular(path, OpenOptions::new().read(true)) {
@@ -56,4 +63,22 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.as_file().sync_data()?;
     draft.persist(path)?;
     Ok(())
+}
+
+pub fn remove_if_there(file: &Path) -> io::Result<()> {
+    match fs::remove_file(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
+}
+
+/// What `folder` holds, sorted by name; nothing where it does not exist.
+pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?,
+    };
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
 }

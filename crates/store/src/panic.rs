@@ -83,10 +83,7 @@ pub fn open(store: &Store, length: SignedDuration, reason: &str) -> io::Result<W
 /// Closes the window, and says whether one was open.
 pub fn close(store: &Store) -> io::Result<bool> {
     let was_open = window(store).is_some();
-    match fs::remove_file(store.path(FILE)) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-        _ => {}
-    }
+    files::remove_if_there(&store.path(FILE))?;
     if was_open {
         let closed = Record::event(EventKind::PanicOff, Severity::Info, "the panic window was closed");
         backlog::record_or_keep(store, &closed);

@@ -93,9 +93,7 @@ impl Approved {
 
     /// Keeps other changes out until it is dropped. Hooks do not take it: each step leaves a whole policy.
     pub fn lock(store: &Store) -> io::Result<File> {
-        let lock = files::open_to_append(&store.path("approved.lock"))?;
-        sys::lock::exclusive(&lock)?;
-        Ok(lock)
+        files::lock(&store.path("approved.lock"))
     }
 
     fn keep(&self, store: &Store, text: &[u8]) -> io::Result<String> {

@@ -151,7 +151,7 @@ pub fn prune(store: &Store) -> io::Result<()> {
     for file in fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten().map(|file| file.path()) {
         // A small file lasts as long as the session that it belongs to.
         if is_idle(&file) && is_idle(&file.with_extension("jsonl")) {
-            crate::context::remove_if_there(&file)?;
+            files::remove_if_there(&file)?;
         }
     }
     Ok(())

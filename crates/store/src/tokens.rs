@@ -51,8 +51,7 @@ pub fn spend(store: &Store, seat: &str, codes: &[&str]) -> io::Result<Option<Vec
 
 /// The lock, and the tokens that still count. A garbled file holds none.
 fn open(store: &Store) -> io::Result<(File, Vec<Token>)> {
-    let lock = files::open_to_append(&store.path("tokens/lock"))?;
-    sys::lock::exclusive(&lock)?;
+    let lock = files::lock(&store.path("tokens/lock"))?;
     let bytes = files::read(&store.path(FILE), 16 << 20)?;
     let stored = bytes.and_then(|bytes| serde_json::from_slice::<Tokens>(&bytes).ok());
     let mut tokens =

@@ -24,7 +24,7 @@ pub fn announce(store: &Store, channel: &'static str) -> io::Result<Presence> {
 pub fn any_channel_is_up(store: &Store) -> io::Result<bool> {
     // Two hooks that tried a file at once would each take the other for a channel.
     let _lock = super::lock(store)?;
-    for path in super::files_in(store, FOLDER)? {
+    for path in files::list(&store.path(FOLDER))? {
         if matches!(files::open_to_append(&path)?.try_lock(), Err(TryLockError::WouldBlock)) {
             return Ok(true);
         }

@@ -37,7 +37,7 @@ impl Grants {
         if request.session.is_empty() {
             return Err(io::Error::other("the host names no session, so this call can only be allowed once"));
         }
-        for file in super::files_in(store, FOLDER)? {
+        for file in files::list(&store.path(FOLDER))? {
             if fs::metadata(&file)?.modified()?.elapsed().is_ok_and(|age| age > KEPT_FOR) {
                 fs::remove_file(file)?;
             }

@@ -100,8 +100,7 @@ pub fn file(store: &Store, mut request: Request) -> io::Result<Request> {
         }
     }
     while request.id.is_empty() {
-        let id =
-            format!("{:04x}", getrandom::u32().map_err(|error| io::Error::other(error.to_string()))? >> 16);
+        let id = format!("{:04x}", getrandom::u32()? >> 16);
         if earlier.iter().all(|old| old.id != id) {
             request.id = id;
         }
@@ -144,9 +143,7 @@ fn has_expired(request: &Request) -> bool {
 }
 
 fn lock(store: &Store) -> io::Result<File> {
-    let file = files::open_to_append(&store.path("approvals/lock"))?;
-    sys::lock::exclusive(&file)?;
-    Ok(file)
+    files::lock(&store.path("approvals/lock"))
 }
 
 fn path(store: &Store, id: &str) -> PathBuf {
@@ -166,18 +163,11 @@ fn write(store: &Store, request: &Request) -> io::Result<()> {
 
 fn all(store: &Store) -> io::Result<Vec<Request>> {
     let mut requests = Vec::new();
-    for file in files_in(store, "approvals/requests")? {
+    for file in files::list(&store.path("approvals/requests"))? {
         if let Some(id) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) {
             requests.extend(read(store, id)?);
         }
     }
     requests.sort_by_key(|request| request.time);
     Ok(requests)
-}
-
-fn files_in(store: &Store, folder: &str) -> io::Result<Vec<PathBuf>> {
-    match fs::read_dir(store.path(folder)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        entries => entries?.map(|entry| Ok(entry?.path())).collect(),
-    }
 }

@@ -1,7 +1,7 @@
 //! Reads the record in either direction, in constant memory, while hooks go on writing.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,8 +9,8 @@ use jiff::Timestamp;
 
 use super::chain::{Head, Link};
 use super::{CURRENT, HEAD, Record};
-use crate::Store;
 use crate::tail::ReverseLines;
+use crate::{Store, files};
 
 const BLOCK: u64 = 64 << 10;
 
@@ -77,13 +77,8 @@ fn open(path: &Path) -> io::Result<Option<File>> {
 }
 
 pub(super) fn closed_files(store: &Store) -> io::Result<Vec<PathBuf>> {
-    let entries = match fs::read_dir(super::folder(store)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries?,
-    };
-    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut paths = files::list(&super::folder(store))?;
     paths.retain(|path| path.extension().is_some_and(|it| it == "jsonl") && !path.ends_with(CURRENT));
-    paths.sort();
     Ok(paths)
 }
 

@@ -1,7 +1,6 @@
 //! What auditors wrote, one file for each report.
 
-use std::fs;
-use std::io::{self, ErrorKind};
+use std::{fs, io};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -66,13 +65,8 @@ pub fn file(store: &Store, report: &mut Report) -> io::Result<()> {
 
 /// Oldest first.
 pub fn list(store: &Store) -> io::Result<Vec<Report>> {
-    let entries = match fs::read_dir(store.path(FOLDER)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries?,
-    };
     let mut reports = Vec::<Report>::new();
-    for entry in entries {
-        let path = entry?.path();
+    for path in files::list(&store.path(FOLDER))? {
         if path.extension().is_some_and(|extension| extension == "json") {
             let report = serde_json::from_slice(&fs::read(&path)?);
             reports.push(report.map_err(|error| io::Error::other(format!("{}: {error}", path.display())))?);

@@ -59,8 +59,7 @@ pub fn add(store: &Store, mut entry: Entry) -> io::Result<()> {
     if entry.time > Timestamp::now() {
         return refuse(format!("{:.0} is in the future", entry.time));
     }
-    let mut file = files::open_to_append(&store.path(FILE))?;
-    sys::lock::exclusive(&file)?;
+    let mut file = files::lock(&store.path(FILE))?;
     if let Some(old) = entries(&file)?.iter().find(|old| old.key == entry.key) {
         return refuse(format!("the key {} is taken, by the claim: {}", old.key, old.claim));
     }

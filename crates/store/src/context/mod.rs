@@ -63,7 +63,7 @@ impl Folder {
 
     pub fn save_checkpoint(&self, session: &Session, text: &str) -> io::Result<()> {
         save_among(&self.checkpoint(session), text)?;
-        remove_if_there(&self.failure())
+        files::remove_if_there(&self.failure())
     }
 
     pub fn save_summary(&self, text: &str) -> io::Result<()> {
@@ -86,12 +86,7 @@ fn save_among(file: &Path, text: &str) -> io::Result<()> {
     let dated = |file: fs::DirEntry| Some((file.metadata().ok()?.modified().ok()?, file.path()));
     let mut beside: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(dated).collect();
     beside.sort();
-    beside.iter().rev().skip(KEPT).try_for_each(|(_, old)| remove_if_there(old))
-}
-
-pub(crate) fn remove_if_there(file: &Path) -> io::Result<()> {
-    fs::remove_file(file)
-        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    beside.iter().rev().skip(KEPT).try_for_each(|(_, old)| files::remove_if_there(old))
 }
 
 /// The two things that the meter says, each once between compactions.
@@ -115,7 +110,9 @@ impl Alarm {
     }
 
     pub fn rearm(session: &Session) -> io::Result<()> {
-        [Alarm::Nudge, Alarm::Warning].iter().try_for_each(|alarm| remove_if_there(&alarm.file(session)))
+        [Alarm::Nudge, Alarm::Warning]
+            .iter()
+            .try_for_each(|alarm| files::remove_if_there(&alarm.file(session)))
     }
 }
 

@@ -114,8 +114,7 @@ pub struct Lock<'a> {
 
 impl<'a> Lock<'a> {
     pub fn take(store: &'a Store) -> io::Result<Self> {
-        let file = files::open_to_append(&store.path(FOLDER).join("lock"))?;
-        sys::lock::exclusive(&file)?;
+        let file = files::lock(&store.path(FOLDER).join("lock"))?;
         Ok(Self { store, _file: file })
     }
 

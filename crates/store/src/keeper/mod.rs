@@ -109,9 +109,7 @@ impl Instance {
 
     /// Keeps other processes and threads from `what` until the file is closed.
     pub fn lock(&self, what: &str) -> io::Result<File> {
-        let file = files::open_to_append(&self.path(format!("{what}.lock")))?;
-        sys::lock::exclusive(&file)?;
-        Ok(file)
+        files::lock(&self.path(format!("{what}.lock")))
     }
 
     /// Adds a line to the log in `file`.
@@ -142,12 +140,6 @@ fn write(path: &Path, content: &impl Serialize) -> io::Result<()> {
 
 /// Sorted; none where the folder is missing.
 fn names_in(folder: &Path) -> io::Result<Vec<String>> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries?,
-    };
-    let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-    let mut names = names.collect::<io::Result<Vec<_>>>()?;
-    names.sort();
-    Ok(names)
+    let name = |path: &PathBuf| Some(path.file_name()?.to_string_lossy().into_owned());
+    Ok(files::list(folder)?.iter().filter_map(name).collect())
 }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Instance;
+use crate::files;
 
 /// An agent that keeps sending must not fill the disk, nor the owner's phone.
 const AGENTS_MESSAGES_KEPT: usize = 500;
@@ -115,10 +116,7 @@ impl Queue {
     }
 
     pub fn remove(&self, id: &str) -> io::Result<()> {
-        match fs::remove_file(self.path(id)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            removed => removed,
-        }
+        files::remove_if_there(&self.path(id))
     }
 
     pub fn holds(&self, id: &str) -> bool {

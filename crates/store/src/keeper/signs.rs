@@ -48,8 +48,7 @@ impl Instance {
         super::check_name(seat)?;
         let mut line = serde_json::to_vec(&Versioned { version: VERSION, content: sign })?;
         line.push(b'\n');
-        let mut file = files::open_to_append(&self.signs_path(seat))?;
-        sys::lock::exclusive(&file)?;
+        let mut file = files::lock(&self.signs_path(seat))?;
         if file.metadata()?.len() > KEPT_BYTES {
             file.set_len(0)?;
         }
@@ -62,8 +61,7 @@ impl Instance {
         if !path.metadata().is_ok_and(|file| file.len() > 0) {
             return Ok(());
         }
-        let file = files::open_to_append(&path)?;
-        sys::lock::exclusive(&file)?;
+        let file = files::lock(&path)?;
         let lines = BufReader::new(&file).split(b'\n').map_while(Result::ok);
         let signs = lines.filter_map(|line| serde_json::from_slice::<Versioned<Sign>>(&line).ok());
         keep(signs.filter(|sign| sign.version == VERSION).map(|sign| sign.content).collect())?;

@@ -111,12 +111,11 @@ fn path(store: &Store, check: &Check, is_risk: bool) -> PathBuf {
 
 /// The key, which is made at first need.
 fn own_key(store: &Store) -> io::Result<Vec<u8>> {
-    let (mut file, mut key) = (files::open_to_append(&store.path(KEY))?, Vec::new());
-    sys::lock::exclusive(&file)?;
+    let (mut file, mut key) = (files::lock(&store.path(KEY))?, Vec::new());
     file.read_to_end(&mut key)?;
     if key.len() != KEY_SIZE {
         key.resize(KEY_SIZE, 0);
-        getrandom::fill(&mut key).map_err(|error| io::Error::other(error.to_string()))?;
+        getrandom::fill(&mut key)?;
         file.set_len(0)?;
         file.write_all(&key)?;
     }

@@ -61,7 +61,7 @@ pub enum Holder {
 
 impl Manifest {
     pub fn new(session: &str, project: Option<String>, cause: String) -> io::Result<Self> {
-        let id = format!("{:08x}", getrandom::u32().map_err(|error| io::Error::other(error.to_string()))?);
+        let id = format!("{:08x}", getrandom::u32()?);
         let (time, session) = (Timestamp::now(), session.into());
         Ok(Self { version: VERSION, id, time, session, project, cause, ..Self::default() })
     }
@@ -115,11 +115,8 @@ impl Listed {
 
 /// Every copy, newest first.
 pub fn list(store: &Store) -> io::Result<Vec<Listed>> {
-    let files = match fs::read_dir(store.path(COPIES)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        files => files?,
-    };
-    let mut copies: Vec<_> = files.filter_map(|file| Listed::parse(file.ok()?.path())).collect();
+    let mut copies: Vec<_> =
+        files::list(&store.path(COPIES))?.into_iter().filter_map(Listed::parse).collect();
     copies.sort_by_key(|copy| std::cmp::Reverse(copy.time));
     Ok(copies)
 }
