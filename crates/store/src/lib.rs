@@ -1,7 +1,14 @@
 //! All that is kept under `~/.shutgate`, each format in one module with its own version.
 //!
 //! [`Store`] only knows where that folder is. Every module takes one, and creates what it needs
-//! readable by the owner alone.
+//! readable by the owner alone. The few files that agents must reach lie at [`Store::open_path`].
+//!
+//! The [`audit`] record has every decision, and the [`backlog`] holds what could not yet be put there.
+//! [`approvals`], [`tokens`], [`factors`] and the [`panic`](mod@panic) window are the ways past a no.
+//! A [`session`]'s file feeds [`undo`]. The hook, the keeper and the commands meet only in these files.
+//!
+//! Beneath the formats, [`files`] touches the disk, [`redact`] takes secrets out of what is stored, and
+//! [`text`] makes it safe to show.
 
 pub mod approvals;
 pub mod audit;
@@ -22,6 +29,7 @@ pub mod tail;
 pub mod text;
 pub mod tokens;
 pub mod undo;
+mod versioned;
 
 use std::path::{Path, PathBuf};
 

@@ -6,7 +6,7 @@ use std::io;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Store, files, redact};
+use crate::{Store, files, redact, versioned};
 
 pub const LASTS: SignedDuration = SignedDuration::from_mins(10);
 const FILE: &str = "tokens/tokens.json";
@@ -20,10 +20,8 @@ pub struct Token {
     pub time: Timestamp,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Tokens {
-    #[serde(rename = "v")]
-    version: u32,
     tokens: Vec<Token>,
 }
 
@@ -52,14 +50,11 @@ pub fn spend(store: &Store, seat: &str, codes: &[&str]) -> io::Result<Option<Vec
 /// The lock, and the tokens that still count. A garbled file holds none.
 fn open(store: &Store) -> io::Result<(File, Vec<Token>)> {
     let lock = files::lock(&store.path("tokens/lock"))?;
-    let bytes = files::read(&store.path(FILE), 16 << 20)?;
-    let stored = bytes.and_then(|bytes| serde_json::from_slice::<Tokens>(&bytes).ok());
-    let mut tokens =
-        stored.filter(|stored| stored.version == VERSION).map(|it| it.tokens).unwrap_or_default();
+    let Tokens { mut tokens } = versioned::read_or_default(&store.path(FILE), VERSION, 16 << 20)?;
     tokens.retain(|token| Timestamp::now().duration_since(token.time).abs() <= LASTS);
     Ok((lock, tokens))
 }
 
 fn save(store: &Store, tokens: Vec<Token>) -> io::Result<()> {
-    files::replace(&store.path(FILE), &serde_json::to_vec(&Tokens { version: VERSION, tokens })?)
+    versioned::write(&store.path(FILE), VERSION, Tokens { tokens })
 }

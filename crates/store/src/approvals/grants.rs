@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::request::fingerprint;
 use super::{Concern, FILE_LIMIT, Request, VERSION};
-use crate::{Store, files};
+use crate::{Store, files, versioned};
 
 const FOLDER: &str = "approvals/sessions";
 /// No host says when a session has ended for good, since any may be resumed.
@@ -16,16 +16,12 @@ const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Grants {
-    #[serde(rename = "v")]
-    version: u32,
     keys: Vec<String>,
 }
 
 impl Grants {
     pub fn of(store: &Store, host: &str, session: &str) -> io::Result<Self> {
-        let bytes = files::read(&path(store, host, session), FILE_LIMIT)?;
-        let grants = bytes.and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
-        Ok(grants.filter(|grants| grants.version == VERSION).unwrap_or_default())
+        versioned::read_or_default(&path(store, host, session), VERSION, FILE_LIMIT)
     }
 
     pub fn cover(&self, concern: &Concern) -> bool {
@@ -44,8 +40,7 @@ impl Grants {
         }
         let mut keys = Self::of(store, &request.host, &request.session)?.keys;
         keys.extend(request.concerns.iter().map(|concern| concern.key.clone()));
-        let bytes = serde_json::to_vec(&Self { version: VERSION, keys })?;
-        files::replace(&path(store, &request.host, &request.session), &bytes)
+        versioned::write(&path(store, &request.host, &request.session), VERSION, Self { keys })
     }
 }
 

@@ -16,6 +16,7 @@ use rustix::fs::OFlags;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::versioned::{self, Versioned};
 use crate::{Store, files};
 
 const VERSION: u32 = 1;
@@ -174,17 +175,9 @@ fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
 }
 
 fn write(path: &Path, content: impl Serialize) -> io::Result<()> {
-    files::replace(path, &serde_json::to_vec(&Versioned { v: VERSION, content })?)
+    versioned::write(path, VERSION, content)
 }
 
 fn about(path: &Path, problem: impl std::fmt::Display) -> io::Error {
     io::Error::other(format!("{}: {problem}", path.display()))
-}
-
-/// A stored object, with its format's version beside its own fields.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Versioned<T> {
-    pub v: u32,
-    #[serde(flatten)]
-    pub content: T,
 }

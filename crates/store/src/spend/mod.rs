@@ -12,7 +12,7 @@ use jiff::Timestamp;
 pub use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-use crate::jobs::Versioned;
+use crate::versioned::{self, Versioned};
 use crate::{Store, files};
 
 const LEDGER: &str = "spend/ledger.jsonl";
@@ -97,21 +97,16 @@ pub fn add(store: &Store, entry: &Entry) -> io::Result<Totals> {
     ledger.sync_data()?;
     let totals = totals(store)?;
     // The call is on record, and reporting a failure here would get it added twice.
-    let _ = files::replace(
-        &store.path(TOTALS),
-        &serde_json::to_vec(&Versioned { v: VERSION, content: &totals })?,
-    );
+    let _ = versioned::write(&store.path(TOTALS), VERSION, &totals);
     Ok(totals)
 }
 
 /// All that was ever spent. It costs the same however long the ledger is.
 pub fn totals(store: &Store) -> io::Result<Totals> {
-    let saved = files::read(&store.path(TOTALS), 16 << 20)?;
+    let saved: Totals = versioned::read_or_default(&store.path(TOTALS), VERSION, 16 << 20)?;
     let Some(ledger) = open(store)? else { return Ok(Totals::default()) };
     let size = ledger.metadata()?.len();
-    let saved = saved.and_then(|bytes| serde_json::from_slice::<Versioned<Totals>>(&bytes).ok());
-    let saved = saved.filter(|saved| saved.v == VERSION && saved.content.bytes <= size);
-    let mut totals = saved.map(|saved| saved.content).unwrap_or_default();
+    let mut totals = if saved.bytes <= size { saved } else { Totals::default() };
     totals.bytes = scan(ledger, totals.bytes, |entry| {
         totals.all = totals.all.saturating_add(entry.cost.0);
         if let Some(project) = entry.project {
