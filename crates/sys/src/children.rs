@@ -73,9 +73,18 @@ impl Drop for Watched {
 /// Runs `command` with no stdin and no stderr. It is ended, with `TimedOut` or `FileTooLarge`, where it
 /// takes longer than `limit` or prints more than `max_bytes`.
 pub fn output(command: &mut Command, limit: Duration, max_bytes: usize) -> io::Result<Output> {
+    output_from(command, Stdio::null(), limit, max_bytes)
+}
+
+/// Like [`output`], with `input` for its stdin.
+pub fn output_from(
+    command: &mut Command,
+    input: Stdio,
+    limit: Duration,
+    max_bytes: usize,
+) -> io::Result<Output> {
     let deadline = Instant::now() + limit;
-    let mut child =
-        Watched::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()))?;
+    let mut child = Watched::spawn(command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::null()))?;
     let stdout = child.stdout(deadline, max_bytes)?;
     // A program that has closed its stdout is nearly always a moment from its exit.
     let mut pause = Duration::from_micros(20);

@@ -2,13 +2,14 @@
 //!
 //! In a repository, git's own hash stands for what is committed, so only what differs from it is read.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 
 use effects::folders;
 use sha2::{Digest, Sha256};
+use store::undo::Objects;
 use world::{Check, Fact, Snapshot, Unknown, path};
 
 use super::git::Git;
@@ -61,12 +62,12 @@ impl Hashing<'_> {
         }
         let (kind, content) = match fs::symlink_metadata(file) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                ("gone", Vec::new())
+                ("gone", String::new())
             }
             Err(error) => return Err(unreadable(file)(error)),
             Ok(found) if found.is_dir() => return self.folder(file).map(drop),
             Ok(found) if found.is_symlink() => {
-                ("link", fs::read_link(file).map_err(unreadable(file))?.as_os_str().as_bytes().to_vec())
+                ("link", hex::encode(fs::read_link(file).map_err(unreadable(file))?.as_os_str().as_bytes()))
             }
             Ok(found) if found.is_file() => {
                 self.bytes += found.len();
@@ -76,11 +77,11 @@ impl Hashing<'_> {
                     )));
                 }
                 let kind = if found.permissions().mode() & 0o100 == 0 { "file" } else { "program" };
-                (kind, digest(file).map_err(unreadable(file))?)
+                (kind, Objects::name_for(file.as_ref()).map_err(unreadable(file))?)
             }
             Ok(_) => return Ok(()),
         };
-        self.hasher.update(format!("{file}\0{kind}\0{}\0", hex::encode(content)));
+        self.hasher.update(format!("{file}\0{kind}\0{content}\0"));
         Ok(())
     }
 }
@@ -93,12 +94,4 @@ fn sources_in(folder: &str) -> io::Result<Vec<String>> {
         files.extend((!folders::is_generated(&name) && name != "target").then(|| path::join(folder, &name)));
     }
     Ok(files)
-}
-
-fn digest(file: &str) -> io::Result<Vec<u8>> {
-    let (mut file, mut hasher, mut buffer) = (File::open(file)?, Sha256::new(), [0; 32 << 10]);
-    while let count @ 1.. = file.read(&mut buffer)? {
-        hasher.update(&buffer[..count]);
-    }
-    Ok(hasher.finalize().to_vec())
 }

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Stdio;
+use std::time::Duration;
 
 use effects::Discard;
 use store::undo::{Commit, Holder, Objects};
-use sys::children::{self, Watched};
+use sys::children;
 use world::{History, World};
 
 use crate::machine::Machine;
@@ -25,16 +25,25 @@ pub(super) struct Tip {
     range: Vec<String>,
 }
 
-fn command(machine: &Machine, repo: &str, arguments: &[&str]) -> io::Result<Command> {
-    machine.git_command(repo, arguments).map_err(|unknown| io::Error::other(unknown.0))
+/// Runs git on `input`, and returns the `most` bytes or fewer that it prints.
+fn filter(
+    machine: &Machine,
+    repo: &str,
+    arguments: &[&str],
+    input: impl Into<Stdio>,
+    most: usize,
+) -> io::Result<Vec<u8>> {
+    let mut git = machine.git_command(repo, arguments).map_err(|unknown| io::Error::other(unknown.0))?;
+    let output = children::output_from(&mut git, input.into(), TIME_LIMIT, most)?;
+    match output.status.success() {
+        true => Ok(output.stdout),
+        false => Err(io::Error::other(format!("git {} failed in {repo}", arguments.join(" ")))),
+    }
 }
 
 pub(crate) fn git(machine: &Machine, repo: &str, arguments: &[&str]) -> io::Result<String> {
-    let output = children::output(&mut command(machine, repo, arguments)?, TIME_LIMIT, MOST_TEXT)?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).trim_end().into()),
-        false => Err(io::Error::other(format!("git {} failed in {repo}", arguments.join(" ")))),
-    }
+    let printed = filter(machine, repo, arguments, Stdio::null(), MOST_TEXT)?;
+    Ok(String::from_utf8_lossy(&printed).trim_end().into())
 }
 
 pub(super) fn resolve(machine: &Machine, repo: &str, revision: &str) -> io::Result<String> {
@@ -71,27 +80,6 @@ pub(super) fn tips(machine: &Machine, repo: &str, what: &Discard) -> io::Result<
         }
         Discard::Commits(History::All) => Err(io::Error::other("the branch is not known")),
         _ => Ok(Vec::new()),
-    }
-}
-
-/// Runs git on `input`, and returns what it prints.
-fn filter(
-    machine: &Machine,
-    repo: &str,
-    arguments: &[&str],
-    input: File,
-    most: usize,
-) -> io::Result<Vec<u8>> {
-    let mut git = command(machine, repo, arguments)?;
-    let deadline = Instant::now() + TIME_LIMIT;
-    let mut git = Watched::spawn(git.stdin(input).stdout(Stdio::piped()).stderr(Stdio::null()))?;
-    let output = git.stdout(deadline, most)?;
-    loop {
-        match git.status()? {
-            Some(status) if status.success() => return Ok(output),
-            None if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(1)),
-            _ => return Err(io::Error::other(format!("git {} failed in {repo}", arguments.join(" ")))),
-        }
     }
 }
 
