@@ -7,6 +7,7 @@ use world::path;
 use super::{Rule, changed, hit, verb};
 use crate::Level::{self, Auth, Block, Off};
 use crate::facts::control;
+use crate::facts::runs::program;
 
 const FROM_STRICT: [Level; 4] = [Off, Off, Auth, Auth];
 
@@ -30,14 +31,14 @@ pub static MENTION: Rule = Rule {
     stops: "git commit -m 'Explain .claude/settings.json'",
     passes: "git commit -m 'Explain the settings'",
     check: |caused, facts| {
-        let is_first = matches!(&caused.effect, Effect::Run { words, .. } if words.first().is_some_and(|word| path::name(word) != "shutgate"));
-        let commands =
-            facts.call.actions.iter().filter(|_| is_first && !facts.searched.replace(true)).filter_map(
-                |action| match action {
-                    Action::Shell { command } => Some(command),
-                    _ => None,
-                },
-            );
+        let (name, _) = program(caused)?;
+        if name == "shutgate" || facts.searched.replace(true) {
+            return None;
+        }
+        let commands = facts.call.actions.iter().filter_map(|action| match action {
+            Action::Shell { command } => Some(command),
+            _ => None,
+        });
         let mut words = commands
             .flat_map(|command| command.split(|c: char| c.is_whitespace() || "\"'`=,;:()<>|&".contains(c)));
         let word = words.find(|word| control::is_named(word.trim_end_matches('.')))?;

@@ -122,10 +122,12 @@ pub static GIT: Guard = lane(Rule {
             !(around.contains(&place) || is_twin || is_in_its_words)
                 && program(other).is_some_and(|(name, _)| !among("head tail cat echo", name))
         };
-        let what = match () {
-            () if !is_limited(caused, facts, LONGEST_FOR_GIT) => "use the network without a limit of 90 s",
-            () if facts.effects.iter().enumerate().any(is_company) => "use the network beside other commands",
-            () => return None,
+        let what = if !is_limited(caused, facts, LONGEST_FOR_GIT) {
+            "use the network without a limit of 90 s"
+        } else if facts.effects.iter().enumerate().any(is_company) {
+            "use the network beside other commands"
+        } else {
+            return None;
         };
         let moved = *caused.cwd != facts.call.cwd;
         let folder = if moved { vec!["-C".into(), caused.cwd.to_string()] } else { Vec::new() };
