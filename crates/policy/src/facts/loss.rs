@@ -108,7 +108,7 @@ impl Facts<'_> {
             State::Edited { .. } => return Ok(vec![item.into()]),
             State::Deleted => true,
             _ if self.policy.is_guarded(item) => false,
-            _ if self.policy.is_scratch(item) => true,
+            _ if self.policy.is_scratch(item) => return Ok(Vec::new()),
             // Among sources, a new folder named `build` or `cache` is more source.
             State::Untracked => {
                 let among_sources = path::relative(&row.path, repo).is_some_and(|rest| {
@@ -126,6 +126,15 @@ impl Facts<'_> {
             }
         };
         match self.world.entry(item)? {
+            // A project's own temp folder is a usual place for a worktree or a clone.
+            Some(Entry { kind: Kind::Folder, .. })
+                if remade && matches!(path::name(item), "tmp" | "temp") =>
+            {
+                let mut work = self.nested_work(item, DEEPEST_NESTING)?;
+                // As in scratch, a clone's `.git` is no loss by itself.
+                work.retain(|lost| path::name(lost) != ".git");
+                Ok(work)
+            }
             _ if remade => Ok(Vec::new()),
             Some(Entry { kind: Kind::Folder, .. })
                 if self.world.repo_of(item) == Some(item) && item != repo =>

@@ -391,3 +391,10 @@ fn a_repository_in_a_build_folder_is_judged_by_its_own_state() {
     let world = world.edited("~/build/tool/main.c").edited("~/.cache/app/tool/main.c");
     by_default(&world, "work.delete rm -rf ~/build\npass rm -rf ~/.cache/app");
 }
+
+#[test]
+fn a_repository_in_an_ignored_temp_folder_is_judged_by_its_own_state() {
+    let world = fake::example().files(&["tmp/log"]).ignored(&["tmp"]).repo("tmp/topic", |_| {});
+    by_default(&world, "pass rm -rf tmp");
+    by_default(&world.edited("tmp/topic/main.c"), "work.delete rm -rf tmp\npass rm tmp/log");
+}
