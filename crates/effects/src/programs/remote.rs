@@ -149,6 +149,8 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
 fn copy_to_pod(analyzer: &mut Analyzer, arguments: &[String]) {
     let options = Options::new(arguments, CONTAINER_VALUED);
     if let Some((pod, _)) = options.operands.last().and_then(|to| to.split_once(':')) {
+        let data = analyzer.contents_below(options.operand(0).unwrap_or(""), &[]);
+        analyzer.send(pod, &data);
         analyzer.ship_to(pod);
     }
 }
