@@ -2,7 +2,8 @@
 //!
 //! The first line names the format and the session's project, and the later ones are its
 //! [`trail`](crate::undo::trail). Lines are only ever appended, each in one write, so parallel hooks
-//! need no lock. What every call must know besides is in small files of the same name.
+//! need no lock. What every call must know besides is in small files of the same name, which share
+//! the first line's version.
 
 use std::collections::HashSet;
 use std::fs::{self, File};

@@ -159,7 +159,8 @@ impl<'a> Scan<'a> {
         let in_key = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=\\\r\n".contains(&byte);
         let mut end = start;
         while in_key(self.byte(end)) || b" \t:,-".contains(&self.byte(end)) {
-            if self.rest(end).starts_with(b"-----") {
+            // Stopping where the next label could begin keeps a text of many labels linear.
+            if self.rest(end).starts_with(b"---") {
                 return Some(start..end);
             }
             end += 1;
