@@ -19,6 +19,23 @@ const ARCHIVES: [(&str, &str); 7] = [
     ("util", "-l:libutil.a"),
 ];
 
+/// Parts of function names whose code an ordinary call never runs. The kernel maps code in blocks, so
+/// keeping these apart from the rest makes the hook smaller in memory and quicker to start.
+const SELDOM_RUN: [&str; 12] = [
+    "oxc",
+    "ruff",
+    "sqlparser",
+    "regex_lite",
+    "toml",
+    "winnow",
+    "schemars",
+    "gimli",
+    "addr2line",
+    "effects4code",
+    "gate4undo",
+    "gate7context",
+];
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let variable = |name| env::var(name).unwrap_or_default();
@@ -30,7 +47,15 @@ fn main() -> io::Result<()> {
     for (library, archives) in ARCHIVES {
         fs::write(folder.join(format!("lib{library}.so")), format!("GROUP ( {archives} )\n"))?;
     }
-    let arguments = ["-static".into(), "-no-pie".into(), format!("-L{}", folder.display())];
+    let patterns = SELDOM_RUN.map(|part| format!(".text.*{part}*")).join(" ");
+    let layout = folder.join("layout.ld");
+    fs::write(&layout, format!("SECTIONS {{ .text.seldom : {{ *({patterns}) }} }} INSERT AFTER .text;\n"))?;
+    let arguments = [
+        format!("-T{}", layout.display()),
+        "-static".into(),
+        "-no-pie".into(),
+        format!("-L{}", folder.display()),
+    ];
     if links_and_runs(&folder, &arguments)? {
         arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bin=shutgate-hook={argument}"));
     } else {

@@ -64,7 +64,8 @@ pub fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let folder = path.parent().ok_or_else(|| io::Error::other("no folder holds it"))?;
     create_folder(folder, if mode & 0o004 == 0 { 0o700 } else { 0o755 })?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(bytes)?;
+    // One large write would leave a program in huge cache pages, which each run then maps whole.
+    bytes.chunks(64 << 10).try_for_each(|chunk| draft.write_all(chunk))?;
     draft.as_file().set_permissions(Permissions::from_mode(mode))?;
     draft.as_file().sync_all()?;
     draft.persist(path)?;
