@@ -80,7 +80,7 @@ class Hosts(unittest.TestCase):
             subprocess.run(setup, env={"HOME": home}, cwd=home, check=True, stdout=subprocess.DEVNULL)
             files = [it for it in rig.RIG.parents[1].glob("payloads/*/*.json") if it.parent.name != "opencode"]
             # The transcripts that they name are missing, which a start after a compaction would rightly report.
-            for file in sorted(files, key=lambda it: "sessionstart" not in it.name.lower()):
+            for file in sorted(files, key=lambda it: ("sessionstart" not in it.name.lower(), it)):
                 hook = [f"{home}/.shutgate/bin/shutgate-hook", "claude" if "compat" in file.name else file.parent.name]
                 payload = file.read_text().replace(HOME, home)
                 done = subprocess.run(hook, input=payload, env={}, cwd=home, capture_output=True, text=True)
