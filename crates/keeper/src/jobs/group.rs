@@ -7,7 +7,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, getpgrp, kill_process_group, test_kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use sys::processes::{self, Process, lasting};
 
@@ -92,7 +92,8 @@ impl Signals {
 
 pub(super) struct Running {
     child: Child,
-    has_terminal: bool,
+    /// This process's group, while the command has its terminal.
+    lender: Option<Pid>,
 }
 
 impl Running {
@@ -101,9 +102,10 @@ impl Running {
         prepare(command.args(words.iter().skip(1)).process_group(0));
         let child = command.spawn().map_err(|error| Unstarted::new(words, error))?;
         // A prompt needs the terminal. In a pipeline it stays with the pager that may follow.
-        let is_ours = io::stdout().is_terminal() && rustix::termios::tcgetpgrp(io::stdin()) == Ok(getpgrp());
-        let has_terminal = is_ours && lasting::give_terminal(Pid::from_child(&child)).is_ok();
-        Ok(Self { child, has_terminal })
+        let lender = own_group_in_front().filter(|_| {
+            io::stdout().is_terminal() && lasting::give_terminal(Pid::from_child(&child)).is_ok()
+        });
+        Ok(Self { child, lender })
     }
 
     pub fn id(&self) -> u32 {
@@ -118,7 +120,7 @@ impl Running {
         grace: Duration,
     ) -> io::Result<Ending> {
         let (signal, ending) = loop {
-            if self.has_terminal {
+            if self.lender.is_some() {
                 // It was stopped if it read too early, or by Ctrl-Z, which would leave nobody at the terminal.
                 send(self.id(), Signal::CONT);
             }
@@ -139,10 +141,16 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        if self.has_terminal {
-            let _ = lasting::give_terminal(getpgrp());
+        if let Some(lender) = self.lender {
+            let _ = lasting::give_terminal(lender);
         }
     }
+}
+
+/// In a container this process's group may have no id, which `getpgrp` does not allow for.
+fn own_group_in_front() -> Option<Pid> {
+    let front = rustix::termios::tcgetpgrp(io::stdin()).ok()?;
+    (processes::find(std::process::id())?.group == front.as_raw_pid().cast_unsigned()).then_some(front)
 }
 
 /// Sends `signal` to a group and to the groups that its members started, and SIGKILL after `grace`.

@@ -16,7 +16,8 @@ fn a_job_outlives_its_killed_parent_and_its_end_is_recorded_unwatched() {
 
     let row = sandbox.job("long");
     assert_eq!(row["state"], "running");
-    assert_ne!(rustix::process::getsid(Some(as_pid(pid(&row)))), rustix::process::getsid(None));
+    let session = rustix::process::getsid(Some(as_pid(pid(&row)))).unwrap();
+    assert_ne!(session.as_raw_pid().cast_unsigned(), sys::children::session_leader());
     sandbox.put("project/go", "");
     until(|| sandbox.job("long")["status"] == 7);
     assert_eq!(sandbox.ok("job log long"), format!("{}\nlate\n", sandbox.project.display()));
