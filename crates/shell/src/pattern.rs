@@ -23,6 +23,11 @@ pub fn is_pattern(pattern: &str) -> bool {
     unescaped(pattern).any(live) || Group::first(pattern).is_some()
 }
 
+/// Whether `pattern` matches its own text and no other.
+pub fn is_literal(pattern: &str) -> bool {
+    !pattern.contains(|c| matches!(c, '*' | '?' | '[' | '(' | '\\') || is_hole(c))
+}
+
 /// A pattern that matches only `text`.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());

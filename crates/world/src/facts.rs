@@ -49,6 +49,13 @@ pub struct Change {
     pub state: State,
 }
 
+impl Change {
+    /// As much of it as lies at or below `file`, which is itself at, above or below it.
+    pub fn part_at<'p>(&'p self, file: &'p str) -> &'p str {
+        if crate::path::within(file, &self.path) { file } else { &self.path }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     /// Added, modified, renamed or unmerged: in the index, in the working tree, or in both.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use effects::ToolCall;
 use world::World;
 
+use super::custom::Placed;
 use super::guards::SHARED_KEYS;
 use super::layer::{self, Written};
 use super::settings::VERDICT_KEYS;
@@ -118,7 +119,7 @@ impl InForce {
             tailoring: Tailoring {
                 rules: std::mem::take(&mut settings.rules),
                 exceptions: std::mem::take(&mut settings.exceptions),
-                custom: layers.iter().map(|layer| layer.custom.clone()).collect(),
+                custom: layers.iter().map(|layer| Placed::new(layer.custom.clone())).collect(),
                 reach,
             },
         });

@@ -1,7 +1,7 @@
 //! The patterns that a policy is written in.
 
 pub use regex_lite::Regex;
-use shell::pattern::{is_pattern, matches};
+use shell::pattern::{is_literal, is_pattern, matches};
 use world::{World, path};
 
 /// A policy's path as an absolute one without links; `None` for a relative one outside a project.
@@ -29,6 +29,11 @@ impl<'a> PathPattern<'a> {
         let (folder, rest) = pattern.split_at(plain);
         let folder = if pattern.starts_with("**/") { "/".into() } else { anchor(folder, world)? };
         Some(Self { folder, rest: rest.split('/').filter(|part| !part.is_empty()).collect() })
+    }
+
+    /// A name that each path that it covers has among its parts. It may be empty.
+    pub fn certain_name(&self) -> &str {
+        self.rest.iter().rfind(|part| is_literal(part)).map_or(path::name(&self.folder), |part| part)
     }
 
     pub fn covers(&self, path: &str) -> bool {

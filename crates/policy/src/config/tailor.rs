@@ -6,9 +6,10 @@ use effects::{Caused, ToolCall};
 use shell::pattern::matches;
 use world::World;
 
-use super::custom::CustomRules;
+use super::custom::Placed;
 use super::pattern::PathPattern;
 use super::{Exception, Policy, ReleasedBy, RuleSetting, built_in};
+use crate::facts::Facts;
 use crate::rules::guards;
 use crate::{Decision, Finding, Level, Release};
 
@@ -16,7 +17,7 @@ use crate::{Decision, Finding, Level, Release};
 pub struct Tailoring {
     pub(super) rules: BTreeMap<String, RuleSetting>,
     pub(super) exceptions: Vec<Exception>,
-    pub(super) custom: Vec<CustomRules>,
+    pub(super) custom: Vec<Placed>,
     pub(super) reach: Reach,
 }
 
@@ -32,9 +33,8 @@ pub(super) enum Reach {
 impl Policy {
     /// Leaves the findings that bite under this policy, strictest first.
     pub fn tailor(&self, decision: &mut Decision, call: &ToolCall, effects: &[Caused], world: &dyn World) {
-        for rules in &self.tailoring.custom {
-            decision.findings.extend(rules.findings(call, effects, world));
-        }
+        let facts = Facts::new(call, self, world).with_effects(effects);
+        decision.findings.extend(self.tailoring.custom.iter().flat_map(|rules| rules.findings(&facts)));
         decision.findings.retain_mut(|finding| {
             if self.tailoring.reach == Reach::WhatItNames && !self.names(finding) {
                 return false;
@@ -65,7 +65,7 @@ impl Policy {
             self.tailoring
                 .custom
                 .iter()
-                .filter_map(|rules| rules.find(code))
+                .filter_map(|placed| placed.rules.find(code))
                 .map(|rule| rule.level.into())
                 .max()
         };

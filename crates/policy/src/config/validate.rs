@@ -6,7 +6,7 @@ use effects::ToolCall;
 use shell::pattern::{is_pattern, matches};
 use world::fake::{Fake, PROJECT};
 
-use super::custom::CustomRules;
+use super::custom::{CustomRules, Placed};
 use super::{
     CustomRule, Mode, Policy, ReleasedBy, RuleLevel, Settings, Ship, Tailoring, built_in, suggestion,
 };
@@ -191,8 +191,10 @@ fn custom_rule(rule: &CustomRule, world: &Fake) -> Checked {
         each(key, patterns, |_| None)?;
     }
 
-    let tailoring =
-        Tailoring { custom: vec![CustomRules::new(std::slice::from_ref(rule))], ..Tailoring::default() };
+    let tailoring = Tailoring {
+        custom: vec![Placed::new(CustomRules::new(std::slice::from_ref(rule)))],
+        ..Tailoring::default()
+    };
     let (policy, code) = (Policy { tailoring, ..Policy::default() }, rule.code());
     let fires = |example: &str| {
         // An example is taken both as a command and as a tool's name.

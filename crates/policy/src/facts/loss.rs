@@ -1,6 +1,7 @@
 //! What would be lost with a path.
 
-use effects::{folders, secrets};
+use effects::{Discard, folders, secrets};
+use shell::pattern;
 use world::{Change, Entry, Fact, History, Kind, State, path};
 
 use super::Facts;
@@ -39,6 +40,28 @@ impl Facts<'_> {
         let other_case = [name.to_uppercase(), name.to_lowercase()].into_iter().find(|other| other != name);
         other_case.is_some_and(|other| matches!(self.world.entry(&path::join(folder, &other)), Ok(Some(_))))
             && self.world.list(folder).is_ok_and(|children| children.iter().all(|child| child.name != name))
+    }
+
+    /// The rows of `git status` that a `git clean` takes, each with the path that it was given for it.
+    pub fn cleaned<'d>(&self, repo: &str, what: &'d Discard) -> Fact<Vec<(Change, &'d str)>> {
+        let Discard::Unversioned { paths, untracked, ignored, folders, kept } = what else {
+            return Ok(Vec::new());
+        };
+        let mut rows = Vec::new();
+        for file in paths {
+            for row in self.status(repo, file)? {
+                let taken = (row.state == State::Untracked && *untracked)
+                    || (row.state == State::Ignored && *ignored);
+                let names = [path::name(&row.path), path::relative(&row.path, repo).unwrap_or("")];
+                let is_kept = kept.iter().any(|glob| names.iter().any(|name| pattern::matches(glob, name)));
+                let is_folder =
+                    matches!(self.world.entry(&row.path)?, Some(entry) if entry.kind == Kind::Folder);
+                if taken && !is_kept && (*folders || !is_folder) {
+                    rows.push((row, file.as_str()));
+                }
+            }
+        }
+        Ok(rows)
     }
 
     /// What deleting or replacing `file` would lose. For a `project_script`, ignored files are its own output.
@@ -100,7 +123,7 @@ impl Facts<'_> {
 
     /// The work that one row of `git status` holds, as far as it lies at or below `file`.
     pub fn work_in(&self, repo: &str, row: &Change, file: &str, project_script: bool) -> Fact<Vec<String>> {
-        let item = if path::within(file, &row.path) { file } else { &row.path };
+        let item = row.part_at(file);
         let below_row =
             || path::relative(item, path::parent(&row.path).unwrap_or("/")).unwrap_or(item).split('/');
         let is_output = |name: &str| self.policy.is_output(name);

@@ -1,7 +1,6 @@
 //! Work that exists nowhere else.
 
 use effects::{Caused, Discard, Effect, Target, Writing};
-use shell::pattern;
 use world::{Fact, Kind, State, path};
 
 use super::{ASKS, Hit, Rule, hit, verb};
@@ -162,22 +161,9 @@ fn edits(repo: &str, paths: &[String], with_staged: bool, facts: &Facts) -> Fact
 }
 
 fn unversioned(repo: &str, what: &Discard, facts: &Facts) -> Fact<Vec<String>> {
-    let Discard::Unversioned { paths, untracked, ignored, folders, kept } = what else {
-        return Ok(Vec::new());
-    };
     let mut lost = Vec::new();
-    for file in paths {
-        for row in facts.status(repo, file)? {
-            let taken =
-                (row.state == State::Untracked && *untracked) || (row.state == State::Ignored && *ignored);
-            let names = [path::name(&row.path), path::relative(&row.path, repo).unwrap_or("")];
-            let is_kept = kept.iter().any(|glob| names.iter().any(|name| pattern::matches(glob, name)));
-            let is_folder =
-                matches!(facts.world.entry(&row.path)?, Some(entry) if entry.kind == Kind::Folder);
-            if taken && !is_kept && (*folders || !is_folder) {
-                lost.extend(facts.work_in(repo, &row, file, false)?);
-            }
-        }
+    for (row, named) in facts.cleaned(repo, what)? {
+        lost.extend(facts.work_in(repo, &row, named, false)?);
     }
     Ok(lost)
 }

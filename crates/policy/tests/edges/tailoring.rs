@@ -123,3 +123,35 @@ fn git_clean_takes_guarded_and_scratch_folders_as_rm_does() {
          pass git clean -fd",
     );
 }
+
+#[test]
+fn a_custom_rule_is_found_among_many_however_its_pattern_is_written() {
+    let rule = |(number, (key, pattern, example)): (usize, &(&str, &str, &str))| {
+        format!("[[custom_rules]]\nname='{number}'\nreason='r'\n{key}=['{pattern}']\nstops=['{example}']\n")
+    };
+    let rules = [
+        ("commands", "/usr/bin/make all", "make all"),
+        ("commands", "mak? install", "make install"),
+        ("paths", "**/*.pem", "touch a/b.pem"),
+        ("paths", "**/keys/*", "touch a/keys/b"),
+        ("paths", "docs/*/draft", "touch docs/a/draft/b"),
+        ("paths", "shared-link/*.txt", "touch shared-link/a.txt"),
+        ("tools", "Web*", "WebFetch"),
+    ];
+    check(
+        &owner(&rules.iter().enumerate().map(rule).collect::<String>()),
+        &fake::example(),
+        "custom.0 make all\ncustom.1 /bin/make install\ncustom.2 touch /tmp/x.pem\ncustom.3 touch keys/x\n\
+         custom.4 rm -r docs\ncustom.5 touch ~/Documents/b.txt\npass make; touch keys docs/a/b",
+    );
+}
+
+#[test]
+fn a_path_rule_sees_what_git_clean_would_take() {
+    let layers = owner("custom_rules=[{name='x', reason='r', paths=['dist/app.js'], stops=['rm -r dist']}]");
+    check(
+        &layers,
+        &fake::example(),
+        "custom.x git clean -fdX dist\npass git clean -fd dist\npass git clean -fdX node_modules",
+    );
+}
