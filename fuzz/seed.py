@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -34,6 +34,15 @@ def payloads() -> Iterator[str]:
     yield from (file.read_text() for file in ROOT.glob("../shared/hosts/payloads/*/*.json"))
 
 
+def messages() -> Iterator[str]:
+    call = {"method": "tools/call", "params": {"name": "read_file", "arguments": {"path": "a", "lines": [1, 2.5]}}}
+    cancel = {"method": "notifications/cancelled", "params": {"requestId": 1}}
+    bodies: list[Mapping[str, object]] = [call, cancel, {"method": "ping"}, {"result": {}}, {"error": {"code": -1}}]
+    for body in bodies:
+        message = {"jsonrpc": "2.0", "id": 1, **body}
+        yield from (json.dumps(it) + "\n" for it in [message, [message, {"id": "a", "method": "ping"}]])
+
+
 def secrets() -> Iterator[str]:
     source = (ROOT / "crates/store/src/redact/tests.rs").read_text()
     for literal in re.findall(r'^ +(".*"),$', source, re.MULTILINE):
@@ -59,5 +68,6 @@ def seed(target: str, inputs: Iterable[str]) -> None:
 if __name__ == "__main__":
     seed("verdict", commands())
     seed("payload", payloads())
+    seed("mcp", messages())
     seed("record", records())
     seed("redaction", [*secrets(), *payloads(), *commands()])

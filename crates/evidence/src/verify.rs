@@ -121,11 +121,13 @@ impl<'a> Check<'a> {
         let expected = self.report.end.as_ref().map_or(1, |end| end.seq.saturating_add(1));
         let parsed = serde_json::from_slice::<Chained>(bytes).ok();
         let Some(line) = parsed.filter(|line| line.v == VERSION && chain::is_intact(bytes)) else {
-            self.report.add(
-                expected,
-                Some(place()),
-                format!("record {expected} was edited, or a line was put there"),
-            );
+            let problem = match store::versioned::check(bytes, VERSION) {
+                Err(newer) if chain::is_intact(bytes) => {
+                    format!("record {expected} cannot be checked: {newer}")
+                }
+                _ => format!("record {expected} was edited, or a line was put there"),
+            };
+            self.report.add(expected, Some(place()), problem);
             self.after_damage = true;
             return;
         };

@@ -29,8 +29,19 @@ const MARKS: [(Host, &str); 9] = [
     (Host::Copilot, "COPILOT_AGENT_SESSION_ID"),
     (Host::Copilot, "COPILOT_CLI"),
     (Host::Cursor, "CURSOR_AGENT"),
-    (Host::Opencode, "OPENCODE_PID"),
+    (Host::Opencode, HOST_VARIABLE),
 ];
+
+/// Hosts put the session's id in one of these for the commands that they run.
+pub(crate) const SESSION_VARIABLES: [&str; 5] = [
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_SESSION_ID",
+    "COPILOT_AGENT_SESSION_ID",
+    "GEMINI_SESSION_ID",
+];
+/// A host that names no session names its own process.
+pub(crate) const HOST_VARIABLE: &str = "OPENCODE_PID";
 
 /// The agent whose tool call this process is part of, and what shows it.
 pub fn running_this() -> Option<(Host, String)> {
@@ -56,8 +67,7 @@ pub fn running_this() -> Option<(Host, String)> {
 
 /// The session whose tool call this process is part of, where its host says.
 pub fn session() -> Option<String> {
-    let mut ids = MARKS.iter().filter(|(_, mark)| mark.ends_with("_ID"));
-    ids.find_map(|(_, mark)| std::env::var(mark).ok().filter(|id| !id.is_empty()))
+    SESSION_VARIABLES.iter().find_map(|name| std::env::var(name).ok().filter(|id| !id.is_empty()))
 }
 
 /// The hosts among this process's ancestors, with their process ids.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
+use store::hash::sha256;
 
 pub const BOM: &str = "\u{feff}";
 const TEXT_LIMIT: u64 = 64 << 20;
@@ -79,12 +79,8 @@ fn create_folder(folder: &Path, mode: u32) -> io::Result<()> {
     missing.into_iter().try_for_each(|folder| fs::set_permissions(folder, Permissions::from_mode(mode)))
 }
 
-pub fn hash(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
-}
-
 /// The same for all ways of writing `value`.
 pub fn json_hash(mut value: Value) -> String {
     value.sort_all_objects();
-    hash(value.to_string().as_bytes())
+    sha256(value.to_string())
 }

@@ -106,7 +106,8 @@ pub fn command(host: Host, hook: &str, duty: Duty) -> String {
         Host::Copilot | Host::Cursor => quoted(host.reply(Answer::Refuse(&reason)).stdout.trim_end()),
         _ => format!("{} >&2", quoted(&reason)),
     };
-    format!("{program} {host} || {{ [ $? = 2 ] || printf %s {complaint}; exit 2; }}")
+    let scope = if hook.starts_with('~') { format!(" {}", gate::hook::IN_PROJECT) } else { String::new() };
+    format!("{program} {host}{scope} || {{ [ $? = 2 ] || printf %s {complaint}; exit 2; }}")
 }
 
 fn program(hook: &str) -> String {

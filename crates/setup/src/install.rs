@@ -9,6 +9,7 @@ use gate::host::Host;
 use jiff::Timestamp;
 use store::Store;
 use store::audit::{self, EventKind, Record, Severity};
+use store::hash::sha256;
 use store::install::{self, HookFile, Install};
 
 use crate::codex::{self, Config};
@@ -39,8 +40,13 @@ impl<'p> Installer<'p> {
     pub fn new(places: &'p Places, scope: Scope, dry_run: bool) -> Result<Self> {
         Site::new(places, Host::Claude, scope)?;
         let ledger = places.ledger(scope);
-        // A damaged list is made anew, since running `setup` is how anything here is repaired.
-        let install = install::read(&ledger).unwrap_or_default();
+        let install = match install::read(&ledger) {
+            Err(error) if store::versioned::is_of_another(&error) => {
+                return Err(error).context(install::path(&ledger).display().to_string());
+            }
+            // A damaged list is made anew, since running `setup` is how anything here is repaired.
+            install => install.unwrap_or_default(),
+        };
         Ok(Self { places, scope, dry_run, ledger, install })
     }
 
@@ -58,7 +64,7 @@ impl<'p> Installer<'p> {
             })?;
             let target = self.places.binaries(self.scope).join(name);
             if name == HOOK {
-                self.install.hook_hash = Some(disk::hash(&bytes));
+                self.install.hook_hash = Some(sha256(&bytes));
             }
             let can_run =
                 fs::symlink_metadata(&target).is_ok_and(|old| old.is_file() && old.mode() & mode == mode);
@@ -78,7 +84,7 @@ impl<'p> Installer<'p> {
         Ok(copied)
     }
 
-    /// Whether a managed file already guards `host` for everyone, so that a second hook would only ask twice.
+    /// Whether a managed file already guards `host` for everyone, so that a second hook would only judge twice.
     pub fn is_managed(&self, host: Host) -> bool {
         let state = Site::new(self.places, host, Scope::Managed).and_then(|site| site.state());
         self.scope == Scope::User && state.is_ok_and(|state| state == State::Registered)

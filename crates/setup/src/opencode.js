@@ -14,7 +14,8 @@ function consult(payload) {
   return new Promise((resolve, reject) => {
     const hook = SETUP.hook.replace(/^~/, () => homedir());
     const fault = `shutgate: blocked, because ${hook} is missing or was killed. The owner can fix it by running: shutgate setup`;
-    const child = spawn(hook, ["opencode"], { stdio: ["pipe", "ignore", "pipe"], timeout: SETUP.seconds * 1000 });
+    const scope = SETUP.hook.startsWith("~") ? ["project"] : [];
+    const child = spawn(hook, ["opencode", ...scope], { stdio: ["pipe", "ignore", "pipe"], timeout: SETUP.seconds * 1000 });
     let reason = "";
     child.on("error", () => reject(new Error(fault)));
     child.on("close", (code) => (code === 0 ? resolve() : reject(new Error((code === 2 && reason.trim()) || fault))));

@@ -10,6 +10,7 @@ use crate::entries::{self, Duty};
 use crate::json::{self, Document};
 use crate::places::{Places, Scope};
 use crate::{disk, opencode};
+use store::hash::sha256;
 
 pub struct Site {
     pub host: Host,
@@ -122,7 +123,7 @@ impl Site {
     /// Stands for all hooks in the file, whoever registered them.
     pub fn hooks_hash(&self, text: &str) -> Result<String> {
         if self.host == Host::Opencode {
-            return Ok(disk::hash(text.as_bytes()));
+            return Ok(sha256(text));
         }
         Ok(disk::json_hash(json::value(self.host, text)?["hooks"].clone()))
     }

@@ -1,11 +1,13 @@
 //! How commands print: a few styles, which `anstream` drops for pipes and `NO_COLOR`, and prose that fits.
 
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 use policy::Verdict;
-use textwrap::core::Word;
+use store::text::visible;
+use textwrap::core::{Word, display_width};
 use textwrap::{Options, WordSeparator, WordSplitter};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -23,36 +25,110 @@ pub fn label(verdict: Verdict) -> (&'static str, Style) {
     }
 }
 
-static STDOUT_WIDTH: LazyLock<usize> =
-    LazyLock::new(|| if std::io::stdout().is_terminal() { 80 } else { usize::MAX });
+/// Longer lines of prose are hard to read.
+const PROSE_WIDTH: usize = 100;
+/// A table's last column that would be narrower than this goes below its row.
+const NARROWEST_COLUMN: usize = 30;
+
+static COLUMNS: LazyLock<Option<usize>> = LazyLock::new(|| {
+    let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
+    Some(if size.ws_col == 0 { 80 } else { size.ws_col.into() })
+});
+
+/// The width of the terminal; `None` for a pipe, where each line stays whole.
+pub fn columns() -> Option<usize> {
+    *COLUMNS
+}
 
 /// For before a copy of this process words the output, since the copy's stdout is no terminal.
 pub fn measure() {
-    LazyLock::force(&STDOUT_WIDTH);
+    LazyLock::force(&COLUMNS);
 }
 
 /// `text` after `lead`, with later lines indented as far as `lead` is long. On a terminal it is broken to
-/// fit 80 columns; for a pipe each line stays whole.
+/// fit.
 pub fn wrapped(lead: &str, text: &str) -> String {
-    fill(lead, text, *STDOUT_WIDTH)
+    fill(lead, text, columns().map_or(usize::MAX, |columns| columns.min(PROSE_WIDTH)))
+}
+
+/// One line of a call after `margin`. On a terminal it goes on after `further`, which is as wide, and loses no
+/// character. A line that the terminal broke could pass for one of ours.
+pub fn folded(margin: &str, further: &str, line: &str) -> String {
+    let Some(columns) = columns() else { return format!("{margin}{line}") };
+    let room = columns.saturating_sub(display_width(margin)).max(2);
+    let (line, mut rows, mut used) = (line.replace('\t', "    "), String::from(margin), 0);
+    let words = line.split_inclusive(' ').map(|word| (word, display_width(word)));
+    for (word, width) in words {
+        for (index, letter) in word.char_indices() {
+            let letter_width = display_width(letter.encode_utf8(&mut [0; 4]));
+            if used + if index == 0 && width <= room { width } else { letter_width } > room {
+                rows.extend(["\n", further]);
+                used = 0;
+            }
+            rows.push(letter);
+            used += letter_width;
+        }
+    }
+    rows
+}
+
+/// Prints rows in columns, with the second cell of each in its style. Nothing is cut: on a terminal the last
+/// column is broken to fit, and those that have no room go below their row.
+pub fn table<const N: usize>(heading: Option<[&str; N]>, rows: &[(Style, [String; N])]) -> io::Result<()> {
+    let heading = heading.map(|heading| ([STRONG; N], heading.map(Into::into)));
+    let styled = |(style, cells): &(Style, [String; N])| {
+        let styles = std::array::from_fn(|column| if column == 1 { *style } else { Style::new() });
+        (styles, cells.each_ref().map(|cell| visible(cell).into_owned()))
+    };
+    let has_heading = heading.is_some();
+    let rows: Vec<([Style; N], [String; N])> = heading.into_iter().chain(rows.iter().map(styled)).collect();
+    let widest = |column: usize| rows.iter().map(|(_, cells)| display_width(&cells[column])).max();
+    let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or_default());
+    let fits = |count: &usize| {
+        let last = if *count == N { widths[N - 1].min(NARROWEST_COLUMN) } else { widths[count - 1] };
+        widths[..count - 1].iter().map(|width| width + 2).sum::<usize>() + last
+            <= columns().unwrap_or(usize::MAX)
+    };
+    let beside = (1..=N).take_while(fits).last().unwrap_or(1);
+    let mut out = anstream::stdout().lock();
+    for (number, (styles, cells)) in rows.iter().enumerate() {
+        let cell = |column: usize| format!("{}{}{0:#}", styles[column], cells[column]);
+        let padded =
+            |column: usize| cell(column) + &" ".repeat(widths[column] + 2 - display_width(&cells[column]));
+        let lead: String = (0..beside - 1).map(padded).collect();
+        writeln!(out, "{}", fill(&lead, &cell(beside - 1), columns().unwrap_or(usize::MAX)).trim_end())?;
+        for column in (beside..N).filter(|&column| !cells[column].is_empty() && (number > 0 || !has_heading))
+        {
+            writeln!(out, "{}", wrapped("    ", &cell(column)))?;
+        }
+    }
+    Ok(())
+}
+
+/// For a command whose exit code is its answer. A reader that leaves early must not turn a no into exit 0.
+pub fn answer(is_well: bool, printed: Result<(), impl Into<anyhow::Error>>) -> anyhow::Result<ExitCode> {
+    if is_well { printed.map(|()| ExitCode::SUCCESS).map_err(Into::into) } else { Ok(ExitCode::FAILURE) }
 }
 
 /// Says on stderr why a command has failed. On a terminal the fix, which follows as a sentence of its own,
 /// starts a line. Nothing else is broken, so that the message can be searched for.
 pub fn complain(text: &str) {
-    let text = if std::io::stderr().is_terminal() { text.replace(". ", ".\n  ") } else { text.into() };
+    let text = if io::stderr().is_terminal() { text.replace(". ", ".\n  ") } else { text.into() };
     eprintln!("shutgate: {text}");
 }
 
 /// Tells a person who is watching what the wait is for.
 pub fn progress(text: &str) {
-    if std::io::stderr().is_terminal() {
+    if io::stderr().is_terminal() {
         anstream::eprintln!("{FAINT}{text}{FAINT:#}");
     }
 }
 
 fn fill(lead: &str, text: &str, width: usize) -> String {
-    let indent = " ".repeat(textwrap::core::display_width(lead));
+    if display_width(text) == 0 {
+        return lead.trim_end().into();
+    }
+    let indent = " ".repeat(display_width(lead));
     let options = Options::new(width).initial_indent(lead).subsequent_indent(&indent).break_words(false);
     let options = options.word_separator(WordSeparator::Custom(words));
     textwrap::fill(text, options.word_splitter(WordSplitter::NoHyphenation))

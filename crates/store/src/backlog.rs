@@ -14,9 +14,10 @@ use std::path::Path;
 use policy::Level;
 use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::audit::{self, Outcome, Reason, Record};
-use crate::{Store, files};
+use crate::{Store, files, versioned};
 
 const FILE: &str = "backlog";
 const OVERFLOW: &str = "backlog.overflow";
@@ -127,6 +128,10 @@ fn chain_lines(store: &Store, mut file: &File) -> io::Result<()> {
     let mut offset = 0;
     for line in BufReader::new(file).split(b'\n') {
         let line = line?;
+        if let Ok(Entry::<&RawValue> { record, .. }) = serde_json::from_slice(&line) {
+            // It stays, with what follows, for the version that can read it.
+            versioned::check(record.get().as_bytes(), audit::VERSION)?;
+        }
         if let Ok(entry) = serde_json::from_slice::<Entry<Record>>(&line) {
             audit::append(store, &completed(entry))?;
             file.write_all_at(DONE, offset)?;

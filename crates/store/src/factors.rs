@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Store, files};
+use crate::{Store, files, versioned};
 
 const VERSION: u32 = 1;
 pub const FILE: &str = "factor.json";
@@ -41,11 +41,7 @@ impl Enrolment {
     }
 
     pub fn read(store: &Store) -> io::Result<Option<Self>> {
-        let Some(bytes) = files::read(&store.path(FILE), LARGEST)? else { return Ok(None) };
-        match serde_json::from_slice(&bytes)? {
-            enrolment @ Self { version: VERSION, .. } => Ok(Some(enrolment)),
-            Self { version, .. } => Err(io::Error::other(format!("its version is {version}, not {VERSION}"))),
-        }
+        files::read(&store.path(FILE), LARGEST)?.map(|bytes| versioned::parse(&bytes, VERSION)).transpose()
     }
 
     pub fn write(&self, store: &Store) -> io::Result<()> {

@@ -7,6 +7,11 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 
+/// The same error, saying where it was met.
+pub fn at(place: impl std::fmt::Display, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("{place}: {error}"))
+}
+
 /// Creates `folder` and those above it, for the owner alone.
 pub fn create_folder(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)

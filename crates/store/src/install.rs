@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Store, files};
+use crate::{Store, files, versioned};
 
 /// The session of the calls that `doctor` makes up. They are no agent's, and say nothing about one.
 pub const PROBE_SESSION: &str = "shutgate-doctor";
@@ -58,13 +58,8 @@ pub fn path(store: &Store) -> PathBuf {
 
 /// Empty before the first `setup`.
 pub fn read(store: &Store) -> io::Result<Install> {
-    let Some(bytes) = files::read(&path(store), LIMIT)? else { return Ok(Install::default()) };
-    let install: Install = serde_json::from_slice(&bytes)?;
-    if install.version == VERSION {
-        Ok(install)
-    } else {
-        Err(io::Error::other("another version of Shutgate wrote it"))
-    }
+    files::read(&path(store), LIMIT)?
+        .map_or_else(|| Ok(Install::default()), |bytes| versioned::parse(&bytes, VERSION))
 }
 
 pub fn write(store: &Store, install: &Install) -> io::Result<()> {

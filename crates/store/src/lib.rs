@@ -16,6 +16,7 @@ pub mod backlog;
 pub mod context;
 pub mod factors;
 pub mod files;
+pub mod hash;
 pub mod install;
 pub mod jobs;
 pub mod keeper;
@@ -29,7 +30,7 @@ pub mod tail;
 pub mod text;
 pub mod tokens;
 pub mod undo;
-mod versioned;
+pub mod versioned;
 
 use std::path::{Path, PathBuf};
 

@@ -12,7 +12,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Store, files};
+use crate::hash::sha256;
+use crate::{Store, files, versioned};
 
 const VERSION: u32 = 1;
 const LARGEST: u64 = 1 << 20;
@@ -33,8 +34,9 @@ pub fn copy_file(store: &Store, hash: &str) -> PathBuf {
     store.path(format!("{COPIES}/{hash}.toml"))
 }
 
+/// What names a policy's text.
 pub fn hash(text: &[u8]) -> String {
-    hex::encode(Sha256::digest(text))
+    sha256(text)
 }
 
 /// A policy file's bytes. A link that leads nowhere is an error, since its policy has gone missing.
@@ -72,14 +74,8 @@ impl Approved {
     }
 
     pub fn read(store: &Store) -> io::Result<Self> {
-        match files::read(&Self::file(store), LARGEST)?
-            .map(|bytes| serde_json::from_slice(&bytes))
-            .transpose()?
-        {
-            Some(approved @ Self { version: VERSION, .. }) => Ok(approved),
-            Some(Self { version, .. }) => {
-                Err(io::Error::other(format!("its version is {version}, not {VERSION}")))
-            }
+        match files::read(&Self::file(store), LARGEST)? {
+            Some(bytes) => versioned::parse(&bytes, VERSION),
             None if store.path(COPIES).exists() => {
                 Err(io::Error::other("the list of approved policies is missing"))
             }
@@ -140,7 +136,10 @@ pub struct Change {
 /// Oldest first.
 pub fn history(store: &Store) -> io::Result<Vec<Change>> {
     let bytes = files::read(&store.path(HISTORY), u64::MAX)?.unwrap_or_default();
-    Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+    let lines = bytes.split(|&byte| byte == b'\n').map(|line| versioned::parse(line, VERSION));
+    // A torn line is a change that was not made. To skip another version's would renumber those after it.
+    let changes = lines.filter(|line| line.as_ref().err().is_none_or(versioned::is_of_another));
+    changes.collect::<io::Result<_>>().map_err(|error| files::at(store.path(HISTORY).display(), &error))
 }
 
 /// What a policy's text was compiled to, kept so that a long one is not parsed on every call.

@@ -13,8 +13,8 @@ use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use crate::hash::sha256;
 use crate::undo::trail::Trail;
 use crate::{Store, files};
 
@@ -40,7 +40,7 @@ pub struct Session {
 impl Session {
     pub fn new(store: &Store, id: &str) -> Self {
         let is_plain = id.len() <= 100 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-        let name = if is_plain { id.to_owned() } else { format!("_{}", hex::encode(Sha256::digest(id))) };
+        let name = if is_plain { id.to_owned() } else { format!("_{}", sha256(id)) };
         Self::at(store.path(format!("{FOLDER}/{name}.jsonl")))
     }
 

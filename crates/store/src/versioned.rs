@@ -1,4 +1,4 @@
-//! A JSON object with its format's version, as `v`, beside its own fields.
+//! A JSON object with its format's version beside its own fields.
 
 use std::io;
 use std::path::Path;
@@ -13,6 +13,33 @@ pub struct Versioned<T> {
     pub v: u32,
     #[serde(flatten)]
     pub content: T,
+}
+
+/// Reads an object that has its version in `v` or `version`. That is read first, since another version's
+/// fields may be anything, and it must not be taken for damage and repaired. See [`is_of_another`].
+pub fn parse<T: DeserializeOwned>(bytes: &[u8], version: u32) -> io::Result<T> {
+    check(bytes, version)?;
+    Ok(serde_json::from_slice(bytes)?)
+}
+
+/// Fails only for a whole object of another version.
+pub fn check(bytes: &[u8], version: u32) -> io::Result<()> {
+    #[derive(Deserialize)]
+    struct Mark {
+        #[serde(alias = "version")]
+        v: u32,
+    }
+    match serde_json::from_slice(bytes) {
+        Ok(Mark { v }) if v != version => Err(io::Error::new(
+            io::ErrorKind::Unsupported,
+            format!("it is in format {v}, which needs a newer Shutgate. Upgrade, and run `shutgate setup`"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+pub fn is_of_another(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::Unsupported
 }
 
 pub fn write(path: &Path, version: u32, content: impl Serialize) -> io::Result<()> {

@@ -109,6 +109,17 @@ pub fn in_own_session(command: &mut Command) -> &mut Command {
     unsafe { command.pre_exec(start_session) }
 }
 
+/// Has the kernel kill `command` when the thread that starts it dies, even by SIGKILL. macOS has no such thing.
+#[allow(unsafe_code)]
+pub fn dying_with_this_thread(command: &mut Command) -> &mut Command {
+    #[cfg(target_os = "linux")]
+    // SAFETY: between fork and exec it makes one system call, which neither allocates nor locks.
+    unsafe {
+        command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?));
+    }
+    command
+}
+
 /// The first process of this one's session; 0 where that lies outside this container, which `rustix` does
 /// not allow for.
 #[allow(unsafe_code)]

@@ -7,9 +7,11 @@
 pub mod account;
 pub mod apart;
 pub mod children;
+pub mod disk;
 pub mod lock;
 pub mod net;
 pub mod processes;
+pub mod random;
 pub mod start;
 pub mod swap;
 pub mod syslog;

@@ -4,7 +4,7 @@
 use std::io;
 use std::sync::Mutex;
 
-use store::audit::chain::sha256;
+use store::hash::sha256;
 use tiny_http::Request;
 
 use super::{Refusal, lock};
@@ -70,11 +70,9 @@ fn header<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
 /// Compares hashes, so that the time it takes says nothing about the token.
 fn bears(request: &Request, token: &str) -> bool {
     let given = header(request, "Authorization").and_then(|value| value.strip_prefix("Bearer "));
-    given.is_some_and(|given| sha256(given.as_bytes()) == sha256(token.as_bytes()))
+    given.is_some_and(|given| sha256(given) == sha256(token))
 }
 
 fn random() -> io::Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-    Ok(hex::encode(bytes))
+    sys::random::bytes::<16>().map(hex::encode)
 }

@@ -6,7 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use store::Store;
 use store::approvals::{self, AnswerError, Choice, Request};
-use store::audit::{self, Outcome, Record, Snapshot, chain};
+use store::audit::{self, Outcome, Record, Snapshot};
+use store::hash::sha256;
 
 use super::Refusal;
 use crate::describe::{self, parse_name};
@@ -45,7 +46,7 @@ pub fn state(store: &Store, query: &Query) -> Result<Value, Refusal> {
     let started = Instant::now();
     loop {
         let mut state = current_state(store)?;
-        let version = chain::sha256(state.to_string().as_bytes());
+        let version = sha256(state.to_string().as_bytes());
         if query.get("version") != Some(&version) || started.elapsed() >= LONGEST_WAIT {
             state["version"] = version.into();
             return Ok(state);

@@ -11,6 +11,7 @@ use super::http::Endpoint;
 use super::{Failure, Sink};
 use crate::describe;
 use crate::search::Found;
+use store::hash::sha256;
 
 const SHORTEST_KEY: usize = 24;
 
@@ -37,7 +38,7 @@ impl Sink for Webhook {
         let data = json!({"machine": describe::machine(), "lines": lines});
         let body =
             json!({"type": "shutgate.records", "timestamp": last.record.time, "data": data}).to_string();
-        let id = format!("msg_{}", store::audit::chain::sha256(body.as_bytes()));
+        let id = format!("msg_{}", sha256(&body));
         let now = Timestamp::now().as_second().to_string();
         let signature = self.key.clone().chain_update(format!("{id}.{now}.{body}")).finalize().into_bytes();
         let signature = format!("v1,{}", BASE64_STANDARD.encode(signature));

@@ -17,6 +17,8 @@ use crate::host::{Answer, Event, Host, Payload, Reply};
 use crate::pipeline::{self, Bypass, Call, Fault, FaultKind, Prompt};
 use crate::switches;
 
+/// The last argument in a project's settings, which tells that registration from the user's.
+pub const IN_PROJECT: &str = "project";
 const PAYLOAD_LIMIT: usize = 16 << 20;
 const USAGE: &str = "shutgate-hook is run by a host, as `shutgate-hook HOST` with a payload on stdin.\n\
                      `shutgate setup` registers it.\n";
@@ -25,6 +27,7 @@ pub fn run(arguments: &[&OsStr]) -> ! {
     net::spread(switches::deadline());
     let (program, host, part) = match arguments {
         [program, host] => (program, host, None),
+        [program, host, scope] if *scope == IN_PROJECT => (program, host, None),
         [program, host, part] if let Some(part) = part.to_str().and_then(|part| part.parse().ok()) => {
             (program, host, Some(part))
         }
@@ -35,14 +38,14 @@ pub fn run(arguments: &[&OsStr]) -> ! {
         Err(error) => net::finish(b"", format!("shutgate: blocked: {error}\n").as_bytes(), 2),
     };
     let reply = match installed::store(program.as_ref()) {
-        Ok(store) => serve(&store, host, part),
+        Ok(store) => serve(&store, host, part, arguments),
         Err(fault) => host.reply(Answer::Refuse(&fault.to_string())),
     };
     net::finish(reply.stdout.as_bytes(), reply.stderr.as_bytes(), reply.exit.into())
 }
 
 /// With `part`, it is one of the further start hooks that each hand back a part of a long text.
-fn serve(store: &Store, host: Host, part: Option<usize>) -> Reply {
+fn serve(store: &Store, host: Host, part: Option<usize>, arguments: &[&OsStr]) -> Reply {
     let bypass = Bypass::find(store);
     expect_faults(store, host, bypass.as_ref());
     let payload = match read_payload(store, host) {
@@ -65,9 +68,11 @@ fn serve(store: &Store, host: Host, part: Option<usize>) -> Reply {
                 true => Prompt::Bypassed,
                 false => Prompt::Nobody,
             };
+            let (host, registration) =
+                (sender.name().into(), Some(arguments.join(OsStr::new(" ")).to_string_lossy().into()));
             pipeline::answer_in(
                 store,
-                &Call { host: sender.name().into(), session, cwd, tool: call, prompt, caller },
+                &Call { host, session, cwd, tool: call, prompt, caller, registration },
                 bypass,
             )
         }

@@ -8,17 +8,8 @@ use sys::processes::{self as table, Process as Row, Sockets};
 use world::{Fact, Process, ProcessQuery, Unknown};
 
 use super::cache::Cache;
+use crate::agents::{self, HOST_VARIABLE, SESSION_VARIABLES};
 
-/// Hosts put the session's id in one of these for the commands that they run.
-const SESSION_VARIABLES: [&str; 5] = [
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "COPILOT_AGENT_SESSION_ID",
-    "GEMINI_SESSION_ID",
-];
-/// A host that names no session names its own process.
-const HOST_VARIABLE: &str = "OPENCODE_PID";
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
 
 #[derive(Default)]
@@ -94,10 +85,9 @@ impl Lineage {
         let chain: Vec<_> = table::ancestry(std::process::id()).collect();
         let is_wrapper = |row: &&Row| SHELLS.contains(&&*row.name) && command(row).contains("shutgate-hook");
         let above = chain.get(1).filter(|parent| !is_wrapper(parent)).or(chain.get(2));
-        let inherited = || SESSION_VARIABLES.iter().find_map(|name| std::env::var(name).ok());
         Self {
             host: session.and(above).cloned(),
-            session: session.map(String::from).or_else(inherited).filter(|id| !id.is_empty()),
+            session: session.map(String::from).or_else(agents::session).filter(|id| !id.is_empty()),
             chain,
         }
     }

@@ -20,7 +20,7 @@ use store::backlog;
 use store::session::Session;
 use world::Caller;
 
-pub use self::approval::{Room, sheet};
+pub use self::approval::{CALL_MARGIN, LOSS_MARGIN, Room, sheet};
 pub(crate) use self::bypass::Bypass;
 pub(crate) use self::fault::{CUT_SHORT, Fault, FaultKind};
 pub use self::record::Recorded;
@@ -39,6 +39,8 @@ pub struct Call {
     pub tool: ToolCall,
     pub prompt: Prompt,
     pub caller: Caller,
+    /// Which of the hook's entries in the host's settings this came through. There may be several.
+    pub registration: Option<String>,
 }
 
 /// Whether the host's own prompt would reach a person.

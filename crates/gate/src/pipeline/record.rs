@@ -3,6 +3,7 @@
 use policy::{Finding, Level, Verdict};
 use serde_json::{Map, Value};
 use store::Store;
+use store::approvals::Ending;
 use store::audit::{self, Outcome, Reason, Record};
 use store::backlog;
 
@@ -94,6 +95,21 @@ impl Ruling {
     pub fn detail(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.details.insert(name.into(), value.into());
         self
+    }
+
+    /// What another registration of the hook needs to rule the same, if a person or a token had a part in it.
+    pub fn ending(&self) -> Option<Ending> {
+        use Outcome::{Approved, Denied, PassOnce, Timeout};
+        let Self { outcome, closing, details, .. } = self;
+        matches!(outcome, Approved | Denied | PassOnce | Timeout).then(|| Ending {
+            outcome: *outcome,
+            closing: closing.clone(),
+            details: details.clone(),
+        })
+    }
+
+    pub fn repeating(Ending { outcome, closing, details }: Ending, findings: Vec<Finding>) -> Self {
+        Self { closing, details, ..Self::new(outcome, findings) }.detail("second_hook", true)
     }
 
     /// Whether the call runs, or will if a person says so at the host's own prompt.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use policy::{Finding, Level, Release, Verdict};
-use store::approvals::{self, Choice, Concern, Grants, Request};
+use store::approvals::{self, Choice, Concern, Grants, Request, Turn};
 use store::audit::{Outcome, Record};
 use store::backlog;
 use store::{Store, tokens};
@@ -28,11 +28,13 @@ pub struct Releasing<'a> {
     approved: Option<Request>,
     /// When all asking ends, however often it starts again.
     give_up: Option<Timestamp>,
+    /// Keeps another registration of the hook from asking about the same call meanwhile.
+    turn: Option<Turn>,
 }
 
 impl<'a> Releasing<'a> {
     pub fn new(store: &'a Store, call: &'a Call, seat: &'a str, draft: &'a Record) -> Self {
-        Self { store, call, seat, draft, approved: None, give_up: None }
+        Self { store, call, seat, draft, approved: None, give_up: None, turn: None }
     }
 
     pub fn step(&mut self, judged: &Judged) -> Result<Step, Fault> {
@@ -52,16 +54,70 @@ impl<'a> Releasing<'a> {
         if asking().any(|finding| finding.release == Release::Rewrite) {
             return Ok(Step::Ruled(ruling(Outcome::Blocked)));
         }
+        if self.had_to_wait_for_turn(&ruling(Outcome::Timeout)) {
+            return Ok(Step::JudgeAgain);
+        }
         let grants = Grants::of(self.store, &self.call.host, &self.call.session)?;
         let mut scale = Scale::default();
         let concern = |finding: &Finding| Concern::new(finding, scale.weigh(&finding.losses));
         let (open, concerns): (Vec<&Finding>, Vec<Concern>) =
             asking().zip(asking().map(concern)).filter(|(_, it)| !grants.cover(it)).unzip();
+        // What the session has been granted needs nobody's answer, whatever another hook heard earlier.
+        if let Some(ending) =
+            self.turn.as_ref().filter(|_| !open.is_empty()).and_then(|turn| turn.take_ending(&concerns))
+        {
+            return Ok(Step::Ruled(Ruling::repeating(ending, findings.clone())));
+        }
+        let step = self.seek_release(&open, concerns.clone(), judged)?;
+        if let (Step::Ruled(ruling), Some(turn)) = (&step, &self.turn)
+            && let Some(ending) = ruling.ending()
+        {
+            // At worst the person is asked again.
+            let _ = turn.leave_ending(concerns, ending);
+        }
+        Ok(step)
+    }
+
+    fn had_to_wait_for_turn(&mut self, unanswered: &Ruling) -> bool {
+        let Call { host, session, tool, registration: Some(registration), .. } = self.call else {
+            return false;
+        };
+        if self.turn.is_some() {
+            return false;
+        }
+        // At worst the person is asked twice.
+        let Ok(turn) = Turn::join(self.store, host, session, tool, registration) else { return false };
+        let must_wait = !turn.has_come();
+        if must_wait {
+            self.holding(unanswered, |give_up| approval::wait_for(&turn, give_up));
+        }
+        self.turn = Some(turn);
+        must_wait
+    }
+
+    /// Has `wait` hold the call, until the time that it is given at most.
+    fn holding<T>(&mut self, unanswered: &Ruling, wait: impl FnOnce(Timestamp) -> T) -> T {
+        let give_up = *self.give_up.get_or_insert_with(|| Timestamp::now() + switches::hold_limit());
+        // A host that stops the hook now has heard no answer either.
+        backlog::note_if_cut_short(self.store, &unanswered.written_into(self.draft.clone()).redacted());
+        let waited = wait(give_up);
+        backlog::note_if_cut_short(self.store, self.draft);
+        waited
+    }
+
+    /// `open` are the findings that the session has no grant for, and `concerns` say the same to a person.
+    fn seek_release(
+        &mut self,
+        open: &[&Finding],
+        concerns: Vec<Concern>,
+        judged: &Judged,
+    ) -> Result<Step, Fault> {
+        let ruling = |outcome| Ruling::new(outcome, judged.decision.findings.clone());
         if self.approved.as_ref().map_or(open.is_empty(), |approved| approved.covers(&concerns)) {
             return Ok(Step::Ruled(self.approval(ruling(Outcome::Approved))));
         }
         if open.iter().all(|finding| finding.release == Release::Token) {
-            return Ok(Step::Ruled(self.by_token(&open, ruling)?));
+            return Ok(Step::Ruled(self.by_token(open, ruling)?));
         }
         let request = Request::new(&self.call.host, self.seat, &self.call.session, &self.call.tool, concerns);
         if let Some(approved) = approvals::take_late_approval(self.store, &request)? {
@@ -106,12 +162,9 @@ impl<'a> Releasing<'a> {
     }
 
     fn by_person(&mut self, request: Request, ruling: impl Fn(Outcome) -> Ruling) -> Result<Step, Fault> {
-        let give_up = *self.give_up.get_or_insert_with(|| Timestamp::now() + switches::hold_limit());
-        // A host that stops the hook now has heard no answer either.
-        let unanswered = ruling(Outcome::Timeout).written_into(self.draft.clone());
-        backlog::note_if_cut_short(self.store, &unanswered.redacted());
-        let (request, heard) = approval::ask(self.store, request, give_up)?;
-        backlog::note_if_cut_short(self.store, self.draft);
+        let store = self.store;
+        let (request, heard) =
+            self.holding(&ruling(Outcome::Timeout), |give_up| approval::ask(store, request, give_up))?;
         let silence = match heard {
             Heard::Answer(answer) if answer.choice == Choice::Deny => {
                 let denied = ruling(Outcome::Denied).closing("The owner said no. Do not try another way.");

@@ -12,7 +12,7 @@ use sys::processes::lasting;
 use world::path;
 
 use super::state::{self, State};
-use super::{GRACE, group, supervisor};
+use super::{GRACE, bound, group, supervisor};
 
 const KEPT_AFTER_END: SignedDuration = SignedDuration::from_hours(30 * 24);
 
@@ -54,7 +54,7 @@ impl<'a> Launch<'a> {
 
     /// Starts the job in a session of its own, and returns once its command runs.
     pub fn detached(self) -> anyhow::Result<Job> {
-        let log = jobs::open_log(self.store, &self.name)?;
+        let log = bound::log_for_next_run(self.store, &self.lock, &self.name)?;
         let log_from = log.metadata()?.len();
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["job", "supervise", &self.name.to_string()]).env("HOME", self.store.home());

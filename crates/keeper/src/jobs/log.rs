@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use regex::bytes::{Regex, RegexBuilder};
+use rustix::fs::SeekFrom;
 use store::Store;
 use store::jobs::{Job, Name};
 
@@ -81,6 +82,8 @@ impl Search {
             self.offset = 0;
         }
         loop {
+            // The middle of a long log has been freed, and may be far larger than what is left.
+            self.offset = rustix::fs::seek(&self.log, SeekFrom::Data(self.offset)).unwrap_or(self.offset);
             let read = self.log.read_at(&mut self.window, self.offset)?;
             let text = &self.window[..read];
             let whole_lines = text.iter().rposition(|&byte| byte == b'\n').map(|last| last + 1);

@@ -5,6 +5,7 @@
 //! process table comes a job's [`State`], which decides what [`stop`], [`resume`] and [`wait`] do.
 //! [`group`] runs and ends whole process groups, for jobs and for `within`.
 
+mod bound;
 pub mod group;
 pub mod launch;
 mod log;

@@ -6,10 +6,11 @@ use anyhow::Context;
 use effects::{Action, Effect, Target, ToolCall};
 use gate::machine::Machine;
 use store::Store;
+use store::hash::sha256;
 use store::jobs::{Plan, Work};
 use world::{World, path};
 
-use super::steps::{self, Step, Steps};
+use super::steps::Step, Steps;
 
 /// Anything larger is a program or data, not a script.
 const LARGEST_SCRIPT: u64 = 4 << 20;
@@ -89,7 +90,7 @@ pub(super) fn as_call(
 }
 
 pub(super) fn digest_of(script: &str) -> Option<String> {
-    Some(steps::digest(&store::files::read(script.as_ref(), LARGEST_SCRIPT).ok()??))
+    Some(sha256(&store::files::read(script.as_ref(), LARGEST_SCRIPT).ok()??))
 }
 
 pub(super) fn exists(path: &str) -> bool {

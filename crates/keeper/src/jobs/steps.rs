@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, ensure};
-use sha2::{Digest, Sha256};
+use store::hash::sha256;
 
 /// A step is one argument to bash, and Linux takes 128 KiB in one.
 const LARGEST: u64 = 120 << 10;
@@ -42,7 +42,7 @@ impl Steps {
             ensure!(!name.is_empty(), "line {line}: the step has no name");
             ensure!(names.insert(name), "line {line}: there is already a step named {name}");
         }
-        Ok(Self { digest: digest(bytes), preamble, steps })
+        Ok(Self { digest: sha256(bytes), preamble, steps })
     }
 
     pub fn each<'a>(&'a self, file: &'a str, arguments: &'a [String]) -> impl Iterator<Item = Step<'a>> {
@@ -52,15 +52,7 @@ impl Steps {
             let text = format!("{preamble}{}{}", "\n".repeat(step.line - lines_above), step.text);
             let words = ["bash", "-e", "-o", "pipefail", "-c", &text, file].map(String::from);
             let parts = [&[preamble.trim_end().into(), step.text.trim_end().into()], arguments].concat();
-            Step {
-                name: &step.name,
-                words: [&words, arguments].concat(),
-                digest: digest(parts.join("\0").as_bytes()),
-            }
+            Step { name: &step.name, words: [&words, arguments].concat(), digest: sha256(parts.join("\0")) }
         })
     }
-}
-
-pub fn digest(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
 }

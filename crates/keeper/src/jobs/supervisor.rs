@@ -1,6 +1,8 @@
 //! The process that runs a job and records its end, whether or not anybody waits for it.
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -14,7 +16,7 @@ use store::text::visible;
 
 use super::group::{self, Ending, Running, Signals};
 use super::steps::Steps;
-use super::{GRACE, state};
+use super::{GRACE, bound, state};
 
 /// What a detached supervisor tells its starter. Any other answer is the problem.
 pub(super) const STARTED: &str = "started";
@@ -38,9 +40,13 @@ pub fn detached(store: &Store, name: &Name) -> anyhow::Result<u8> {
         job.supervisor == state::identify(std::process::id()) && state::is_supervised(&job)?,
         "only `shutgate job start` starts a supervisor"
     );
+    let (log, from) =
+        (File::from(io::stderr().as_fd().try_clone_to_owned()?), job.log_from.unwrap_or_default());
+    bound::watch(log.try_clone()?, from)?;
     let mut supervisor = Supervisor { store, job, signals: Signals::catch()?, owes_answer: true };
     let status = supervisor.run()?;
     supervisor.outlast_the_group()?;
+    bound::thin(&log, from);
     Ok(status)
 }
 

@@ -4,6 +4,7 @@ use anyhow::Result;
 use gate::pipeline::{Room, sheet};
 use store::Store;
 use store::approvals::{self, AnswerError, Choice, Request};
+use store::hash::sha256;
 use store::keeper::outbox::{Button, Message, Party};
 use store::keeper::state::Offered;
 
@@ -19,7 +20,7 @@ const BUTTONS: [(Choice, &str); 3] =
 fn tag(request: &Request) -> String {
     let Request { id, host, session, cwd, call, concerns, .. } = request;
     let shown = format!("{:?}", (host, session, cwd, call, concerns));
-    format!("{id}:{}", &store::audit::chain::sha256(shown.as_bytes())[..32])
+    format!("{id}:{}", &sha256(shown)[..32])
 }
 
 /// Queues each request that the owner has not been sent.

@@ -1,7 +1,6 @@
 //! Probes of files: a backup's age, the hosts' hooks, and any file that should not change.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,25 +8,19 @@ use evidence::describe::local_time;
 use gate::host::Host;
 use jiff::Timestamp;
 use setup::Places;
-use sha2::{Digest, Sha256};
 use store::install::Install;
 use store::keeper::Instance;
 
 use super::Reading;
 use crate::config::Length;
 
-/// Read piece by piece, so that a large file does not leave the keeper large. `None` where it is missing.
+/// `None` where it is missing.
 fn hash(path: &Path) -> Result<Option<String>> {
     if !path.exists() {
         return Ok(None);
     }
     ensure!(path.is_file(), "{} is no regular file", path.display());
-    let mut file = fs::File::open(path).with_context(|| format!("{} cannot be read", path.display()))?;
-    let (mut hash, mut piece) = (Sha256::new(), [0; 16 << 10]);
-    while let count @ 1.. = file.read(&mut piece)? {
-        hash.update(&piece[..count]);
-    }
-    Ok(Some(hex::encode(hash.finalize())))
+    store::hash::of_file(path).map(Some).with_context(|| format!("{} cannot be read", path.display()))
 }
 
 fn modified(path: &Path) -> Option<Timestamp> {

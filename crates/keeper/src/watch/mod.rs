@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
+use store::hash::sha256;
 use store::keeper::Instance;
 use store::keeper::state::Seen;
 
@@ -46,7 +47,7 @@ impl Reading {
     }
 
     pub fn marked(self, mark: impl AsRef<[u8]>) -> Self {
-        Self { mark: store::audit::chain::sha256(mark.as_ref()), ..self }
+        Self { mark: sha256(mark.as_ref()), ..self }
     }
 
     fn urgent(self) -> Self {

@@ -93,7 +93,7 @@ fn check_files(places: &Places, host: Host, test: impl Fn(&Site) -> Option<Line>
         let fix = format!("shutgate uninstall --host {host} --scope {}", first.scope.name());
         lines.push(Line::warning(
             name("registered"),
-            "in several scopes, so each call is judged and asked about twice",
+            "in several scopes, so each call is judged and recorded twice",
             fix,
         ));
     }

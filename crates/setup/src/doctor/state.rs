@@ -8,6 +8,7 @@ use gate::judge::Judge;
 use gate::machine::Machine;
 use jiff::{SignedDuration, Timestamp};
 use store::audit::{self, EventKind, Snapshot};
+use store::hash::sha256;
 use store::{install, panic};
 
 use super::Line;
@@ -27,9 +28,7 @@ pub fn binaries(places: &Places) -> Vec<Line> {
         (Err(error), _) => failure(&install::path(&places.store), &format!("cannot be read: {error}")),
         (Ok(None), _) => return Vec::new(),
         (_, Err(error)) => failure(&hook, &format!("cannot be read: {error}")),
-        (Ok(Some(hash)), Ok(bytes)) if hash != disk::hash(&bytes) => {
-            failure(&hook, "has changed since setup")
-        }
+        (Ok(Some(hash)), Ok(bytes)) if hash != sha256(&bytes) => failure(&hook, "has changed since setup"),
         _ => Line::ok("hook", format!("{} is as setup installed it", places.shown(&hook))),
     }]
 }
@@ -63,7 +62,9 @@ pub fn reserve(places: &Places) -> Vec<Line> {
     let problem = "no room is set aside for the record, so a full disk would block every call at once";
     let warning =
         Line::warning("reserve", problem, "free disk space if it is short, then run: shutgate setup");
-    if audit::has_reserve(&places.store) { Vec::new() } else { vec![warning] }
+    // Before the first `setup` there is no gate to block anything, and other lines say to run it.
+    let is_set_up = install::path(&places.store).exists();
+    if !is_set_up || audit::has_reserve(&places.store) { Vec::new() } else { vec![warning] }
 }
 
 pub fn panic_window(places: &Places) -> Vec<Line> {

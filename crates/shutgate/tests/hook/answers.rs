@@ -119,6 +119,7 @@ fn a_held_call_holds_up_no_other_in_the_same_process() {
             tool,
             prompt: Prompt::Nobody,
             caller: Default::default(),
+            registration: None,
         };
         pipeline::answer(&store, &call)
     };

@@ -169,3 +169,9 @@ fn status_shows_the_day_on_one_screen() {
         assert!(screen.contains(words), "{screen}");
     }
 }
+
+#[test]
+fn before_the_first_setup_nobody_is_told_to_free_disk_space() {
+    let said = stdout(&Sandbox::new().cli(&["doctor"]));
+    assert!(said.contains("shutgate setup") && !said.contains("disk"), "{said}");
+}

@@ -1,13 +1,14 @@
 //! The server here is `cat`, so all that is forwarded comes back, and nothing is ever carried out.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use store::Store;
 use store::approvals::{self, Choice};
 
-use crate::calls::until;
+use crate::calls::{spawn, until};
 use crate::json;
 use crate::support::{CLI, Sandbox, feed, stderr, stdout};
 
@@ -105,4 +106,44 @@ fn it_ends_as_its_server_does() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.cli(&["mcp", "--", "sh", "-c", "exit 7"]).status.code(), Some(7));
     assert!(stderr(&sandbox.cli(&["mcp", "--", "no-such-server"])).contains("no-such-server cannot be run"));
+}
+
+/// A proxy whose server runs `script`, and the first line that this prints.
+fn serving(sandbox: &Sandbox, script: &str) -> (Child, Lines<BufReader<ChildStdout>>, String) {
+    let mut proxy = spawn(sandbox.command(CLI).args(["mcp", "--", "bash", "-c", script]));
+    let mut output = BufReader::new(proxy.stdout.take().unwrap()).lines();
+    let first = output.next().unwrap().unwrap();
+    (proxy, output, first)
+}
+
+#[test]
+fn a_signal_reaches_the_server_which_may_take_its_time() {
+    let sandbox = Sandbox::new();
+    let script = "trap 'echo told; read; exit 5' TERM HUP; echo up; while [ -d ~ ]; do sleep 0.05; done";
+    for signal in [Signal::TERM, Signal::HUP] {
+        let (mut proxy, mut output, _) = serving(&sandbox, script);
+        kill_process(Pid::from_child(&proxy), signal).unwrap();
+        assert_eq!(output.next().unwrap().unwrap(), "told");
+        drop(proxy.stdin.take());
+        assert_eq!(proxy.wait().unwrap().code(), Some(5));
+    }
+}
+
+#[test]
+fn a_child_of_the_server_does_not_keep_a_signalled_proxy_alive() {
+    let sandbox = Sandbox::new();
+    let (mut proxy, _output, _) = serving(&sandbox, "while [ -d ~ ]; do sleep 0.05; done & echo up; wait");
+    kill_process(Pid::from_child(&proxy), Signal::TERM).unwrap();
+    assert_eq!(proxy.wait().unwrap().code(), Some(143));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_killed_proxy_takes_its_server_with_it() {
+    let sandbox = Sandbox::new();
+    let (mut proxy, _output, server) = serving(&sandbox, "echo $$; while [ -d ~ ]; do sleep 0.05; done");
+    proxy.kill().unwrap();
+    proxy.wait().unwrap();
+    let server = server.parse().unwrap();
+    until(|| sys::processes::find(server).is_none() || sys::processes::lasting::is_zombie(server));
 }

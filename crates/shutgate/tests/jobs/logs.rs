@@ -68,3 +68,24 @@ fn a_log_that_is_a_link_is_neither_read_nor_written() {
     }
     assert_eq!(sandbox.read("Documents/taxes.pdf"), "text\n");
 }
+
+#[test]
+fn a_long_log_keeps_its_start_and_its_end_and_is_set_aside_by_the_next_run() {
+    use std::os::unix::fs::MetadataExt;
+    let sandbox = Sandbox::new();
+    let log = sandbox.home.join(".local/state/shutgate/jobs/chatty.log");
+    sandbox.put("project/mib", format!("{}\n", "x".repeat(1023)).repeat(1024));
+    let flood = "for n in $(seq 35); do cat mib; done";
+    sandbox.start("chatty", &format!("echo ready; {flood}; echo middle; {flood}; {UNTIL_GO}; echo done"));
+    until(|| log.metadata().is_ok_and(|log| log.len() > 70 << 20 && log.blocks() * 512 < 32 << 20));
+    assert_eq!(sandbox.ok("job wait chatty --until ready"), "ready\n");
+    sandbox.put("project/go", "");
+    assert_eq!(sandbox.ok("job wait chatty --until middle|done"), "done\n");
+    assert_eq!(sandbox.ok("job log chatty -n 1"), "done\n");
+
+    sandbox.ok("job wait chatty");
+    sandbox.start("chatty", "echo again");
+    assert_eq!(sandbox.ok("job wait chatty --until ready|again"), "again\n");
+    assert_eq!(sandbox.read(".local/state/shutgate/jobs/chatty.log"), "again\n");
+    assert!(log.with_extension("log.1").exists());
+}

@@ -6,12 +6,14 @@ mod approvals;
 mod calls;
 #[cfg(feature = "test-switches")]
 mod dialog;
+mod narrow;
 mod panic;
 mod presence;
 #[path = "../support/mod.rs"]
 mod support;
 mod terminal;
 mod tokens;
+mod two_hooks;
 
 use support::Sandbox;
 use terminal::Terminal;

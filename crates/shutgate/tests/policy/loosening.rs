@@ -55,7 +55,7 @@ fn each_way_to_loosen_fails_until_the_factor_is_given() {
             crate::support::feed(sandbox.command(crate::support::CLI).args(["policy", "apply"]), PASSWORD);
         is_refused((piped.status.code().unwrap(), stderr(&piped)), "not a terminal");
         is_refused(as_person(&sandbox, &["policy", "apply"], &[("Password, to", "wrong")]), "wrong password");
-        assert_eq!(events(&sandbox, "policy_refused"), 3);
+        assert_eq!(["factor_refused", "policy_refused"].map(|kind| events(&sandbox, kind)), [3, 0]);
 
         assert!(with_password(&sandbox, &["policy", "apply"]).contains("This loosens the policy"));
         assert_eq!(verdict(&sandbox, command), "pass", "{new}");

@@ -130,3 +130,15 @@ fn the_exception_that_stats_offers_does_quiet_the_rule() {
     assert!(sandbox.propose(command).status.success());
     assert!(!sandbox.propose("rm -r ~/Documents").status.success());
 }
+
+#[test]
+fn text_that_sed_or_inline_code_writes_is_not_on_record() {
+    let sandbox = Sandbox::installed();
+    for command in
+        ["sed -i 's/text/private words/' README.md", "python3 -c \"open('a', 'w').write('private words')\""]
+    {
+        assert!(sandbox.propose(command).status.success());
+    }
+    let record = sandbox.read(crate::CURRENT);
+    assert!(!record.contains("private") && record.matches("[13 bytes omitted]").count() == 2, "{record}");
+}

@@ -9,6 +9,7 @@ mod log;
 mod pack;
 #[path = "../support/mod.rs"]
 mod support;
+mod versions;
 
 use std::process::Child;
 use std::time::{Duration, Instant};

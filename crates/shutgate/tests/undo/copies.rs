@@ -119,3 +119,17 @@ fn a_damaged_copy_overwrites_nothing() {
     assert!(stderr(&sandbox.cli(&["undo"])).contains("damaged"));
     assert_eq!(sandbox.read("project/file"), "new");
 }
+
+#[test]
+fn saved_contents_are_not_replaced_by_a_later_copy_unless_they_are_damaged() {
+    let sandbox = Sandbox::installed();
+    let agent = Agent::start(&sandbox, "one");
+    let save = || {
+        owner(&sandbox, "echo mine > README.md");
+        agent.runs_approved("git reset -q --hard");
+        sandbox.sh("cd ../.shutgate/undo/objects; ls -i; cat ./*")
+    };
+    assert_eq!(save(), save());
+    sandbox.sh("for object in ../.shutgate/undo/objects/*; do echo noise > $object; done");
+    assert!(save().ends_with("\nmine\n"));
+}

@@ -8,6 +8,7 @@
 mod channels;
 mod grants;
 mod request;
+mod turns;
 
 use std::fs::{self, File};
 use std::io;
@@ -18,6 +19,7 @@ use jiff::{SignedDuration, Timestamp};
 pub use channels::{Presence, announce, any_channel_is_up};
 pub use grants::Grants;
 pub use request::{Answer, Choice, Concern, Request};
+pub use turns::{Ending, Turn};
 
 use crate::audit::{self, EventKind, Record, Severity};
 use crate::{Store, files};
@@ -100,7 +102,7 @@ pub fn file(store: &Store, mut request: Request) -> io::Result<Request> {
         }
     }
     while request.id.is_empty() {
-        let id = format!("{:04x}", getrandom::u32()? >> 16);
+        let id = format!("{:04x}", u16::from_ne_bytes(sys::random::bytes()?));
         if earlier.iter().all(|old| old.id != id) {
             request.id = id;
         }

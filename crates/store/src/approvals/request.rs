@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use policy::Finding;
 use rustix::process::{Pid, test_kill_process};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use crate::hash::sha256;
 use crate::redact;
 
 /// Its texts hold no known secret but are otherwise the agent's: show them through [`crate::text`].
@@ -123,10 +123,14 @@ impl Request {
 
     /// Whether a person who has read this request has been told all that `concerns` say.
     pub fn covers(&self, concerns: &[Concern]) -> bool {
-        let mut shown = HashMap::<_, Vec<_>>::new();
-        self.concerns.iter().for_each(|concern| shown.entry(&concern.key).or_default().push(concern));
-        concerns.iter().all(|now| shown.get(&now.key).into_iter().flatten().any(|then| now.is_within(then)))
+        covers(&self.concerns, concerns)
     }
+}
+
+pub(super) fn covers(told: &[Concern], concerns: &[Concern]) -> bool {
+    let mut shown = HashMap::<_, Vec<_>>::new();
+    told.iter().for_each(|concern| shown.entry(&concern.key).or_default().push(concern));
+    concerns.iter().all(|now| shown.get(&now.key).into_iter().flatten().any(|then| now.is_within(then)))
 }
 
 impl Concern {
@@ -153,7 +157,7 @@ impl Concern {
 
 /// `Debug` quotes and escapes every text, so different values never read alike.
 pub(super) fn fingerprint(value: &impl std::fmt::Debug) -> String {
-    hex::encode(Sha256::digest(format!("{value:?}")))
+    sha256(format!("{value:?}"))
 }
 
 fn describe(tool: &str, action: &Action) -> String {

@@ -11,7 +11,7 @@ use super::chain::{self, Head, Link};
 use super::read;
 use super::{CURRENT, EventKind, HEAD, Record, Severity, reserve};
 use crate::tail::ReverseLines;
-use crate::{Store, files};
+use crate::{Store, files, versioned};
 
 /// A file that has reached this size is closed.
 pub const FILE_SIZE: u64 = 8 << 20;
@@ -106,7 +106,12 @@ fn recover(
     let size = end_of_whole_lines(file, notes)?;
     let mut last = None;
     for line in read::Snapshot::without_lock(store)?.backwards() {
-        last = line?.record().ok().as_ref().map(Link::of);
+        let line = line?;
+        // A newer version's head reads as garbled. To go on would fork its chain.
+        if stale.is_none() && chain::is_intact(&line.bytes) {
+            versioned::check(&line.bytes, super::VERSION)?;
+        }
+        last = line.record().ok().as_ref().map(Link::of);
         if last.is_some() {
             break;
         }

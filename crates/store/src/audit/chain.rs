@@ -4,9 +4,8 @@
 use std::borrow::Cow;
 use std::io;
 
-use sha2::{Digest, Sha256};
-
 use super::{Record, VERSION};
+use crate::hash::sha256;
 
 const HASH_OPENS: &[u8] = b",\"hash\":\"";
 const HASH_CLOSES: &[u8] = b"\"}";
@@ -60,10 +59,6 @@ pub fn escape_hidden(json: String) -> String {
         }
     }
     safe
-}
-
-pub fn sha256(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
 }
 
 /// Whether a line, without its line break, still matches its own hash.

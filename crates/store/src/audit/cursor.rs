@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::chain::{self, Link};
+use super::chain::Link;
+use crate::hash::sha256;
 use crate::{Store, files};
 
 const VERSION: u32 = 1;
@@ -28,8 +29,7 @@ impl Cursor {
     /// A missing or garbled cursor starts from the beginning: a repeat is harmless and a gap is not.
     pub fn open(store: &Store, destination: &str) -> io::Result<Self> {
         // An address may hold a secret, so only its hash is kept.
-        let path =
-            store.path("export").join(&chain::sha256(destination.as_bytes())[..16]).with_extension("json");
+        let path = store.path("export").join(&sha256(destination)[..16]).with_extension("json");
         let lock = files::open_to_append(&path.with_extension("lock"))?;
         lock.try_lock().map_err(|_| io::Error::other("another export to this destination is running"))?;
         let saved =

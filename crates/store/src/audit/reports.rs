@@ -5,8 +5,9 @@ use std::{fs, io};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{EventKind, Record, Severity, chain};
-use crate::{Store, files, redact};
+use super::{EventKind, Record, Severity};
+use crate::hash::sha256;
+use crate::{Store, files, redact, versioned};
 
 const FOLDER: &str = "auditor/reports";
 pub const VERSION: u32 = 1;
@@ -39,7 +40,7 @@ pub struct Report {
 
 impl Report {
     pub fn id(&self) -> String {
-        chain::sha256(format!("{} {}", self.time, self.claim).as_bytes())[..8].to_owned()
+        sha256(format!("{} {}", self.time, self.claim).as_bytes())[..8].to_owned()
     }
 }
 
@@ -56,10 +57,7 @@ pub fn file(store: &Store, report: &mut Report) -> io::Result<()> {
     };
     let event =
         Record::event(EventKind::AuditorReported, severity, format!("an auditor {word}: {}", report.claim));
-    super::append(
-        store,
-        &event.with_detail("report", report.id()).with_detail("sha256", chain::sha256(&bytes)),
-    )?;
+    super::append(store, &event.with_detail("report", report.id()).with_detail("sha256", sha256(&bytes)))?;
     Ok(())
 }
 
@@ -68,8 +66,8 @@ pub fn list(store: &Store) -> io::Result<Vec<Report>> {
     let mut reports = Vec::<Report>::new();
     for path in files::list(&store.path(FOLDER))? {
         if path.extension().is_some_and(|extension| extension == "json") {
-            let report = serde_json::from_slice(&fs::read(&path)?);
-            reports.push(report.map_err(|error| io::Error::other(format!("{}: {error}", path.display())))?);
+            let report = versioned::parse(&fs::read(&path)?, VERSION);
+            reports.push(report.map_err(|error| files::at(path.display(), &error))?);
         }
     }
     reports.sort_by_key(|report| report.time);

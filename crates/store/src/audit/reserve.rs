@@ -17,7 +17,7 @@ pub fn reserve(store: &Store) -> io::Result<()> {
     }
     // Zeroes would take no room on a file system that compresses.
     let mut filler = vec![0; SIZE];
-    getrandom::fill(&mut filler)?;
+    fastrand::fill(&mut filler);
     files::replace(&store.path(FILE), &filler)
 }
 

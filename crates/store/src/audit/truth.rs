@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::chain;
-use crate::{Store, files, redact};
+use crate::{Store, files, redact, versioned};
 
 const FILE: &str = "auditor/truth.jsonl";
 pub const VERSION: u32 = 1;
@@ -84,11 +84,11 @@ pub fn list(store: &Store) -> io::Result<Vec<Entry>> {
 fn entries(file: &File) -> io::Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for (index, line) in BufReader::new(file).split(b'\n').enumerate() {
-        match serde_json::from_slice(&line?) {
+        match versioned::parse(&line?, VERSION) {
             Ok(entry) => entries.push(entry),
             // Half a line is an `add` that failed, and said so.
-            Err(error) if error.is_eof() => {}
-            Err(error) => return Err(io::Error::other(format!("{FILE}, line {}: {error}", index + 1))),
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {}
+            Err(error) => return Err(files::at(format!("~/.shutgate/{FILE}, line {}", index + 1), &error)),
         }
     }
     Ok(entries)

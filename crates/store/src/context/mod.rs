@@ -8,8 +8,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use sha2::{Digest, Sha256};
 
+use crate::hash::sha256;
 use crate::session::Session;
 use crate::{Store, files};
 
@@ -27,9 +27,7 @@ pub struct Folder {
 impl Folder {
     pub fn of(store: &Store, project: Option<&str>) -> Self {
         // The hash tells apart projects of one name.
-        let name = |project| {
-            format!("{}-{}", world::path::name(project), hex::encode(&Sha256::digest(project)[..4]))
-        };
+        let name = |project| format!("{}-{}", world::path::name(project), &sha256(project)[..8]);
         let path = store.open_path(PROJECTS).join(project.map_or("default".into(), name));
         Self { path, project: project.map(Into::into) }
     }

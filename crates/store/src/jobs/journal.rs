@@ -5,9 +5,9 @@ use std::io;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::Store;
+use crate::hash::sha256;
 
 pub struct Journal {
     path: PathBuf,
@@ -47,6 +47,6 @@ impl Journal {
 }
 
 fn path(store: &Store, file: &str, folder: &str) -> PathBuf {
-    let key = hex::encode(Sha256::digest(format!("{file}\0{folder}")));
+    let key = sha256(format!("{file}\0{folder}"));
     store.path(format!("{}/journals/{key}.json", super::FOLDER))
 }

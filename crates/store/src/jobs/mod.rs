@@ -127,7 +127,13 @@ impl<'a> Lock<'a> {
     pub fn forget(&self, name: &Name) -> io::Result<()> {
         // A job that ran in the foreground has none.
         let _ = fs::remove_file(log_path(self.store, name));
+        let _ = fs::remove_file(older_log_path(self.store, name));
         fs::remove_file(record_path(self.store, name))
+    }
+
+    /// Has the next run start a new log. This one takes the place of the one set aside before.
+    pub fn set_log_aside(&self, name: &Name) -> io::Result<()> {
+        fs::rename(log_path(self.store, name), older_log_path(self.store, name))
     }
 }
 
@@ -145,6 +151,10 @@ pub fn all(store: &Store) -> impl Iterator<Item = io::Result<Job>> {
 
 pub fn log_path(store: &Store, name: &Name) -> PathBuf {
     store.open_path(format!("{FOLDER}/{name}.log"))
+}
+
+fn older_log_path(store: &Store, name: &Name) -> PathBuf {
+    log_path(store, name).with_added_extension("1")
 }
 
 /// Opens a log to read and append. Agents can write its folder, so a link to another file is refused.
@@ -167,9 +177,9 @@ fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
     let Some(bytes) = files::read(path, 16 << 20).map_err(|error| about(path, error))? else {
         return Ok(None);
     };
-    match serde_json::from_slice(&bytes) {
-        Ok(Versioned { v: VERSION, content }) => Ok(Some(content)),
-        Ok(Versioned { v, .. }) => Err(about(path, format!("version {v} is not known"))),
+    match versioned::parse(&bytes, VERSION) {
+        Ok(Versioned { content, .. }) => Ok(Some(content)),
+        Err(error) if versioned::is_of_another(&error) => Err(about(path, error)),
         Err(error) => Err(about(path, format!("damaged ({error}); a person can remove it"))),
     }
 }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use heartbeat::{STALE_AFTER, is_beating};
 
-use crate::{Store, files};
+use crate::{Store, files, versioned};
 
 pub const DEFAULT_INSTANCE: &str = "default";
 /// Names the instance to the commands that are run without `--instance`. Every seat has it.
@@ -125,13 +125,14 @@ impl Instance {
 
 fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
     let Some(bytes) = files::read(path, FILE_LIMIT)? else { return Ok(None) };
-    let problem = match serde_json::from_slice(&bytes) {
-        Ok(Versioned { version: VERSION, content }) => return Ok(Some(content)),
-        Ok(_) => "another version of Shutgate wrote it".into(),
-        Err(error) => error.to_string(),
-    };
-    let problem = format!("{} cannot be read ({problem}); remove it to start afresh", path.display());
-    Err(io::Error::new(ErrorKind::InvalidData, problem))
+    match versioned::parse(&bytes, VERSION) {
+        Ok(Versioned { content, .. }) => Ok(Some(content)),
+        Err(error) if versioned::is_of_another(&error) => Err(files::at(path.display(), &error)),
+        Err(error) => {
+            let problem = format!("{} cannot be read ({error}); remove it to start afresh", path.display());
+            Err(io::Error::new(ErrorKind::InvalidData, problem))
+        }
+    }
 }
 
 fn write(path: &Path, content: &impl Serialize) -> io::Result<()> {

@@ -81,7 +81,7 @@ impl std::fmt::Display for Party {
 impl Message {
     pub fn new(from: Party, text: impl Into<String>, now: Timestamp) -> Self {
         Self {
-            id: format!("{:020}-{:08x}", now.as_nanosecond(), getrandom::u32().unwrap_or_default()),
+            id: format!("{:020}-{:08x}", now.as_nanosecond(), fastrand::u32(..)),
             time: now,
             from,
             text: text.into(),

@@ -1,5 +1,6 @@
 //! Takes secrets and files' contents out of a text before it is stored or sent.
 
+mod code;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -38,10 +39,11 @@ fn without_written_text(command: &str) -> Cow<'_, str> {
     if !written::may_write_text(command) {
         return Cow::Borrowed(command);
     }
-    let written::Outline { arguments, lines, .. } = written::outline(command);
+    let written::Outline { arguments, lines, pieces, .. } = written::outline(command);
     let arguments = arguments.into_iter().map(|range| (range.clone(), format!("'{}'", omitted(range.len()))));
     let lines = lines.into_iter().map(|range| (range.clone(), omitted(range.len()) + "\n"));
-    let mut changes: Vec<_> = arguments.chain(lines).collect();
+    let pieces = pieces.into_iter().map(|range| (range.clone(), omitted(range.len())));
+    let mut changes: Vec<_> = arguments.chain(lines).chain(pieces).collect();
     changes.retain(|(range, _)| {
         command.get(range.clone()).is_some_and(|it| !is_omitted(it.trim_matches(['\'', '\n'])))
     });

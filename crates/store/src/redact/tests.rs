@@ -99,6 +99,32 @@ fn text_that_goes_into_a_file_is_left_out() {
     }
 }
 
+/// What stands between `«` and `»` must give way to its length.
+const SCRIPTS: &[&str] = &[
+    "sed -i 's/«old»/«a\\/b»/g; /«gone»/d' a 's/file/name/'",
+    "sed -i '' -e 's|«é»||' -e \"3a «new line»\" a",
+    "find . -exec sed -E -i.bak '/«x»/i\\\n«one\\\ntwo»\nw out' {} +",
+    "sed -i 's/.*/rm a/e' a; sed -n 's/a/b/p' a; sed -i \"s/a/$(date)/\" a; sed -i 's/a/'\"$b\"'/' a",
+    "python3 -c \"open('a', 'w').write('«one»' + \\\"«it's»\\\"); print('done')\"",
+    "node -e 'fs.writeFileSync(path.join(\"a\", \"b\"), `«one»`, \"utf8\")'",
+    "python3 - <<'E'\n# it's new\nnew = \"\"\"«one\nexec('two')»\"\"\"\np = Path('a')\n\
+     p.write_text(p.read_text().replace('«old»', new))\nos.remove('b')\nE\nls",
+    "python3 <<'E'\nopen('a', 'w').write('«one»')\nos.system('ls\\nrm b'.replace('b', 'c'))\nE",
+    "python3 -c 'f.write(f\"{os.remove(a)}\"); f.write(f\"«{a}»\")'",
+    "python3 -c 'sys.stdout.write(\"one\\ntwo\".replace(\"a\", \"b\"))'",
+];
+
+#[test]
+fn text_that_a_script_writes_is_left_out_and_what_it_does_stays() {
+    for case in SCRIPTS {
+        let kept =
+            |(index, part): (usize, &str)| if index % 2 == 0 { part.into() } else { omitted(part.len()) };
+        let expected: String = case.split(['«', '»']).enumerate().map(kept).collect();
+        assert_eq!(of(&case.replace(['«', '»'], "")), expected);
+        assert_eq!(of(&expected), expected);
+    }
+}
+
 #[test]
 fn an_odd_quote_hides_no_command() {
     assert_eq!(of("ls 'token=\"x'; rm -r work; ls '\"'"), "ls 'token=\"REDACTED'; rm -r work; ls '\"'");
@@ -129,7 +155,7 @@ fn a_long_command_keeps_both_ends() {
 
 #[test]
 fn no_mix_of_pieces_panics() {
-    let text = SECRETS.join(" ") + " cat <<E >a \n E \n echo ` \\ %3";
+    let text = SECRETS.join(" ") + &SCRIPTS.join(" ") + " cat <<E >a \n E \n echo ` \\ %3";
     let pieces: Vec<&str> = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric()).collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..5000 {

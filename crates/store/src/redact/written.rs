@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use shell::syntax::{Command, Form, List, Operation, Part, Redirect, Span, Word};
 
+use super::code;
+
 /// What the syntax tree tells about a command's text.
 #[derive(Default)]
 pub struct Outline {
@@ -11,6 +13,8 @@ pub struct Outline {
     pub arguments: Vec<Range<usize>>,
     /// Whole lines of heredocs that do.
     pub lines: Vec<Range<usize>>,
+    /// Pieces of inline code or of a `sed` script that do.
+    pub pieces: Vec<Range<usize>>,
     /// Every word, in order of their starts.
     pub words: Vec<Range<usize>>,
 }
@@ -19,6 +23,19 @@ pub struct Outline {
 pub fn may_write_text(command: &str) -> bool {
     command.contains("<<")
         || (command.contains(['>', '|']) && (command.contains("echo") || command.contains("printf")))
+        || (command.contains("sed ") && command.split(' ').any(edits_in_place))
+        || (command.contains('(') && (command.contains("write") || command.contains("appendFile")))
+}
+
+fn edits_in_place(option: &str) -> bool {
+    let letters =
+        option.strip_prefix('-').map(|letters| letters.trim_start_matches(['n', 'E', 'r', 's', 'z']));
+    letters.is_some_and(|letters| letters.starts_with('i') || letters.starts_with("-in-place"))
+}
+
+fn runs_code(word: &str) -> bool {
+    let program = word.rsplit('/').next().unwrap_or_default();
+    matches!(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'), "python" | "node" | "bun")
 }
 
 pub fn outline(text: &str) -> Outline {
@@ -40,6 +57,7 @@ fn parsed_outline(text: &str) -> Option<Outline> {
 struct Heredoc {
     operator: Span,
     is_written: bool,
+    is_code: bool,
     runs_commands: bool,
 }
 
@@ -85,13 +103,14 @@ impl<'a> Walk<'a> {
     /// Says whether what the command reads ends in a file.
     fn command(&mut self, command: &Command, to_file: bool) -> bool {
         let to_file = to_file || command.redirects.iter().any(|redirect| self.writes_file(redirect));
-        let mut stores_input = false;
+        let (mut stores_input, mut is_code) = (false, false);
         match &command.form {
             Form::Simple { assignments, words } => {
                 for assignment in assignments {
                     self.word(&assignment.value, false);
                 }
                 stores_input = self.simple(words, to_file);
+                is_code = self.scripts(words);
             }
             Form::Subshell(body)
             | Form::Group(body)
@@ -118,6 +137,7 @@ impl<'a> Walk<'a> {
                 Operation::Heredoc(body) => self.heredocs.push(Heredoc {
                     operator: redirect.span,
                     is_written: stores_input,
+                    is_code,
                     runs_commands: body.get().is_some_and(|parts| runs_commands(parts)),
                 }),
                 _ => {}
@@ -154,12 +174,49 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// What stands inside a word that is one pair of quotes and runs nothing.
+    fn inside_quotes(&self, word: &Word) -> Option<&'a str> {
+        let source = self.source(word.span);
+        let inside =
+            ['\'', '"'].into_iter().find_map(|quote| source.strip_prefix(quote)?.strip_suffix(quote));
+        inside.filter(|_| !runs_commands(&word.parts))
+    }
+
+    /// Notes what the scripts among a command's words write. Says whether it is Python or JavaScript.
+    fn scripts(&mut self, words: &[Word]) -> bool {
+        let names: Vec<&str> = words.iter().map(|word| self.source(word.span)).collect();
+        let sed = names.iter().position(|name| matches!(name.rsplit('/').next(), Some("sed" | "gsed")));
+        let sed = sed.filter(|&sed| names[sed..].iter().any(|name| edits_in_place(name)));
+        // Without `-e` the script is the first operand. macOS has an empty one before it, for `-i`.
+        let is_operand = |name: &&str| !name.starts_with('-') && !matches!(*name, "''" | "\"\"");
+        let sed_script = sed.and_then(|sed| Some(sed + 1 + names[sed + 1..].iter().position(is_operand)?));
+        let is_code = names.iter().any(|name| runs_code(name));
+        for (index, word) in words.iter().enumerate().skip(1) {
+            // Where quotes close and open again, to replace a piece could leave one of them without its mate.
+            let script = self.inside_quotes(word).filter(|_| word.parts.len() == 1);
+            let pieces = match (script, names[index - 1]) {
+                (Some(script), before)
+                    if sed_script.is_some_and(|first| index == first || index > first && before == "-e") =>
+                {
+                    code::sed_texts(script)
+                }
+                (Some(script), "-c" | "-e" | "--eval") if is_code => {
+                    code::written_literals(script, names[index].starts_with('"'))
+                }
+                _ => continue,
+            };
+            self.add_pieces(word.span.start + 1, pieces);
+        }
+        is_code
+    }
+
+    fn add_pieces(&mut self, start: usize, pieces: Vec<Range<usize>>) {
+        self.outline.pieces.extend(pieces.into_iter().map(|piece| start + piece.start..start + piece.end));
+    }
+
     /// The heredocs of a script that is handed to another shell as one quoted word.
     fn quoted_script(&mut self, word: &Word) {
-        let source = self.source(word.span);
-        let script =
-            ['\'', '"'].into_iter().find_map(|quote| source.strip_prefix(quote)?.strip_suffix(quote));
-        let script = script.filter(|script| script.contains("<<") && !runs_commands(&word.parts));
+        let script = self.inside_quotes(word).filter(|script| script.contains("<<"));
         let start = word.span.start + 1;
         for lines in script.and_then(parsed_outline).unwrap_or_default().lines {
             self.outline.lines.push(start + lines.start..start + lines.end);
@@ -206,6 +263,7 @@ impl<'a> Walk<'a> {
             if at <= heredoc.operator.start {
                 at = self.next_line(heredoc.operator.end);
             }
+            let mut body = at..at;
             for line in self.text.get(at..).unwrap_or_default().split_inclusive('\n') {
                 let range = at..at + line.len();
                 at = range.end;
@@ -213,6 +271,7 @@ impl<'a> Walk<'a> {
                 if rest.is_some_and(|rest| matches!(rest, "" | "\n") || rest.starts_with(')')) {
                     break;
                 }
+                body.end = range.end;
                 // A line that runs a command or names a patch's file is part of what the call does.
                 let acts = line.starts_with("*** ")
                     || (heredoc.runs_commands && (line.contains("$(") || line.contains('`')));
@@ -221,6 +280,11 @@ impl<'a> Walk<'a> {
                     Some(last) if last.end == range.start => last.end = range.end,
                     _ => self.outline.lines.push(range),
                 }
+            }
+            if let Some(code) =
+                self.text.get(body.clone()).filter(|_| heredoc.is_code && !heredoc.runs_commands)
+            {
+                self.add_pieces(body.start, code::written_literals(code, false));
             }
         }
     }

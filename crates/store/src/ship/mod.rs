@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use world::{Check, Clearance, Snapshot, Standing};
 
+use crate::hash::sha256;
 use crate::{Store, files};
 
 const VERSION: u32 = 1;
@@ -105,7 +106,7 @@ pub fn clearances(store: &Store, check: &Check) -> io::Result<Vec<Clearance>> {
 }
 
 fn path(store: &Store, check: &Check, is_risk: bool) -> PathBuf {
-    let name = hex::encode(Sha256::digest([&*check.root, &check.command].join("\0")));
+    let name = sha256([&*check.root, &check.command].join("\0"));
     store.path(format!("ship/{name}.{}.json", if is_risk { "risk" } else { "report" }))
 }
 
@@ -114,8 +115,7 @@ fn own_key(store: &Store) -> io::Result<Vec<u8>> {
     let (mut file, mut key) = (files::lock(&store.path(KEY))?, Vec::new());
     file.read_to_end(&mut key)?;
     if key.len() != KEY_SIZE {
-        key.resize(KEY_SIZE, 0);
-        getrandom::fill(&mut key)?;
+        key = sys::random::bytes::<KEY_SIZE>()?.into();
         file.set_len(0)?;
         file.write_all(&key)?;
     }

@@ -141,6 +141,8 @@ fn scan(mut ledger: File, mut offset: u64, mut visit: impl FnMut(Entry)) -> io::
                 if serde_json::from_slice::<serde::de::IgnoredAny>(line.trim_ascii())
                     .is_err_and(|error| error.is_eof()) => {}
             _ => {
+                versioned::check(&line, VERSION)
+                    .map_err(|error| files::at(format!("~/.shutgate/{LEDGER}"), &error))?;
                 return Err(io::Error::other(format!(
                     "~/.shutgate/{LEDGER} is damaged at byte {offset}: mend or remove that line"
                 )));

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::objects::Objects;
 pub use self::tree::{Content, Found, Item, survey};
-use crate::{Store, files};
+use crate::{Store, files, versioned};
 
 const VERSION: u32 = 1;
 const COPIES: &str = "undo/copies";
@@ -61,7 +61,7 @@ pub enum Holder {
 
 impl Manifest {
     pub fn new(session: &str, project: Option<String>, cause: String) -> io::Result<Self> {
-        let id = format!("{:08x}", getrandom::u32()?);
+        let id = format!("{:08x}", u32::from_ne_bytes(sys::random::bytes()?));
         let (time, session) = (Timestamp::now(), session.into());
         Ok(Self { version: VERSION, id, time, session, project, cause, ..Self::default() })
     }
@@ -75,13 +75,17 @@ impl Manifest {
     }
 
     /// Makes the copy one that can be restored. Its contents must be in [`Objects`] already.
+    /// All of it is on the disk when this returns, since the originals are about to go.
     pub fn publish(&mut self, store: &Store) -> io::Result<()> {
         self.time = Timestamp::now();
         let (objects, json) = (Objects::new(store), serde_json::to_vec(self)?);
         let distinct: HashSet<_> = self.objects().collect();
         let bytes: u64 = distinct.iter().map(|object| objects.size(object)).sum::<io::Result<_>>()?;
         let name = format!("{}-{}-{}.json", self.time.as_nanosecond(), self.id, bytes + json.len() as u64);
-        files::replace(&store.path(COPIES).join(name), &json)
+        objects.write_out(&distinct)?;
+        files::replace(&store.path(COPIES).join(name), &json)?;
+        // The first copy makes these folders.
+        sys::disk::write_out(&[COPIES, "undo", ""].map(|folder| store.path(folder)))
     }
 }
 
@@ -102,14 +106,7 @@ impl Listed {
     }
 
     pub fn read(&self) -> io::Result<Manifest> {
-        let manifest: Manifest =
-            serde_json::from_slice(&files::read(&self.file, u64::MAX)?.unwrap_or_default())?;
-        match manifest.version {
-            VERSION => Ok(manifest),
-            other => {
-                Err(io::Error::other(format!("it is in format {other}, which this version cannot read")))
-            }
-        }
+        versioned::parse(&files::read(&self.file, u64::MAX)?.unwrap_or_default(), VERSION)
     }
 }
 
@@ -142,11 +139,9 @@ pub fn prune(store: &Store, bounds: &Bounds) -> io::Result<()> {
     }
     let Some(newest_gone) = newest_gone else { return Ok(()) };
     // What only a damaged manifest names cannot be restored anyway.
-    let manifests = kept.iter().map(Listed::read).filter(|read| {
-        !read
-            .as_ref()
-            .is_err_and(|it| matches!(it.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof))
-    });
+    let is_damaged =
+        |error: &io::Error| matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof);
+    let manifests = kept.iter().map(Listed::read).filter(|read| !read.as_ref().is_err_and(is_damaged));
     let manifests = manifests.collect::<io::Result<Vec<_>>>()?;
     let named = manifests.iter().flat_map(Manifest::objects).collect();
     Objects::new(store).sweep(&named, newest_gone.max(now - LONGEST_SAVE))

@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, Permissions};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use jiff::Timestamp;
-use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 
-use crate::{Store, files};
+use crate::{Store, files, hash};
 
 pub struct Objects {
     folder: PathBuf,
@@ -24,13 +23,7 @@ impl Objects {
 
     /// The name that a file's contents have, or would have.
     pub fn name_for(file: &Path) -> io::Result<String> {
-        let (mut reader, mut hash) = (BufReader::with_capacity(1 << 16, File::open(file)?), Sha256::new());
-        while let chunk @ [_, ..] = reader.fill_buf()? {
-            let length = chunk.len();
-            hash.update(chunk);
-            reader.consume(length);
-        }
-        Ok(hex::encode(hash.finalize()))
+        hash::of_file(file)
     }
 
     /// Makes the folder, and fails unless `bytes` more can be written in it.
@@ -62,9 +55,19 @@ impl Objects {
     fn keep(&self, draft: TempPath) -> io::Result<String> {
         let name = Self::name_for(&draft)?;
         // A clone may carry its source's time, and a sweep spares only what is recent.
-        File::open(&draft)?.set_modified(SystemTime::now())?;
-        draft.persist(self.folder.join(&name))?;
+        let touch = |file: &Path| File::open(file)?.set_modified(SystemTime::now());
+        // An earlier copy's contents are on the disk already, and must not give way to some that are not yet.
+        if self.checked(&name).and_then(|kept| touch(&kept)).is_err() {
+            touch(&draft)?;
+            draft.persist(self.folder.join(&name))?;
+        }
         Ok(name)
+    }
+
+    /// Has these contents and their names outlast a power cut.
+    pub(super) fn write_out(&self, names: &HashSet<&str>) -> io::Result<()> {
+        let contents = names.iter().map(|name| self.folder.join(name));
+        sys::disk::write_out(&contents.chain([self.folder.clone()]).collect::<Vec<_>>())
     }
 
     pub fn size(&self, name: &str) -> io::Result<u64> {

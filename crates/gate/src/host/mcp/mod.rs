@@ -3,10 +3,11 @@
 //! One thread copies the server's output to the client. Another reads the client's lines and forwards
 //! them, but gives each `tools/call` a thread of its own, which forwards it only once it has passed.
 
-mod message;
+pub mod message;
+mod server;
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::io::{self, BufRead, Read, Write};
+use std::process::{ChildStdin, Command, ExitStatus};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
@@ -16,6 +17,7 @@ use serde_json::Value;
 use store::Store;
 
 use self::message::Message;
+use self::server::Server;
 use super::Answer;
 use crate::pipeline::{self, Call, Prompt};
 
@@ -41,13 +43,13 @@ struct Proxy {
 
 /// Serves this process's stdin and stdout until the server ends.
 pub fn serve(store: &Store, server_name: &str, cwd: &str, server: &mut Command) -> io::Result<ExitStatus> {
-    let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let (server, input) = Server::start(server)?;
     let proxy = Arc::new(Proxy {
         store: store.clone(),
         server_name: server_name.into(),
         session: format!("mcp-{}-{}", jiff::Timestamp::now().as_second(), std::process::id()),
         cwd: cwd.into(),
-        server: Mutex::new(server.stdin.take()),
+        server: Mutex::new(input),
         undecided: Mutex::default(),
         decided: Condvar::new(),
     });
@@ -60,9 +62,6 @@ pub fn serve(store: &Store, server_name: &str, cwd: &str, server: &mut Command) 
             .map(drop);
         *lock(&proxy.server) = None;
     })?;
-    if server.stdout.take().map(copy_to_client).transpose().is_err() {
-        server.kill()?;
-    }
     server.wait()
 }
 
@@ -123,6 +122,7 @@ impl Proxy {
             cwd: self.cwd.clone(),
             tool,
             prompt: Prompt::Nobody,
+            registration: None,
         }
     }
 
@@ -173,22 +173,6 @@ impl<C: BufRead> Drop for RestOfLine<'_, C> {
 
 fn reply(message: &Value) -> io::Result<()> {
     io::stdout().lock().write_all(format!("{message}\n").as_bytes())
-}
-
-/// Holds stdout from a line's first byte to its last, so that no refusal lands inside it.
-fn copy_to_client(server: ChildStdout) -> io::Result<()> {
-    let mut server = BufReader::with_capacity(64 << 10, server);
-    let mut client = None;
-    loop {
-        let bytes = server.fill_buf()?;
-        let Some(&last) = bytes.last() else { return io::stdout().flush() };
-        let count = bytes.len();
-        client.get_or_insert_with(|| io::stdout().lock()).write_all(bytes)?;
-        server.consume(count);
-        if last == b'\n' {
-            client = None;
-        }
-    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -9,12 +9,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use store::Store;
-use store::approvals::{self, Answer, Request};
+use store::approvals::{self, Answer, Request, Turn};
 use sys::net;
 
 use self::dialog::Dialog;
 pub use self::scale::Scale;
-pub use self::sheet::{Room, sheet};
+pub use self::sheet::{CALL_MARGIN, LOSS_MARGIN, Room, sheet};
 use crate::switches;
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
@@ -40,6 +40,15 @@ pub fn ask(store: &Store, request: Request, give_up: Timestamp) -> io::Result<(R
     let silence = if reached { Heard::Nothing } else { Heard::NobodyToAsk };
     let heard = approvals::end_hold(store, &request.id)?.map_or(silence, Heard::Answer);
     Ok((request, heard))
+}
+
+/// Waits while another hook asks about the same call.
+pub fn wait_for(turn: &Turn, give_up: Timestamp) {
+    net::set_clock(time_until(give_up) + switches::deadline());
+    while !turn.has_come() && !time_until(give_up).is_zero() {
+        std::thread::sleep(LOOK_EVERY);
+    }
+    net::set_clock(switches::deadline());
 }
 
 /// Says whether the request was put before anyone. The dialog closes when this returns.

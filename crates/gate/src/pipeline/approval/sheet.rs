@@ -3,6 +3,10 @@
 use store::approvals::Request;
 use store::text::{visible, visible_lines};
 
+/// The bar keeps a line of the call from passing for one of ours.
+pub const CALL_MARGIN: &str = "  | ";
+pub const LOSS_MARGIN: &str = "  - ";
+
 /// How much fits. Whatever is left out is counted, so that nothing can be hidden by padding.
 #[derive(Clone, Copy)]
 pub struct Room {
@@ -23,9 +27,8 @@ pub fn sheet(request: &Request, room: Room) -> String {
     let Request { seat, host, cwd, .. } = request;
     page.add("", &visible(&format!("{seat} ({host}) asks, in {cwd}:")));
     page.add("", "");
-    // The bar keeps a line of the call from passing for one of ours.
     let call = visible_lines(&request.call);
-    page.list("  | ", call.lines(), room.call_lines);
+    page.list(CALL_MARGIN, call.lines(), room.call_lines);
     for concern in request.concerns.iter().take(room.concerns) {
         page.add("", "");
         page.add("", &visible(&format!("[{}] {}", concern.code, concern.message)));
@@ -34,7 +37,7 @@ pub fn sheet(request: &Request, room: Room) -> String {
             let inside = format!("{cwd}/");
             let losses =
                 concern.losses.iter().map(|loss| visible(loss.strip_prefix(&inside).unwrap_or(loss)));
-            page.list("  - ", losses, room.losses);
+            page.list(LOSS_MARGIN, losses, room.losses);
         }
     }
     if request.concerns.len() > room.concerns {

@@ -8,7 +8,7 @@ use setup::doctor::{self, Line, Status};
 use store::Store;
 use store::text::visible;
 
-use crate::terminal::{BAD, GOOD, STRONG, WARNING, wrapped};
+use crate::terminal::{BAD, GOOD, STRONG, WARNING, answer, wrapped};
 
 pub fn run(store: &Store, json: bool) -> anyhow::Result<ExitCode> {
     let lines = [doctor::examine(&Places::here(store)?), keeper::health::examine(store)].concat();
@@ -18,8 +18,7 @@ pub fn run(store: &Store, json: bool) -> anyhow::Result<ExitCode> {
     } else {
         print(&lines)
     };
-    // A failure must show in the exit code even if the reader has left.
-    if is_well { Ok(printed.map(|()| ExitCode::SUCCESS)?) } else { Ok(ExitCode::FAILURE) }
+    answer(is_well, printed)
 }
 
 pub fn broken_servers(store: &Store) -> anyhow::Result<ExitCode> {

@@ -12,7 +12,7 @@ use setup::{Change, Installer, Places, Scope};
 use store::Store;
 use store::text::{visible, visible_lines};
 
-use crate::terminal::{BAD, FAINT, STRONG, wrapped};
+use crate::terminal::{BAD, FAINT, STRONG, answer, wrapped};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -131,11 +131,11 @@ impl<'a> Report<'a> {
     }
 
     fn line(&mut self, subject: &str, message: &str) {
-        self.text += &format!("{STRONG}{subject:<12}{STRONG:#} {}\n", visible(message));
+        self.text += &(wrapped(&format!("{STRONG}{subject:<12}{STRONG:#} "), &visible(message)) + "\n");
     }
 
     fn failure(&mut self, host: Host, message: &str) {
-        self.failures.push(format!("{BAD}{:<12}{BAD:#} {}", host.title(), visible_lines(message)));
+        self.failures.push(wrapped(&format!("{BAD}{:<12}{BAD:#} ", host.title()), &visible_lines(message)));
     }
 
     /// Says what was done for one host, and whether it worked.
@@ -165,22 +165,20 @@ impl<'a> Report<'a> {
         };
         self.line(host.title(), &format!("{verb} {}", self.places.shown(&change.path)));
         if let Some(backup) = &change.backup {
-            self.text +=
-                &format!("{:<12} {FAINT}backup: {}{FAINT:#}\n", "", visible(&self.places.shown(backup)));
+            self.text += &format!("  {FAINT}backup: {}{FAINT:#}\n", visible(&self.places.shown(backup)));
         }
         if self.dry_run {
             self.text += &visible_lines(&change.diff());
         }
     }
 
-    fn print(self, why_restart: &str) -> Result<ExitCode> {
-        let mut out = anstream::stdout();
-        write!(out, "{}", self.text)?;
+    fn print(mut self, why_restart: &str) -> Result<ExitCode> {
         if !self.dry_run && !self.changed.is_empty() {
             let advice = format!("Restart {} {}", self.changed.join(", "), visible(why_restart));
-            writeln!(out, "\n{}", wrapped("", &advice))?;
+            self.text += &format!("\n{}\n", wrapped("", &advice));
         }
+        let printed = write!(anstream::stdout(), "{}", self.text);
         self.failures.iter().for_each(|failure| anstream::eprintln!("{failure}"));
-        Ok(if self.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        answer(self.failures.is_empty(), printed)
     }
 }

@@ -2,14 +2,16 @@
 
 use std::io::{Write, stdout};
 
-use evidence::describe::{local_time, shorten};
+use anstyle::Style;
+use evidence::describe::local_time;
 use keeper::jobs::State;
 use serde_json::json;
 use store::Store;
 use store::jobs::{self, Job, Work};
 use store::redact::secrets_in_command;
 
-use super::{print_table, shown};
+use super::shown;
+use crate::terminal::table;
 
 #[derive(clap::Args)]
 pub struct List {
@@ -34,20 +36,23 @@ impl List {
                 });
                 writeln!(stdout(), "{row}")?;
             } else {
-                rows.push([
-                    job.name.to_string(),
-                    state.to_string(),
-                    pid.map(|pid| pid.to_string()).unwrap_or_default(),
-                    local_time(job.started),
-                    shown(&job.plan.folder),
-                    shorten(&shown(&command), 80),
-                ]);
+                rows.push((
+                    Style::new(),
+                    [
+                        job.name.to_string(),
+                        state.to_string(),
+                        pid.map(|pid| pid.to_string()).unwrap_or_default(),
+                        local_time(job.started),
+                        shown(&job.plan.folder),
+                        shown(&command),
+                    ],
+                ));
             }
         }
         match (self.json, rows.is_empty()) {
             (true, _) => {}
             (false, true) => writeln!(stdout(), "No jobs. Start one with: shutgate job start -- CMD")?,
-            (false, false) => print_table(["JOB", "STATE", "PID", "STARTED", "FOLDER", "COMMAND"], &rows)?,
+            (false, false) => table(Some(["JOB", "STATE", "PID", "STARTED", "FOLDER", "COMMAND"]), &rows)?,
         }
         Ok(())
     }

@@ -5,15 +5,12 @@ mod list;
 mod resume;
 mod spend;
 
-use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use keeper::jobs::group::{self, Ending};
 use store::Store;
 use store::text::visible;
-
-use crate::terminal::STRONG;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -95,19 +92,4 @@ fn parse_limit(text: &str) -> Result<Duration, &'static str> {
 /// A command or a path as it may be shown: without secrets, and as plain text on one line.
 fn shown(text: &str) -> String {
     visible(&store::redact::secrets_in_command(text)).into_owned()
-}
-
-/// Prints rows under a heading, each column as wide as its widest cell.
-fn print_table<const N: usize>(heading: [&str; N], rows: &[[String; N]]) -> std::io::Result<()> {
-    let heading = heading.map(String::from);
-    let widest = |column: usize| rows.iter().chain([&heading]).map(|row| row[column].chars().count()).max();
-    let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or_default());
-    let line = |row: &[String; N]| {
-        let pad =
-            |(cell, width): (&String, usize)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count());
-        row.iter().zip(widths).map(pad).collect::<String>().trim_end().to_owned()
-    };
-    let mut out = anstream::stdout().lock();
-    writeln!(out, "{STRONG}{}{STRONG:#}", line(&heading))?;
-    rows.iter().try_for_each(|row| writeln!(out, "{}", line(row)))
 }

@@ -15,7 +15,7 @@ use store::text::visible;
 use store::{Store, redact};
 use world::World;
 
-use super::print_table;
+use crate::terminal::table;
 
 const LONGEST_LABEL: usize = 200;
 
@@ -131,11 +131,11 @@ impl Report {
         let row = |((label, unit), sum): (&(String, Option<String>), &Sum)| {
             let output = unit.as_ref().map(|unit| format!("{} {}", sum.units.normalize(), visible(unit)));
             let (output, per_unit) = (output.unwrap_or_default(), sum.per_unit().unwrap_or_default());
-            [visible(label).into(), sum.calls.to_string(), money(sum.cost), output, per_unit]
+            (anstyle::Style::new(), [label.clone(), sum.calls.to_string(), money(sum.cost), output, per_unit])
         };
         if !sums.is_empty() {
-            print_table(
-                ["LABEL", "CALLS", "COST", "OUTPUT", "PER UNIT"],
+            table(
+                Some(["LABEL", "CALLS", "COST", "OUTPUT", "PER UNIT"]),
                 &sums.iter().map(row).collect::<Vec<_>>(),
             )?;
         }

@@ -11,9 +11,9 @@ use store::keeper::Instance;
 use store::keeper::state::Crons;
 use toml_edit::{Table, value};
 
-use super::{machine_here, note_if_down, now, say, table};
+use super::{machine_here, note_if_down, now, say};
 use crate::commands::person;
-use crate::terminal::{BAD, FAINT, GOOD, WARNING};
+use crate::terminal::{BAD, FAINT, GOOD, WARNING, table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -130,5 +130,5 @@ fn list(at: &Moment, json: bool) -> Result<()> {
     if json {
         return Ok(writeln!(std::io::stdout(), "{}", serde_json::json!({"version": 1, "crons": objects}))?);
     }
-    Ok(table(&rows)?)
+    Ok(table(None, &rows)?)
 }

@@ -12,8 +12,8 @@ use keeper::{Moment, config, seat};
 use store::keeper::Instance;
 use store::keeper::state::Watches;
 
-use super::{say, table};
-use crate::terminal::{BAD, GOOD, WARNING};
+use super::say;
+use crate::terminal::{BAD, GOOD, WARNING, answer, table};
 
 const TIME_TO_START: Duration = Duration::from_secs(10);
 
@@ -112,13 +112,13 @@ fn status(instance: &Instance, json: bool) -> Result<ExitCode> {
     let problem = config::load(instance).err().map(|error| format!("{error:#}"));
     let (seats, watches) = (seat::list(&at)?, instance.load::<Watches>()?.seen);
     let (waiting, undelivered) = keeper::outbox::courier::backlog(instance)?;
-    if json {
+    let printed = if json {
         let status = serde_json::json!({
             "version": 1, "instance": instance.name(), "up": down.is_none(), "process": process,
             "heartbeat": instance.last_beat(), "config_problem": problem, "seats": seats, "watches": watches,
             "outbox": waiting, "outbox_problem": undelivered,
         });
-        writeln!(std::io::stdout(), "{status}")?;
+        writeln!(std::io::stdout(), "{status}")
     } else {
         let row = |style, cells: [&str; 3]| (style, cells.map(String::from));
         let mut rows = vec![match &down {
@@ -147,7 +147,7 @@ fn status(instance: &Instance, json: bool) -> Result<ExitCode> {
                 row(WARNING, ["outbox", "waiting", &(count(waiting as u64, "message") + &why)])
             }
         });
-        table(&rows)?;
-    }
-    Ok(if down.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        table(None, &rows)
+    };
+    answer(down.is_none(), printed)
 }

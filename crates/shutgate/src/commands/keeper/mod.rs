@@ -9,13 +9,14 @@ mod watch;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anstyle::Style;
 use anyhow::{Result, ensure};
 use gate::machine::Machine;
 use keeper::Moment;
 use store::Store;
 use store::keeper::{DEFAULT_INSTANCE, INSTANCE_VARIABLE, Instance};
 use store::text::visible;
+
+use crate::terminal::wrapped;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -82,7 +83,7 @@ fn must_exist(instance: &Instance) -> Result<()> {
 
 fn note_if_down(instance: &Instance) {
     if let Some(down) = keeper::daemon::down(instance, jiff::Timestamp::now()) {
-        anstream::eprintln!("shutgate: {down}");
+        crate::terminal::complain(&down);
     }
 }
 
@@ -93,20 +94,5 @@ fn machine_here(store: &Store) -> Machine {
 }
 
 fn say(text: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", visible(text))?)
-}
-
-/// Prints rows in columns, with the second cell of each in its style.
-fn table<const N: usize>(rows: &[(Style, [String; N])]) -> io::Result<()> {
-    let width = |column: usize| rows.iter().map(|(_, row)| visible(&row[column]).chars().count()).max();
-    let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or_default());
-    let mut out = anstream::stdout().lock();
-    for (style, row) in rows {
-        let cell = |(column, text): (usize, &String)| {
-            let (style, width) = (if column == 1 { *style } else { Style::new() }, widths[column]);
-            format!("{style}{:width$}{style:#}", visible(text))
-        };
-        writeln!(out, "{}", row.iter().enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end())?;
-    }
-    Ok(())
+    Ok(writeln!(io::stdout(), "{}", wrapped("", &visible(text)))?)
 }

@@ -15,9 +15,9 @@ use store::keeper::Instance;
 use store::keeper::state::Wish;
 use toml_edit::{Array, Table, value};
 
-use super::{note_if_down, now, say, table};
+use super::{note_if_down, now, say};
 use crate::commands::person;
-use crate::terminal::{BAD, FAINT, GOOD, WARNING};
+use crate::terminal::{BAD, FAINT, GOOD, WARNING, table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -147,5 +147,5 @@ fn list(at: &Moment, json: bool) -> Result<()> {
             [seat.name, name(seat.state), name(seat.role), seat.host.to_string(), folder, notes.join("; ")],
         )
     };
-    Ok(table(&seats.into_iter().map(row).collect::<Vec<_>>())?)
+    Ok(table(None, &seats.into_iter().map(row).collect::<Vec<_>>())?)
 }

@@ -8,8 +8,8 @@ use keeper::watch::{self, Reading};
 use serde_json::json;
 use store::keeper::Instance;
 
-use super::{now, say, table};
-use crate::terminal::{BAD, GOOD, progress};
+use super::{now, say};
+use crate::terminal::{BAD, GOOD, answer, progress, table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -50,9 +50,8 @@ impl Command {
             let row = |(name, it): (&str, Reading)| {
                 (if it.is_well { GOOD } else { BAD }, [name.into(), it.state, it.detail])
             };
-            table(&readings.into_iter().map(row).collect::<Vec<_>>()).map_err(Into::into)
+            table(None, &readings.into_iter().map(row).collect::<Vec<_>>()).map_err(Into::into)
         };
-        // A failure must show in the exit code even if the reader has left.
-        if is_well { printed.map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) }
+        answer(is_well, printed)
     }
 }

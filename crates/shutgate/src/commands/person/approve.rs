@@ -6,13 +6,13 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anstream::stdout;
-use gate::pipeline::{Room, sheet};
+use gate::pipeline::{CALL_MARGIN, LOSS_MARGIN, Room, sheet};
 use rustix::termios::{QueueSelector, tcflush};
 use store::Store;
 use store::approvals::{self, APPROVAL_LASTS, AnswerError, Choice, Request};
 use store::text::visible_lines;
 
-use crate::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, wrapped};
+use crate::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, folded, wrapped};
 
 const CHANNEL: &str = "terminal";
 const LOOK_EVERY: Duration = Duration::from_millis(100);
@@ -202,7 +202,13 @@ fn show(request: &Request) -> io::Result<()> {
         minutes => format!("refused {:#} ago", jiff::SignedDuration::from_mins(minutes)),
     };
     let heading = format!("{WARNING}Request {}{WARNING:#} {FAINT}({state}){FAINT:#}", request.id);
-    writeln!(stdout(), "{heading}\n{}\n", sheet(request, Room::TERMINAL))
+    let fit = |line: &str| match line.split_at_checked(CALL_MARGIN.len()) {
+        Some((CALL_MARGIN, call)) => folded(CALL_MARGIN, "  : ", call),
+        Some((LOSS_MARGIN, loss)) => folded(LOSS_MARGIN, "    ", loss),
+        _ => wrapped("", line),
+    };
+    let lines: Vec<_> = sheet(request, Room::TERMINAL).lines().map(fit).collect();
+    writeln!(stdout(), "{heading}\n{}\n", lines.join("\n"))
 }
 
 /// Read on a thread, so that a prompt can give way when its request ends.

@@ -8,13 +8,14 @@ use evidence::search::{self, Found};
 use store::Store;
 use store::audit::{Record, Severity, Snapshot};
 use store::text::{visible, visible_lines};
+use textwrap::core::display_width;
 
 use super::filter::Filters;
-use crate::terminal::{BAD, FAINT, STRONG, WARNING, label, wrapped};
+use crate::terminal::{BAD, FAINT, STRONG, WARNING, columns, folded, label, wrapped};
 
 const PAGE: usize = 20;
-/// A row shows this many characters of a call; `--why` shows all of it.
-const CALL_WIDTH: usize = 100;
+/// On a narrower terminal, the day and the seat stand above the rows that share them.
+const WIDE: usize = 120;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,9 +43,10 @@ pub fn run(store: &Store, args: Args) -> anyhow::Result<ExitCode> {
     let styled: Box<dyn Write> =
         if args.json { Box::new(io::stdout()) } else { Box::new(anstream::stdout()) };
     let mut out = BufWriter::with_capacity(64 << 10, styled);
-    let show = |out: &mut dyn Write, found: &Found| match (args.json, args.why) {
+    let mut group = String::new();
+    let mut show = |out: &mut dyn Write, found: &Found| match (args.json, args.why) {
         (true, _) => writeln!(out, "{}", found.line),
-        (false, false) => row(out, &found.record),
+        (false, false) => row(out, &found.record, &mut group),
         (false, true) => why(out, &found.record),
     };
 
@@ -83,38 +85,57 @@ pub fn run(store: &Store, args: Args) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn heading(out: &mut dyn Write, record: &Record) -> io::Result<()> {
+/// Its number, `time`, and its verdict or weight.
+fn heading(record: &Record, time: &str) -> String {
     let (word, style) = match (record.verdict, describe::severity(record)) {
         (verdict, Severity::Error) => (verdict.map_or("ERROR", |verdict| label(verdict).0), BAD),
         (Some(verdict), _) => label(verdict),
         (None, Severity::Warning) => ("WARN", WARNING),
         (None, Severity::Info) => ("INFO", FAINT),
     };
-    let (time, kind) = (local_time(record.time), describe::kind(record));
-    write!(out, "{FAINT}{:>6} {time}{FAINT:#} {style}{word:<5}{style:#} {kind:<12}", record.seq)
+    format!("{FAINT}{:>6} {time}{FAINT:#} {style}{word:<5}{style:#}", record.seq)
 }
 
-fn row(out: &mut dyn Write, record: &Record) -> io::Result<()> {
-    heading(out, record)?;
-    let seat = shorten(&visible(&record.seat), 12);
-    write!(out, " {seat:<12} {}", shorten(&visible(&describe::subject(record)), CALL_WIDTH))?;
-    match record.reasons.first() {
-        Some(reason) => writeln!(out, "  {STRONG}[{}]{STRONG:#}", visible(&reason.code)),
-        None => writeln!(out),
-    }
+/// On a terminal it is cut to one line; `--why` shows all of it. `group` is the day and seat last named.
+fn row(out: &mut dyn Write, record: &Record, group: &mut String) -> io::Result<()> {
+    let (time, kind, seat) = (local_time(record.time), describe::kind(record), visible(&record.seat));
+    let tag = record.reasons.first().map(|reason| visible(&reason.code).into_owned());
+    let lead = match (columns(), time.split_once(' ')) {
+        (Some(..WIDE), Some((day, time))) => {
+            // Most events belong to no seat, and stay in the group at hand.
+            let own = if seat.is_empty() { day.into() } else { format!("{day}, seat {seat}") };
+            if own != *group && !(seat.is_empty() && group.starts_with(day)) {
+                writeln!(out, "{STRONG}{own}{STRONG:#}")?;
+                *group = own;
+            }
+            let outcome = if record.event.is_some() { "" } else { &kind };
+            format!("{} {outcome:<12} ", heading(record, time))
+        }
+        (Some(_), _) => format!("{} {kind:<16} {:<12} ", heading(record, &time), shorten(&seat, 12)),
+        (None, _) => format!("{} {kind:<16} {seat:<12} ", heading(record, &time)),
+    };
+    let tag = tag.map(|tag| format!("  {STRONG}[{tag}]{STRONG:#}")).unwrap_or_default();
+    let room =
+        columns().map_or(usize::MAX, |all| all.saturating_sub(display_width(&lead) + display_width(&tag)));
+    writeln!(out, "{lead}{}{tag}", shorten(&visible(&describe::subject(record)), room.max(12)))
 }
 
 fn why(out: &mut dyn Write, record: &Record) -> io::Result<()> {
-    heading(out, record)?;
     let who =
         [("seat", &record.seat), ("host", &record.host), ("session", &record.session), ("in", &record.cwd)];
+    let mut line = format!("{} {:<16}", heading(record, &local_time(record.time)), describe::kind(record));
     for (name, value) in who.into_iter().filter(|(_, value)| !value.is_empty()) {
-        write!(out, " {FAINT}{name}{FAINT:#} {}", visible(value))?;
+        let fact = format!(" {FAINT}{name}{FAINT:#} {}", visible(value));
+        if columns().is_some_and(|all| display_width(&line) + display_width(&fact) > all) {
+            writeln!(out, "{}", std::mem::replace(&mut line, " ".repeat(6)))?;
+        }
+        line += &fact;
     }
-    writeln!(out)?;
+    writeln!(out, "{}", line.trim_end())?;
     // The bar keeps a line of the call from passing for a reason or another record.
+    let [bar, further] = ['│', '┆'].map(|bar| format!("       {FAINT}{bar}{FAINT:#} "));
     for line in visible_lines(&describe::subject(record)).lines() {
-        writeln!(out, "       {FAINT}│{FAINT:#} {line}")?;
+        writeln!(out, "{}", folded(&bar, &further, line))?;
     }
     for reason in &record.reasons {
         let lead = format!("       {STRONG}[{}]{STRONG:#} ", visible(&reason.code));
@@ -131,7 +152,11 @@ fn why(out: &mut dyn Write, record: &Record) -> io::Result<()> {
     }
     for (name, value) in &record.details {
         let value = value.as_str().map_or_else(|| value.to_string(), Into::into);
-        writeln!(out, "       {FAINT}{}:{FAINT:#} {}", visible(name), visible(&value))?;
+        writeln!(
+            out,
+            "{}",
+            wrapped(&format!("       {FAINT}{}:{FAINT:#} ", visible(name)), &visible(&value))
+        )?;
     }
     writeln!(out)
 }

@@ -36,15 +36,14 @@ pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
         Some(pack) => evidence::pack::verify(pack, &args.anchor)?,
         None => verify::record(store, &args.anchor)?,
     };
-    if args.json {
+    let printed = if args.json {
         let mut json = serde_json::to_value(&report)?;
         json["intact"] = report.is_intact().into();
-        super::print_json(&json)?;
+        super::print_json(&json).map(drop)
     } else {
-        // A reader that leaves early must not turn a broken chain into exit 0.
-        let _ = print(&report);
-    }
-    Ok(if report.is_intact() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        print(&report).map_err(Into::into)
+    };
+    crate::terminal::answer(report.is_intact(), printed)
 }
 
 fn print(report: &Report) -> std::io::Result<()> {

@@ -11,11 +11,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use evidence::describe::{count, local_time};
 use gate::machine::Machine;
+use store::Store;
 use store::undo::{self, Content, Listed, Manifest};
-use store::{Store, text};
 use world::World;
 
-use crate::terminal::{FAINT, STRONG};
+use crate::terminal::{FAINT, table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -94,25 +94,23 @@ fn latest(store: &Store, machine: &Machine) -> Result<Manifest> {
 }
 
 fn list(store: &Store) -> Result<()> {
-    let (copies, mut out) = (undo::list(store)?, anstream::stdout().lock());
+    let copies = undo::list(store)?;
     if copies.is_empty() {
-        writeln!(out, "No copy is saved.")?;
+        return Ok(writeln!(std::io::stdout(), "No copy is saved.")?);
     }
-    for listed in copies {
-        let about = match read(&listed) {
+    let row = |listed: &Listed| {
+        let [project, held, cause] = match read(listed) {
             Ok(copy) => {
                 let files = copy.items.iter().filter(|item| !matches!(item.content, Content::Folder { .. }));
                 let mut held = vec![count(files.count() as u64, "file")];
                 held.extend(
                     (!copy.commits.is_empty()).then(|| count(copy.commits.len() as u64, "git reference")),
                 );
-                let project = copy.project.as_deref().map_or("-", world::path::name);
-                format!("{project}  {}  {}", held.join(", "), copy.cause)
+                [copy.project.as_deref().map_or("-", world::path::name).into(), held.join(", "), copy.cause]
             }
-            Err(error) => format!("{error:#}"),
+            Err(error) => [String::new(), String::new(), format!("{error:#}")],
         };
-        let (id, time) = (&listed.id, local_time(listed.time));
-        writeln!(out, "{STRONG}{id}{STRONG:#}  {FAINT}{time}{FAINT:#}  {}", text::visible(&about))?;
-    }
-    Ok(())
+        (FAINT, [listed.id.clone(), local_time(listed.time), project, held, cause])
+    };
+    Ok(table(None, &copies.iter().map(row).collect::<Vec<_>>())?)
 }

@@ -15,7 +15,7 @@ use store::audit::{self, EventKind, Record, Severity};
 use store::factors::{Enrolment, Factor, Tries};
 use totp_rs::Secret;
 
-pub use self::proof::{prove, prove_if_usable};
+pub use self::proof::{Refused, prove, prove_if_usable};
 use crate::commands::person;
 use crate::terminal::wrapped;
 
@@ -98,7 +98,7 @@ fn new_password() -> anyhow::Result<(Factor, u64)> {
 }
 
 fn new_totp() -> anyhow::Result<(Factor, u64)> {
-    let secret = Secret::new_stack(random()?).to_base32();
+    let secret = Secret::new_stack(sys::random::bytes()?).to_base32();
     let totp = proof::totp(&secret)?;
     let picture = QrCode::new(totp.to_url()?).map_err(anyhow::Error::msg)?.render::<Dense1x2>().build();
     println!("Scan this with an authenticator app:\n");
@@ -116,12 +116,6 @@ fn new_totp() -> anyhow::Result<(Factor, u64)> {
 
 /// 80 bits, as four groups of five.
 fn recovery_code() -> anyhow::Result<String> {
-    let code = hex::encode(random::<10>()?);
+    let code = hex::encode(sys::random::bytes::<10>()?);
     Ok([0, 5, 10, 15].map(|start| &code[start..start + 5]).join("-"))
-}
-
-fn random<const SIZE: usize>() -> anyhow::Result<[u8; SIZE]> {
-    let mut bytes = [0; SIZE];
-    getrandom::fill(&mut bytes).map_err(|error| anyhow::anyhow!("the system gave no randomness: {error}"))?;
-    Ok(bytes)
 }

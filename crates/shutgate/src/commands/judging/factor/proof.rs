@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use store::Store;
 use store::audit::{self, EventKind, Record, Severity};
 use store::factors::{self, Enrolment, Factor, Tries};
+use store::hash::sha256;
 use totp_rs::{Builder, Secret, Totp};
 
 use crate::commands::person;
@@ -40,12 +41,23 @@ pub fn prove_if_usable(store: &Store, purpose: &str) -> anyhow::Result<()> {
     }
 }
 
+/// A failed attempt that is on record, so that a command which it ends need not put it there again.
+#[derive(Debug)]
+pub struct Refused(String);
+
+impl std::fmt::Display for Refused {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
 /// Puts a failed attempt on record.
 pub fn on_record(store: &Store, purpose: &str, attempt: anyhow::Result<()>) -> anyhow::Result<()> {
-    attempt.inspect_err(|error| {
+    attempt.map_err(|error| {
         let message = format!("refused to {purpose}: {error:#}");
         // It is refused whether or not this can be written.
         let _ = audit::append(store, &Record::event(EventKind::FactorRefused, Severity::Warning, message));
+        anyhow::Error::msg(Refused(format!("{error:#}")))
     })
 }
 
@@ -60,7 +72,10 @@ pub fn enrolment(store: &Store) -> anyhow::Result<Option<Enrolment>> {
         anyhow::Ok(enrolment)
     };
     let file = store.path(factors::FILE);
-    read().with_context(|| format!("{} is damaged. Remove it and enrol a factor again", file.display()))
+    read().map_err(|error| match error.downcast_ref().is_some_and(store::versioned::is_of_another) {
+        true => error.context(file.display().to_string()),
+        false => error.context(format!("{} is damaged. Remove it and enrol a factor again", file.display())),
+    })
 }
 
 fn challenge(store: &Store, purpose: &str, leeway: Leeway) -> anyhow::Result<()> {
@@ -142,5 +157,5 @@ pub fn digits(code: &str) -> String {
 }
 
 pub fn recovery_hash(code: &str) -> String {
-    store::policies::hash(digits(code).replace('-', "").to_lowercase().as_bytes())
+    sha256(digits(code).replace('-', "").to_lowercase())
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use gate::judge::sources;
 use gate::machine::Machine;
 use policy::config::{Mode, loosenings_from};
@@ -11,7 +11,7 @@ use similar::TextDiff;
 use store::audit::{self, EventKind, Record, Severity};
 use store::policies::{self, Approved};
 use store::text::visible;
-use store::{Store, files};
+use store::{Store, files, versioned};
 use world::World;
 
 use super::Text;
@@ -67,7 +67,13 @@ struct Change<'a> {
 impl Change<'_> {
     fn make(self, out: &mut impl Write) -> anyhow::Result<()> {
         let Self { store, new, .. } = &self;
-        let record = Approved::read(store).ok();
+        let record = match Approved::read(store) {
+            Err(error) if versioned::is_of_another(&error) => {
+                bail!("{}: {error}", Approved::file(store).display())
+            }
+            // A damaged list is made anew.
+            record => record.ok(),
+        };
         let (approved, edited) = (Text::approved(store), Text::named(store, None).ok());
         let is_written = edited.as_ref().is_some_and(|edited| edited.bytes == new.bytes);
         let is_approved = approved.as_ref().is_ok_and(|approved| approved.bytes == new.bytes);
@@ -215,6 +221,9 @@ pub fn trust(store: &Store, revoke: bool, out: &mut impl Write) -> anyhow::Resul
 
 fn on_record(store: &Store, command: &str, attempt: anyhow::Result<()>) -> anyhow::Result<()> {
     attempt.inspect_err(|error| {
+        if error.is::<factor::Refused>() {
+            return;
+        }
         let message = format!("policy {command} failed: {error:#}");
         // It has failed whether or not this can be written.
         let _ = audit::append(store, &Record::event(EventKind::PolicyRefused, Severity::Warning, message));

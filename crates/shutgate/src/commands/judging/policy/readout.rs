@@ -10,12 +10,11 @@ use jiff::{SignedDuration, Timestamp};
 use policy::Level;
 use policy::config::{Layers, level_name};
 use store::audit::{self, EventKind, Record, Severity};
-use store::text::visible;
 use store::{Store, policies};
 use world::World;
 
 use super::Text;
-use crate::terminal::{GOOD, STRONG};
+use crate::terminal::GOOD;
 
 const QUIET_ENOUGH: SignedDuration = SignedDuration::from_hours(48);
 
@@ -141,23 +140,15 @@ fn table(rows: &[Row], out: &mut impl Write) -> std::io::Result<()> {
     if rows.is_empty() {
         return writeln!(out, "No seat on record has a rule at shadow or warn.");
     }
-    let rules = rows.iter().map(|row| row.rule.len()).fold(4, usize::max);
-    let seats = rows.iter().map(|row| visible(&row.seat).chars().count()).fold(4, usize::max);
-    writeln!(
-        out,
-        "{STRONG}{:rules$}  {:seats$}  LEVEL   HITS  FALSE ALARMS  QUIET FOR{STRONG:#}",
-        "RULE", "SEAT"
-    )?;
-    for Row { rule, seat, level, hits, false_alarms, quiet_hours, can_be_promoted } in rows {
-        let advice =
-            if *can_be_promoted { format!("{GOOD}can be promoted{GOOD:#}") } else { "not yet".into() };
-        let (seat, level) = (visible(seat), level_name(*level));
-        writeln!(
-            out,
-            "{rule:rules$}  {seat:seats$}  {level:6}  {hits:4}  {false_alarms:12}  {quiet_hours:7} h  {advice}"
-        )?;
-    }
-    Ok(())
+    let cells = |Row { rule, seat, level, hits, false_alarms, quiet_hours, can_be_promoted }: &Row| {
+        let (style, advice) =
+            if *can_be_promoted { (GOOD, "can be promoted") } else { (anstyle::Style::new(), "not yet") };
+        let [hits, false_alarms] = [hits, false_alarms].map(ToString::to_string);
+        let (level, quiet) = (level_name(*level).to_string(), format!("{quiet_hours} h"));
+        (style, [rule.to_string(), seat.clone(), level, hits, false_alarms, quiet, advice.into()])
+    };
+    let heading = ["RULE", "SEAT", "LEVEL", "HITS", "FALSE ALARMS", "QUIET FOR", ""];
+    crate::terminal::table(Some(heading), &rows.iter().map(cells).collect::<Vec<_>>())
 }
 
 pub fn mark_false_alarm(
