@@ -10,7 +10,7 @@ use store::hash::sha256;
 use store::jobs::{Plan, Work};
 use world::{World, path};
 
-use super::steps::Step, Steps;
+use super::steps::{Step, Steps};
 
 /// Anything larger is a program or data, not a script.
 const LARGEST_SCRIPT: u64 = 4 << 20;
