@@ -1,7 +1,7 @@
 //! Runs a function in a copy of this process, where its crash or its hang can do no harm.
 #![allow(unsafe_code)]
 
-use std::io::{self, Write};
+use std::io::{self, PipeReader, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
@@ -9,11 +9,21 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 
 use crate::{children, net};
 
+/// A copy at work. Dropping it ends it.
+pub struct Apart {
+    copy: Pid,
+    reader: PipeReader,
+    deadline: Instant,
+}
+
 /// What `work` returns, or `None` where it crashes, takes longer than `limit` or returns nothing.
-///
+pub fn run(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
+    start(limit, work)?.result()
+}
+
 /// The copy has only the calling thread. Should it need a lock that another thread held, it waits
 /// until `limit` ends it.
-pub fn run(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
+pub fn start(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Apart> {
     let (reader, mut writer) = io::pipe().ok()?;
     // SAFETY: the copy shares no memory with this process, the C library keeps its allocator usable
     // across a fork, and the copy leaves by `_exit` without returning to the caller.
@@ -30,10 +40,20 @@ pub fn run(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
         net::leave(0)
     }
     drop(writer);
-    let copy = Pid::from_raw(forked.max(0))?;
     // The copy's own net goes first, since it also ends the copy's children.
-    let bytes = children::read_until(reader, Instant::now() + limit + limit / 4, usize::MAX);
-    let _ = kill_process(copy, Signal::KILL);
-    let _ = waitpid(Some(copy), WaitOptions::empty());
-    bytes.ok().filter(|bytes| !bytes.is_empty())
+    Some(Apart { copy: Pid::from_raw(forked.max(0))?, reader, deadline: Instant::now() + limit + limit / 4 })
+}
+
+impl Apart {
+    /// Waits for what [`run`] would return.
+    pub fn result(self) -> Option<Vec<u8>> {
+        children::read_until(&self.reader, self.deadline, usize::MAX).ok().filter(|bytes| !bytes.is_empty())
+    }
+}
+
+impl Drop for Apart {
+    fn drop(&mut self) {
+        let _ = kill_process(self.copy, Signal::KILL);
+        let _ = waitpid(Some(self.copy), WaitOptions::empty());
+    }
 }

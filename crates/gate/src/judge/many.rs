@@ -1,5 +1,6 @@
 //! Judges many calls against one look at the machine.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use effects::ToolCall;
@@ -8,7 +9,8 @@ use policy::config::Layer;
 use store::Store;
 use world::World;
 
-use super::{Judge, PolicyFault, sources};
+use super::sources::Common;
+use super::{Judge, PolicyFault};
 use crate::machine::Machine;
 
 /// Takes each call for the first of its session.
@@ -16,6 +18,7 @@ pub struct Judges {
     store: Store,
     machine: Machine,
     candidate: Option<Layer>,
+    common: OnceCell<Result<Common, PolicyFault>>,
     /// By folder and seat.
     loaded: HashMap<(String, Option<String>), Loaded>,
 }
@@ -28,6 +31,7 @@ impl Judges {
             store: store.clone(),
             machine: Machine::new(store, None, "/"),
             candidate: None,
+            common: OnceCell::new(),
             loaded: HashMap::new(),
         }
     }
@@ -48,10 +52,11 @@ impl Judges {
             self.loaded.entry((start.into(), seat.map(String::from))).or_insert_with(|| {
                 let machine = self.machine.starting_in(start);
                 let project = machine.places().project.as_deref();
-                let layers = match &self.candidate {
-                    Some(candidate) => sources::load_with(&self.store, project, candidate),
-                    None => sources::load(&self.store, project),
-                };
+                let common = self.common.get_or_init(|| Common::read(&self.store, self.candidate.as_ref()));
+                let layers = common
+                    .as_ref()
+                    .map_err(Clone::clone)
+                    .and_then(|it| it.with_project(&self.store, project));
                 let seat = seat.unwrap_or_else(|| machine.seat());
                 let judge = layers.map(|layers| Judge::under(&layers, &machine, seat));
                 (machine, judge)

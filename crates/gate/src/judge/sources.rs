@@ -33,30 +33,41 @@ fn fault<Cause: Display>(file: &Path, way_out: &str) -> impl FnOnce(Cause) -> Po
 }
 
 pub fn load(store: &Store, project: Option<&str>) -> Result<Layers, PolicyFault> {
-    let record = approved(store)?;
-    let owners = policies::owner_file(store);
-    let (edited, approved) =
-        with_copy(store, &owners, MEND_OR_ROLL_BACK, record.owner.as_deref(), APPROVE_AGAIN)?;
-    Ok(Layers { edited, approved, ..around_the_owners(store, &record, project)? })
-}
-
-/// The layers as they would be with `candidate` approved as the owner's.
-pub fn load_with(store: &Store, project: Option<&str>, candidate: &Layer) -> Result<Layers, PolicyFault> {
-    let others = around_the_owners(store, &approved(store)?, project)?;
-    Ok(Layers { edited: candidate.clone(), approved: candidate.clone(), ..others })
+    Common::read(store, None)?.with_project(store, project)
 }
 
 pub fn approved(store: &Store) -> Result<Approved, PolicyFault> {
     Approved::read(store).map_err(|error| fault(&Approved::file(store), APPROVE_AGAIN)(error))
 }
 
-fn around_the_owners(store: &Store, record: &Approved, project: Option<&str>) -> Result<Layers, PolicyFault> {
-    let (floor, _) = with_copy(store, FLOOR.as_ref(), ASK_THE_ADMINISTRATOR, None, "")?;
-    let Some(project) = project else { return Ok(Layers { floor, ..Layers::default() }) };
-    let hash = record.projects.get(project).map(String::as_str);
-    let (project, trusted) =
-        with_copy(store, &policies::project_file(project), MEND_THE_PROJECTS, hash, TRUST_AGAIN)?;
-    Ok(Layers { floor, project, trusted, ..Layers::default() })
+/// What holds in every project: the floor, the owner's policy, and which projects' files are trusted.
+pub(super) struct Common {
+    record: Approved,
+    layers: Layers,
+}
+
+impl Common {
+    /// With a `candidate`, as if that were approved as the owner's.
+    pub fn read(store: &Store, candidate: Option<&Layer>) -> Result<Self, PolicyFault> {
+        let record = approved(store)?;
+        let (edited, approved) = match candidate {
+            Some(candidate) => (candidate.clone(), candidate.clone()),
+            None => {
+                let owners = policies::owner_file(store);
+                with_copy(store, &owners, MEND_OR_ROLL_BACK, record.owner.as_deref(), APPROVE_AGAIN)?
+            }
+        };
+        let (floor, _) = with_copy(store, FLOOR.as_ref(), ASK_THE_ADMINISTRATOR, None, "")?;
+        Ok(Self { record, layers: Layers { floor, approved, edited, ..Layers::default() } })
+    }
+
+    pub fn with_project(&self, store: &Store, project: Option<&str>) -> Result<Layers, PolicyFault> {
+        let Some(project) = project else { return Ok(self.layers.clone()) };
+        let hash = self.record.projects.get(project).map(String::as_str);
+        let (project, trusted) =
+            with_copy(store, &policies::project_file(project), MEND_THE_PROJECTS, hash, TRUST_AGAIN)?;
+        Ok(Layers { project, trusted, ..self.layers.clone() })
+    }
 }
 
 /// A file as it is now, and as it was when the text with `hash` was approved.

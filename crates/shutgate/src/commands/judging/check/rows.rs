@@ -1,7 +1,7 @@
 //! `check --jsonl`: one answer for each row of stdin.
 //!
-//! Rows are judged in batches, each in a copy of this process. A row that crashes or hangs the copy
-//! is narrowed down and blocked, and the rest go on. A batch ends when the input pauses, so a caller
+//! Rows are judged in batches, in a copy of this process for each core. A row that crashes or hangs
+//! a copy is narrowed down and blocked, and the rest go on. A batch ends when the input pauses, so a caller
 //! that waits for each answer gets it, and from a fresh look at the machine.
 
 use std::borrow::Cow;
@@ -15,6 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use store::Store;
+use sys::apart::Apart;
 
 use super::{Answer, TIME_LIMIT, crashed, fault, unreadable_policy};
 
@@ -22,6 +23,10 @@ const LARGEST_ROW: usize = 16 << 20;
 const LARGEST_BATCH: usize = 8 << 20;
 /// After this long a copy hands back what it has, so that only a single row can reach the time limit.
 const TURN: Duration = Duration::from_millis(500);
+/// Fewer rows are not worth a copy, which must look at the machine for itself.
+const SMALLEST_SHARE: usize = 1000;
+/// A share that outlasts its turn wastes the work on those after it.
+const LARGEST_SHARE: usize = 10_000;
 const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 2_000_000 };
 /// How much smaller each try at finding a crashing row is.
 const NARROWING: usize = 64;
@@ -42,8 +47,7 @@ pub fn answer_all(store: &Store, cwd: &str) -> io::Result<()> {
     let mut output = io::stdout();
     while let Some(batch) = next_batch(&mut input)? {
         let rows: Vec<_> = batch.iter().map(Vec::as_slice).collect();
-        let answer = |rows: &[&[u8]]| sys::apart::run(TIME_LIMIT + TURN, || take_turn(store, cwd, rows));
-        answer_despite_crashes(&rows, answer, &mut output)?;
+        answer_despite_crashes(&rows, |rows| side_by_side(store, cwd, rows), &mut output)?;
         output.flush()?;
     }
     Ok(())
@@ -83,7 +87,7 @@ fn answer_despite_crashes(
     let mut most = usize::MAX;
     while let Some(first) = rows.first() {
         let tried = &rows[..most.min(rows.len())];
-        let lines = match answer(tried).filter(|lines| lines.ends_with(b"\n")) {
+        let lines = match answer(tried) {
             Some(lines) => lines,
             None if tried.len() > 1 => {
                 most = tried.len().div_ceil(NARROWING);
@@ -97,9 +101,29 @@ fn answer_despite_crashes(
             }
         };
         output.write_all(&lines)?;
-        rows = rows.get(lines.iter().filter(|&&byte| byte == b'\n').count()..).unwrap_or_default();
+        rows = rows.get(count_lines(&lines)..).unwrap_or_default();
     }
     Ok(())
+}
+
+/// The lines for as many of the first `rows` as the copies get through in one turn.
+fn side_by_side(store: &Store, cwd: &str, rows: &[&[u8]]) -> Option<Vec<u8>> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let shares = rows.chunks(rows.len().div_ceil(cores).clamp(SMALLEST_SHARE, LARGEST_SHARE)).take(cores);
+    let start = |share| (share, sys::apart::start(TIME_LIMIT + TURN, || take_turn(store, cwd, share)));
+    let copies: Vec<(&[&[u8]], _)> = shares.map(start).collect();
+    let (mut all, mut is_whole) = (Vec::new(), true);
+    for (share, copy) in copies {
+        // Each is heard out, so that none is cut off from the programs that it has started.
+        let lines = copy.and_then(Apart::result).filter(|lines| is_whole && lines.ends_with(b"\n"));
+        is_whole = lines.as_ref().is_some_and(|lines| count_lines(lines) == share.len());
+        all.extend(lines.unwrap_or_default());
+    }
+    (!all.is_empty()).then_some(all)
+}
+
+fn count_lines(lines: &[u8]) -> usize {
+    lines.iter().filter(|&&byte| byte == b'\n').count()
 }
 
 fn take_turn(store: &Store, cwd: &str, rows: &[&[u8]]) -> Vec<u8> {
