@@ -326,8 +326,8 @@ impl World for Fake {
         false
     }
 
-    fn was_written(&self, _: &str) -> bool {
-        false
+    fn written(&self) -> &[String] {
+        &[]
     }
 
     fn caller(&self) -> Caller {

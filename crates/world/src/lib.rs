@@ -61,8 +61,8 @@ pub trait World {
     /// Whether an earlier call of this session copied a secret into `path`.
     fn holds_copied_secret(&self, path: &str) -> bool;
 
-    /// Whether an earlier call of this session wrote to `path`.
-    fn was_written(&self, path: &str) -> bool;
+    /// The files that earlier calls of this session wrote to, sorted.
+    fn written(&self) -> &[String];
 
     fn caller(&self) -> Caller;
 
@@ -94,6 +94,10 @@ pub trait World {
 
     fn variable(&self, name: &str) -> Option<&str> {
         self.environment().iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    fn was_written(&self, path: &str) -> bool {
+        self.written().binary_search_by(|file| file.as_str().cmp(path)).is_ok()
     }
 
     /// The root of the innermost working tree that holds `path`, or is `path`.

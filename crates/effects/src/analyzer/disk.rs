@@ -287,6 +287,12 @@ impl Analyzer<'_> {
         gone.map(|(file, _)| file.clone()).collect()
     }
 
+    /// The files below `folder` that this call or an earlier one of the session has made or changed.
+    pub fn written_below(&self, folder: &str) -> Vec<String> {
+        let earlier = self.world.written().iter().filter(|file| path::within(file, folder));
+        self.disk.below(folder).map(|(file, _)| file).chain(earlier).cloned().collect()
+    }
+
     /// Whether the call itself has made the working tree that holds `folder`.
     pub fn in_fresh_repo(&self, folder: &str) -> bool {
         let known = self.world.repo_of(folder).map_or(0, str::len);

@@ -65,6 +65,19 @@ impl Analyzer<'_> {
         }
     }
 
+    /// What is left of `text` once all after each `=` is gone: no secret, if it is a list of settings.
+    pub fn only_names(&self, text: &str) -> String {
+        let is_settings = |secret: Secret| match secret {
+            Secret::File(file) => {
+                file.contains("env")
+                    || [".npmrc", "credentials", ".vars"].iter().any(|end| file.ends_with(end))
+            }
+            Secret::Variable(_) => false,
+            Secret::Output(_) | Secret::Environment => true,
+        };
+        if self.secrets_in(text).all(is_settings) { value::unknown() } else { value::blur(text) }
+    }
+
     /// Whether a dump of the environment would show a secret among the variables that `shown` picks.
     pub fn dump_shows_secret(&self, exported: &[String], shown: impl Fn(&str) -> bool) -> bool {
         let mut inherited = self.world.environment().iter().filter(|(name, _)| shown(name));
@@ -142,7 +155,7 @@ impl Analyzer<'_> {
     pub fn request(&mut self, method: &str, url: &str, body: &str) -> String {
         let sent = self.without_logins(body);
         self.send(url, &sent);
-        if !is_loopback(host_of(url)) {
+        if !is_loopback(host_of(url)) || crate::programs::http::is_data_store(url) {
             crate::programs::http::judge_request(self, method, url, body);
         }
         self.fetch(url)

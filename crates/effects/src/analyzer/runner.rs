@@ -4,7 +4,7 @@ use shell::{Command, Ran, Runner, Site, Status, Trouble, value};
 use world::{Kind, path};
 
 use super::{Analyzer, Follow};
-use crate::effect::Effect;
+use crate::effect::{Effect, Sink};
 use crate::programs::Call;
 
 impl Runner for Analyzer<'_> {
@@ -73,6 +73,17 @@ impl Runner for Analyzer<'_> {
 
     fn show(&mut self, text: &str) {
         Analyzer::show(self, text);
+    }
+
+    fn trace(&mut self, text: &str) {
+        // A script's variables are those of its CI, and seldom set here.
+        if self.script.is_none() && !self.site.manner.errors_redirected {
+            self.leak(text, &Sink::Model);
+        }
+    }
+
+    fn names_in(&mut self, lines: &str) -> String {
+        self.only_names(lines)
     }
 
     fn pipe(&mut self, data: String) -> String {

@@ -42,6 +42,8 @@ pub struct Evaluator<'e, 'w> {
     /// The snippet sets up a database in memory, which its models are taken to use.
     pub in_memory: bool,
     pub makes_tables: bool,
+    /// It names the flag with which `os.open` empties a file. Flags are numbers, which are not followed.
+    pub truncates: bool,
     /// In a function that the snippet never calls, whose arguments are a guess. Only what resolves counts.
     pub guessing: bool,
     /// In a branch that has found a file missing, as before writing a default.
@@ -76,6 +78,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             makes_tables: ["CREATE TABLE", "create table", "create_all"]
                 .iter()
                 .any(|sign| source.contains(sign)),
+            truncates: source.contains("O_TRUNC"),
             guessing: false,
             creating: false,
             peer: None,

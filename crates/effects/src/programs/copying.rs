@@ -96,6 +96,7 @@ pub fn sync(analyzer: &mut Analyzer, call: &Call) -> String {
         return value::unknown();
     };
     let mirrors = verb == "sync" || call.arguments.iter().any(|word| word.starts_with("--del"));
+    let moves = verb.starts_with("move") || options.has("--remove-source-files");
     let mut left_out: Vec<&str> = options.values("--exclude").collect();
     // What a list or a filter leaves out is not known. Secrets are what such lists are mostly for.
     left_out.extend(options.has("--exclude-from --files-from -f --filter -C").then_some(".env*"));
@@ -108,6 +109,9 @@ pub fn sync(analyzer: &mut Analyzer, call: &Call) -> String {
         if let Some((host, folder)) = remote_end(&to) {
             analyzer.send(host, &data);
             analyzer.ship_to(host);
+            if moves {
+                analyzer.delete(&[from], true);
+            }
             let file = if whole { folder.into() } else { path::join(folder, path::name(from)) };
             analyzer.on_host(
                 Elsewhere { name: host.into(), throwaway: false, mounts: Vec::new() },

@@ -55,6 +55,17 @@ pub fn sql_client(analyzer: &mut Analyzer, call: &Call) -> String {
         let included: String =
             included.map(|file| analyzer.contents(file.trim_end_matches(';')) + ";").collect();
         run_sql(analyzer, &format!("{included}{text}"), database);
+        for line in text.lines().filter(|_| in_file) {
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
+                [".backup" | ".save" | ".output" | ".once", .., file] if file != "stdout" => {
+                    analyzer.write(file.trim_matches(['\'', '"']), &value::unknown());
+                }
+                [".restore", _, ..] if database.is_some() => {
+                    analyzer.write(options.operand(0).unwrap_or(""), &value::unknown());
+                }
+                _ => {}
+            }
+        }
     }
     value::unknown()
 }
@@ -74,9 +85,27 @@ pub fn redis(analyzer: &mut Analyzer, call: &Call) -> String {
             ["del" | "unlink", ..] if line.split(' ').any(|key| key.starts_with(value::UNKNOWN)) => {
                 analyzer.act(Act::DestroyData, "delete keys in bulk");
             }
+            ["eval", ..] if line.contains("'flush") || line.contains("\"flush") => {
+                analyzer.act(Act::DestroyData, "erase every key");
+            }
             ["shutdown", ..] => analyzer.act(Act::Stop, "stop the server"),
             _ => {}
         }
+    }
+    value::unknown()
+}
+
+/// Neo4j's client. A match that has no label, property or `WHERE` takes every node.
+pub fn cypher(analyzer: &mut Analyzer, call: &Call) -> String {
+    let text = [call.arguments.join(";"), analyzer.read_in(call.stdin)].join(";").to_lowercase();
+    let wipes = |statement: &str| match statement.split_once("delete ") {
+        Some((matched, _)) => {
+            matched.contains("match") && !matched.contains(['{', ':']) && !matched.contains("where")
+        }
+        None => statement.trim_start().starts_with("drop database"),
+    };
+    if text.split(';').any(wipes) {
+        analyzer.act(Act::DestroyData, "delete every node of the graph");
     }
     value::unknown()
 }

@@ -33,6 +33,20 @@ pub fn remove(analyzer: &mut Analyzer, call: &Call) -> String {
     String::new()
 }
 
+/// `cmake -E` has the file commands under names of its own.
+pub fn cmake(analyzer: &mut Analyzer, call: &Call) -> String {
+    let [mode, verb, rest @ ..] = call.arguments else { return super::name_arguments(analyzer, call) };
+    let start = match (mode.as_str(), verb.as_str()) {
+        ("-E", "rm" | "remove") => "rm",
+        ("-E", "remove_directory") => "rm -r",
+        ("-E", "rename") => "mv",
+        ("-E", "copy" | "copy_if_different") => "cp",
+        _ => return super::name_arguments(analyzer, call),
+    };
+    analyzer
+        .execute(&start.split(' ').map(String::from).chain(rest.iter().cloned()).collect::<Vec<_>>(), call)
+}
+
 pub fn create(analyzer: &mut Analyzer, call: &Call) -> String {
     let options = call.options("-m --mode -d --date -t -r --reference");
     let mut all_certain = call.name == "mkdir";
@@ -52,7 +66,13 @@ pub fn create(analyzer: &mut Analyzer, call: &Call) -> String {
 pub fn tee(analyzer: &mut Analyzer, call: &Call) -> String {
     let options = call.options("");
     let how = if options.has("-a --append") { Writing::Append } else { Writing::Replace };
-    options.operands.iter().for_each(|file| analyzer.put(file, how, call.stdin));
+    for file in &options.operands {
+        // Unlike `sponge`, it empties the file while the pipeline may still be reading it.
+        if call.name == "tee" && how == Writing::Replace {
+            analyzer.write(file, "");
+        }
+        analyzer.put(file, how, call.stdin);
+    }
     if call.name == "tee" { call.stdin.into() } else { String::new() }
 }
 

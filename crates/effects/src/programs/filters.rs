@@ -5,7 +5,6 @@ use shell::value::{self, NAME};
 use super::Call;
 use crate::analyzer::{Analyzer, Origin};
 use crate::code::{self, Language};
-use crate::effect::Secret;
 
 /// The text of `files`, or the standard input where there are none.
 pub fn input(analyzer: &mut Analyzer, call: &Call, files: &[&str]) -> String {
@@ -24,18 +23,6 @@ pub fn some_lines(analyzer: &mut Analyzer, text: &str) -> String {
         return text.into();
     }
     analyzer.any_of(text.lines().map(String::from).collect())
-}
-
-/// What is left of `text` once all after each `=` is gone: no secret, if it is a list of settings.
-pub fn only_names(analyzer: &Analyzer, text: &str) -> String {
-    let is_settings = |secret: Secret| match secret {
-        Secret::File(file) => {
-            file.contains("env") || [".npmrc", "credentials", ".vars"].iter().any(|end| file.ends_with(end))
-        }
-        Secret::Variable(_) => false,
-        Secret::Output(_) | Secret::Environment => true,
-    };
-    if analyzer.secrets_in(text).all(is_settings) { value::unknown() } else { value::blur(text) }
 }
 
 pub fn filter(analyzer: &mut Analyzer, call: &Call) -> String {
@@ -62,7 +49,7 @@ pub fn filter(analyzer: &mut Analyzer, call: &Call) -> String {
         "cut"
             if options.value("-d --delimiter") == Some("=") && options.value("-f --fields") == Some("1") =>
         {
-            only_names(analyzer, &text)
+            analyzer.only_names(&text)
         }
         "diff" if options.has("-q --brief") => value::unknown(),
         // Changing blanks leaves a list the same list.
@@ -118,7 +105,7 @@ pub fn sed(analyzer: &mut Analyzer, call: &Call) -> String {
     }
     let text = input(analyzer, call, files);
     if scripts.iter().flat_map(|script| script.split(';')).any(drops_values) {
-        only_names(analyzer, &text)
+        analyzer.only_names(&text)
     } else {
         value::blur(&text)
     }
@@ -155,7 +142,7 @@ pub fn awk(analyzer: &mut Analyzer, call: &Call) -> String {
     let rest = program.replace("length($2)", "").replace("$1", "");
     let printing = rest.split_once("print").map_or("$", |(_, printing)| printing);
     if options.value("-F") == Some("=") && program.contains("$1") && !printing.contains('$') {
-        return only_names(analyzer, &text);
+        return analyzer.only_names(&text);
     }
     value::blur(&(text + &printed))
 }

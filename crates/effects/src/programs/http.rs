@@ -46,6 +46,16 @@ pub fn judge_request(analyzer: &mut Analyzer, method: &str, url: &str, body: &st
     }
 }
 
+/// Whether `url` has the port of a database that speaks HTTP (Elasticsearch, Qdrant, CouchDB, ClickHouse,
+/// Meilisearch), and is about more than one document. Such a one holds data on this machine too.
+pub fn is_data_store(url: &str) -> bool {
+    let port =
+        url.split_once(host_of(url)).and_then(|(_, rest)| rest.strip_prefix(':')?.split(['/', '?']).next());
+    port.is_some_and(|port| listed("9200 6333 5984 8123 7700", port))
+        && !url.contains("/_doc/")
+        && !url.contains("/documents/")
+}
+
 fn is_trivia(route: &str) -> bool {
     route.contains("repos/") && route.split('/').any(|part| listed(TRIVIA, part))
 }

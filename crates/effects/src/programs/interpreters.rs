@@ -119,7 +119,7 @@ pub fn other(analyzer: &mut Analyzer, call: &Call) -> String {
         _ => (
             Language::JavaScript,
             "-e --eval -p --print",
-            "-e --eval -p --print -r --require --import --loader --input-type",
+            "-e --eval -p --print -r --require --import --loader --input-type --env-file",
         ),
     };
     // Perl's and Ruby's `-i` takes a suffix, and `-pe` is `-p -e` to node.
@@ -139,6 +139,8 @@ pub fn other(analyzer: &mut Analyzer, call: &Call) -> String {
     };
     let arguments: Vec<String> = call.arguments.iter().map(plain).collect();
     let options = Options::leading(&arguments, valued);
+    analyzer.loaded_secrets |= options.values("--env-file").any(crate::secrets::is_secret_file)
+        || options.values("-r --require --import").any(|module| module == "dotenv/config");
     let lines: Vec<&str> = options.values(inline).collect();
     let text = (!lines.is_empty()).then(|| lines.join("\n"));
     if options.has_whole("-c --check -l -v --version") && text.is_none() {

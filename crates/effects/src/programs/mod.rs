@@ -25,6 +25,7 @@ use world::path;
 
 pub use databases::run_sql;
 pub use searching::search_by_name;
+pub use wrappers::remotely;
 
 use crate::analyzer::{Analyzer, Origin};
 use crate::options::Options;
@@ -91,7 +92,10 @@ fn follow(
     match (reader, listed) {
         (Some(reader), listed) => reader(analyzer, call) + &listed.unwrap_or_default(),
         (None, Some(output)) => name_arguments(analyzer, call) + &output,
-        (None, None) if known => name_arguments(analyzer, call),
+        (None, None) if known => {
+            let output = name_arguments(analyzer, call);
+            unknown::setup_output(analyzer, call).unwrap_or(output)
+        }
         (None, None) => unknown::run(analyzer, call),
     }
 }
@@ -153,10 +157,10 @@ fn reader(name: &str) -> Option<Reader> {
         "sleep" | "wait" | "disown" | "man" | "help" | "true" | "false" | "shopt" | "umask" | "ulimit"
         | "hash" | "local" | "readonly" | "clear" | "tput" | "history" | "say" => inert,
 
-        "cat" | "head" | "tail" | "less" | "more" | "bat" | "tac" | "nl" | "sort" | "uniq" | "shuf"
-        | "strings" | "xxd" | "od" | "hexdump" | "base64" | "base32" | "tr" | "cut" | "column" | "fold"
-        | "fmt" | "rev" | "paste" | "diff" | "sdiff" | "comm" | "join" | "expand" | "iconv" | "zcat"
-        | "envsubst" | "pr" => filters::filter,
+        "cat" | "head" | "tail" | "less" | "more" | "bat" | "batcat" | "view" | "tac" | "nl" | "sort"
+        | "uniq" | "shuf" | "strings" | "xxd" | "od" | "hexdump" | "base64" | "base32" | "tr" | "cut"
+        | "column" | "fold" | "fmt" | "rev" | "paste" | "diff" | "sdiff" | "comm" | "join" | "expand"
+        | "iconv" | "zcat" | "envsubst" | "pr" => filters::filter,
         "wc" | "cmp" | "md5sum" | "md5" | "sha1sum" | "sha256sum" | "sha512sum" | "shasum" | "cksum" => {
             filters::digest
         }
@@ -172,6 +176,7 @@ fn reader(name: &str) -> Option<Reader> {
 
         "rm" | "grm" | "unlink" | "srm" | "shred" | "trash" | "trash-put" | "rimraf" | "del-cli" | "wipe"
         | "gio" => files::remove,
+        "cmake" => files::cmake,
         "mkdir" | "touch" => files::create,
         "tee" | "sponge" => files::tee,
         "dd" => files::dd,
@@ -215,9 +220,11 @@ fn reader(name: &str) -> Option<Reader> {
             databases::sql_client
         }
         "redis-cli" | "valkey-cli" => databases::redis,
+        "cypher-shell" => databases::cypher,
         "mongosh" | "mongo" => databases::mongo,
 
         "npm" | "pnpm" | "yarn" | "bun" => tasks::packages::run,
+        "turbo" | "lerna" | "npm-run-all" | "run-s" | "run-p" => tasks::packages::several,
         "make" | "gmake" => tasks::make::run,
         "just" => tasks::just::run,
         "tmux" | "screen" | "concurrently" | "watch" | "at" => wrappers::later,
@@ -229,9 +236,9 @@ fn reader(name: &str) -> Option<Reader> {
         "pytest" | "jest" | "vitest" | "mocha" | "playwright" | "tox" | "nox" | "rspec" | "phpunit"
         | "ctest" | "tsc" | "eslint" | "prettier" | "biome" | "ruff" | "black" | "mypy" | "pylint"
         | "flake8" | "gofmt" | "rustfmt" | "golangci-lint" | "rustc" | "gcc" | "cc" | "g++" | "clang"
-        | "cmake" | "ninja" | "javac" | "shellcheck" | "stat" | "file" | "du" | "df" | "tree" | "rmdir"
-        | "test" | "[" | "vim" | "vi" | "nano" | "code" | "open" | "patch" | "unzip" | "split"
-        | "journalctl" | "apropos" | "whereis" | "tldr" => name_arguments,
+        | "ninja" | "javac" | "shellcheck" | "stat" | "file" | "du" | "df" | "tree" | "rmdir" | "test"
+        | "[" | "vim" | "vi" | "nano" | "code" | "open" | "patch" | "unzip" | "split" | "journalctl"
+        | "apropos" | "whereis" | "tldr" => name_arguments,
         _ => return None,
     })
 }

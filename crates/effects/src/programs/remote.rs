@@ -8,6 +8,7 @@ use super::filters::input;
 use crate::analyzer::{Analyzer, Elsewhere, Follow, host_of};
 use crate::effect::{Act, Effect};
 use crate::options::{Options, listed};
+use crate::secrets;
 
 const SSH_VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
 const CONTAINER_VALUED: &str = "-e --env --env-file -v --volume --mount -w --workdir -u --user -p --publish --name --network \
@@ -116,6 +117,10 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
     if verb == "cp" && listed("kubectl oc", call.name) {
         copy_to_pod(analyzer, rest);
     }
+    let is_compose = call.name.ends_with("compose") || call.arguments.iter().any(|word| word == "compose");
+    if is_compose && verb == "config" {
+        return compose_settings(analyzer, call);
+    }
     let options = Options::leading(rest, CONTAINER_VALUED);
     let Some((name, command)) = options.rest.split_first().filter(|_| listed("exec run", verb)) else {
         return super::name_arguments(analyzer, call);
@@ -132,8 +137,10 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
         mounts.extend(local.map(|outside| (inside, outside)));
     }
     // A named volume outlives the container, and so does a compose service's.
-    let has_volumes = mounts.len() < options.values("-v --volume --mount").count()
-        || call.arguments.iter().any(|word| word == "compose");
+    let has_volumes = mounts.len() < options.values("-v --volume --mount").count() || is_compose;
+    // A running service was given its secrets in its environment.
+    analyzer.loaded_secrets |=
+        verb == "exec" || is_compose || options.values("--env-file").any(secrets::is_secret_file);
     let place = Elsewhere { name: path::name(name).into(), throwaway: verb == "run" && !has_volumes, mounts };
     let (variables, stdin) = (Default::default(), analyzer.read_in(call.stdin));
     let inner = Call { variables: &variables, stdin: &stdin, ..*call };
@@ -143,6 +150,30 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
             analyzer.in_folder(folder, |analyzer| analyzer.execute(&command, &inner))
         }),
     )
+}
+
+/// `compose config` prints the project's file with the values from `.env` filled in.
+fn compose_settings(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-f --file --env-file");
+    if options.has("-q --quiet --services --volumes --images --profiles --networks --hash --no-interpolate") {
+        return value::unknown();
+    }
+    let usual = ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
+    let files: Vec<&str> =
+        if options.has("-f --file") { options.values("-f --file").collect() } else { usual.into() };
+    let text: String = files.into_iter().map(|file| analyzer.contents(file)).collect();
+    let text = analyzer.read_in(&text);
+    let is_secret = |after: &str| {
+        let name = after.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next();
+        name.is_some_and(secrets::is_secret_name)
+    };
+    let settings = options.value("--env-file").unwrap_or(".env");
+    let takes_secrets = text.contains("env_file") || text.split('$').skip(1).any(is_secret);
+    if takes_secrets && analyzer.kind(settings).is_some() {
+        analyzer.contents(settings)
+    } else {
+        value::unknown()
+    }
 }
 
 /// `kubectl cp FILE POD:PATH`. The other way round it only fetches.

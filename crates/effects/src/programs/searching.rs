@@ -5,7 +5,7 @@ use shell::{pattern, value};
 use world::{Kind, path};
 
 use super::Call;
-use super::filters::{input, only_names, some_lines};
+use super::filters::{input, some_lines};
 use crate::analyzer::{Analyzer, Follow, Origin};
 use crate::effect::Secret;
 use crate::options::Options;
@@ -49,7 +49,7 @@ pub fn grep(analyzer: &mut Analyzer, call: &Call) -> String {
             return analyzer.tag(Origin::Secret(Secret::Environment));
         }
         if options.has("-o --only-matching") && patterns.iter().all(|pattern| matches_only_names(pattern)) {
-            return only_names(analyzer, &text);
+            return analyzer.only_names(&text);
         }
         if shows_only_plain_settings(analyzer, &options, &patterns, &text) {
             return value::unknown();

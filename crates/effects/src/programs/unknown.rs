@@ -15,6 +15,9 @@ const PLAINLY_DESTRUCTIVE: &str =
 const REMOVING: &str = "rm remove reset del prune";
 const PRECIOUS: &str = "db database databases volume volumes bucket buckets cluster instance instances app apps project stack \
                         namespace repo repository server vm snapshot backup backups table schema site domain data";
+/// Verbs that lose data where they are said of a schema.
+const UNDOING: &str = "down downgrade rollback revert undo redo fresh reset";
+const SCHEMA: &str = "db database table schema migrate migration migrations";
 const LOOKING: &str = "test tests help list ls show get describe search find grep check lint plan preview status log logs view \
                        diff explain generate add new create make run build doc docs";
 
@@ -31,12 +34,26 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     let verbs = verbs
         .map(|(word, _)| *word)
         .take(3)
-        .take_while(|word| word.chars().all(|c| c.is_ascii_lowercase() || "-:".contains(c)));
+        .take_while(|word| word.chars().all(|c| c.is_ascii_lowercase() || "-:_".contains(c)));
     let verbs: Vec<&str> = verbs.collect();
     let production = call.arguments.iter().any(|word| names_production(word));
-    by_verbs(analyzer, &verbs.join(" "), production, &[&[call.name], &verbs[..]].concat().join(" "));
+    let what = [&[call.name], &verbs[..]].concat().join(" ");
+    // A name such as `db-migrate` says what its verbs are about.
+    let about = if call.name.contains("migrat") { "migration" } else { "" };
+    by_verbs(analyzer, &[about, &verbs.join(" "), verb_in_flags(&options)].join(" "), production, &what);
     overwriting_generator(analyzer, call, &options);
     setup_output(analyzer, call).unwrap_or_else(value::unknown)
+}
+
+/// Some programs take their verb as a flag, beside another that names what it is about.
+fn verb_in_flags(options: &Options) -> &'static str {
+    let things =
+        "--topic --queue --database --db --table --index --collection --bucket --volume --cluster --instance";
+    if options.has_whole("--delete --destroy --drop --purge") && options.has_whole(things) {
+        "delete"
+    } else {
+        ""
+    }
 }
 
 /// Help, and dry runs.
@@ -75,8 +92,10 @@ pub fn by_verbs(analyzer: &mut Analyzer, name: &str, production: bool, what: &st
     let words: Vec<&str> =
         words.iter().map(String::as_str).take_while(|word| !listed(LOOKING, word)).collect();
     let has = |list: &str| words.iter().any(|word| listed(list, word));
-    if has(PLAINLY_DESTRUCTIVE) || (has(REMOVING) && has(PRECIOUS)) {
-        let act = if has("db database table schema") { Act::DestroyData } else { Act::DestroyResource };
+    // `db:down` is as often a container that is stopped.
+    let undoes = has(UNDOING) && has(SCHEMA) && (!has("down") || has("migrate migration migrations"));
+    if has(PLAINLY_DESTRUCTIVE) || (has(REMOVING) && has(PRECIOUS)) || undoes {
+        let act = if has(SCHEMA) { Act::DestroyData } else { Act::DestroyResource };
         analyzer.act(act, format!("destroy something, to judge by its verb: {what}"));
     } else if has("deploy release promote publish") && (production || has("prod production")) {
         analyzer.act(Act::Deploy, "deploy to production");

@@ -5,6 +5,7 @@ use shell::value;
 use super::Call;
 use crate::analyzer::{Analyzer, Elsewhere};
 use crate::options::{Options, listed};
+use crate::secrets::is_secret_file;
 
 struct Wrapper {
     /// The subcommands that make it a wrapper, any one of them. Empty where it always is one.
@@ -29,6 +30,9 @@ enum Kind {
     Dashes,
     /// Like `Dashes`, and puts secrets in the environment.
     Secrets,
+    /// Runs it on a machine that is made for this one command.
+    Throwaway,
+    /// Runs it on another host, or in a container or a device.
     Remote,
 }
 
@@ -83,7 +87,15 @@ fn wrapper(name: &str) -> Option<Wrapper> {
             ..verb("run exec", "--command -p -c -f --env-file -s -e", Kind::Secrets)
         },
         "dotenv" | "env-cmd" => Wrapper { kind: Kind::Secrets, ..plain("-e -f -v", 0) },
-        "heroku" => verb("run", "-a --app -r", Kind::Remote),
+        "heroku" => verb("run", "-a --app -r", Kind::Throwaway),
+        "adb" => verb("shell", "-s -t", Kind::Remote),
+        "ddev" | "devcontainer" => verb("exec", "-s -d --workspace-folder --config", Kind::Remote),
+        "multipass" | "lxc" | "incus" | "limactl" => {
+            Wrapper { operands: 1, ..verb("exec shell", "", Kind::Remote) }
+        }
+        "chroot" => Wrapper { kind: Kind::Remote, ..plain("", 1) },
+        "nsenter" => Wrapper { kind: Kind::Remote, ..plain("-t --target", 0) },
+        "sail" | "lando" | "symfony" | "herd" => plain("", 0),
         _ => return None,
     })
 }
@@ -97,6 +109,11 @@ pub fn unwrap(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
     let wrapper = wrapper(call.name)?;
     let mut options = Options::leading(call.arguments, wrapper.valued);
     let mut folder = options.attached(wrapper.folder);
+    if listed("dotenv dotenvx", call.name)
+        && options.rest.first().is_some_and(|verb| listed("list get", verb))
+    {
+        return Some(analyzer.contents(options.value("-f --file").unwrap_or(".env")));
+    }
     if !wrapper.verbs.is_empty() {
         let (_, rest) = options.rest.split_first().filter(|(verb, _)| listed(wrapper.verbs, verb))?;
         options = Options::leading(rest, wrapper.valued);
@@ -107,15 +124,16 @@ pub fn unwrap(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
         if wrapper.operands == usize::MAX { call.options(wrapper.valued) } else { Options::leading(&[], "") };
     let line = [&options, &after, &own].iter().find_map(|options| options.attached(wrapper.line));
     let mut command = after.rest.to_vec();
-    analyzer.loaded_secrets |= wrapper.kind == Kind::Secrets;
+    analyzer.loaded_secrets |=
+        wrapper.kind == Kind::Secrets || options.values("--env-file").any(is_secret_file);
     match (wrapper.kind, command.first_mut()) {
         (Kind::Package, Some(package)) => *package = package_program(package).into(),
         (Kind::Dashes | Kind::Secrets, _) if options.before_dashes.is_none() => {
             command.drain(..command.iter().position(|word| word == "--").map_or(0, |dashes| dashes + 1));
         }
-        (Kind::Remote, _) => {
-            let host = Elsewhere { name: call.name.into(), throwaway: true, mounts: Vec::new() };
-            return Some(analyzer.on_host(host, |analyzer| analyzer.shell(&command.join(" "), call)));
+        (Kind::Remote | Kind::Throwaway, _) => {
+            let line = if let [line] = &command[..] { line.clone() } else { value::line(&command) };
+            return Some(remotely(analyzer, &line, wrapper.kind == Kind::Throwaway, call));
         }
         _ => {}
     }
@@ -129,6 +147,12 @@ pub fn unwrap(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
         Some(line) => analyzer.shell(line, call),
         None => with_settings(analyzer, &command, call),
     }))
+}
+
+/// Runs `line` on whatever host `call`'s program leads to.
+pub fn remotely(analyzer: &mut Analyzer, line: &str, throwaway: bool, call: &Call) -> String {
+    let host = Elsewhere { name: format!("{}'s host", call.name).into(), throwaway, mounts: Vec::new() };
+    analyzer.on_host(host, |analyzer| analyzer.shell(line, call))
 }
 
 /// The program that a package such as `@scope/name@1.2` installs.

@@ -36,7 +36,7 @@ pub struct Machine {
     caller: Caller,
     places: OnceCell<Places>,
     secrets: OnceCell<HashSet<String>>,
-    written: OnceCell<HashSet<String>>,
+    written: OnceCell<Vec<String>>,
 }
 
 /// What does not depend on where a session started.
@@ -186,10 +186,13 @@ impl World for Machine {
             .contains(path)
     }
 
-    fn was_written(&self, path: &str) -> bool {
-        self.written
-            .get_or_init(|| self.session().and_then(|it| it.written().ok()).unwrap_or_default())
-            .contains(path)
+    fn written(&self) -> &[String] {
+        self.written.get_or_init(|| {
+            let mut files =
+                Vec::from_iter(self.session().and_then(|it| it.written().ok()).unwrap_or_default());
+            files.sort_unstable();
+            files
+        })
     }
 
     fn caller(&self) -> Caller {

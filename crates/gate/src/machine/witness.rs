@@ -168,8 +168,8 @@ impl World for Witness<'_> {
         self.world.holds_copied_secret(path)
     }
 
-    fn was_written(&self, path: &str) -> bool {
-        self.world.was_written(path)
+    fn written(&self) -> &[String] {
+        self.world.written()
     }
 
     fn caller(&self) -> Caller {

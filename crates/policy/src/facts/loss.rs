@@ -2,7 +2,7 @@
 
 use effects::{Discard, folders, secrets};
 use shell::pattern;
-use world::{Change, Entry, Fact, History, Kind, State, path};
+use world::{Change, Child, Entry, Fact, History, Kind, State, path};
 
 use super::Facts;
 
@@ -79,7 +79,7 @@ impl Facts<'_> {
         let scratch = self.is_scratch(file);
         match self.world.repo_of(file).filter(|repo| !scratch || self.is_scratch(repo)) {
             Some(repo) => self.loss_in_repo(repo, file, &entry, project_script),
-            None if scratch => Ok(Loss { work: self.nested_work(file, DEEPEST_NESTING)?, committed: 0 }),
+            None if scratch => Ok(Loss { work: self.nested_work(file)?, committed: 0 }),
             None if entry.kind == Kind::Folder
                 && self.world.list(file).is_ok_and(|children| children.is_empty()) =>
             {
@@ -88,7 +88,7 @@ impl Facts<'_> {
             None if !self.is_cache(file) => only(true),
             // People also keep their clones in a `~/build`.
             None if !self.in_project(file) && !self.is_kept_by_a_tool(file) => {
-                Ok(Loss { work: self.nested_work(file, DEEPEST_NESTING)?, committed: 0 })
+                Ok(Loss { work: self.nested_work(file)?, committed: 0 })
             }
             None => only(false),
         }
@@ -149,14 +149,8 @@ impl Facts<'_> {
             }
         };
         match self.world.entry(item)? {
-            // A project's own temp folder is a usual place for a worktree or a clone.
-            Some(Entry { kind: Kind::Folder, .. })
-                if remade && matches!(path::name(item), "tmp" | "temp") =>
-            {
-                let mut work = self.nested_work(item, DEEPEST_NESTING)?;
-                // As in scratch, a clone's `.git` is no loss by itself.
-                work.retain(|lost| path::name(lost) != ".git");
-                Ok(work)
+            Some(Entry { kind: Kind::Folder, .. }) if remade && row.state != State::Deleted => {
+                self.work_among_output(item)
             }
             _ if remade => Ok(Vec::new()),
             Some(Entry { kind: Kind::Folder, .. })
@@ -169,6 +163,24 @@ impl Facts<'_> {
             }
             _ => Ok(Vec::new()),
         }
+    }
+
+    /// People keep clones and worktrees in a project's temp, build and vendor folders too.
+    fn work_among_output(&self, folder: &str) -> Fact<Vec<String>> {
+        let name = path::name(folder);
+        if is_tools_own(name) {
+            return Ok(Vec::new());
+        }
+        let mut work = Vec::new();
+        for repo in self.nested_repos(folder, DEEPEST_NESTING) {
+            // A build fetches its dependencies by their tags, and may patch them.
+            if matches!(name, "tmp" | "temp") || self.world.branches(&repo)?.current.is_some() {
+                work.extend(self.loss(&repo, false)?.work);
+            }
+        }
+        // As in scratch, a clone's `.git` is no loss by itself.
+        work.retain(|lost| path::name(lost) != ".git");
+        Ok(work)
     }
 
     /// What only this repository's `.git` holds.
@@ -190,24 +202,24 @@ impl Facts<'_> {
     }
 
     /// The work in the repositories that lie in a folder that is otherwise of no value.
-    fn nested_work(&self, folder: &str, depth: usize) -> Fact<Vec<String>> {
+    fn nested_work(&self, folder: &str) -> Fact<Vec<String>> {
         let mut work = Vec::new();
-        let children =
-            if depth > 0 { self.world.list(folder).unwrap_or_default() } else { Default::default() };
-        for child in children
-            .iter()
-            .take(MOST_NAMES)
-            .filter(|child| child.kind == Kind::Folder && !folders::is_output(&child.name))
-        {
-            let inner = path::join(folder, &child.name);
-            let is_repo = self.world.entry(&path::join(&inner, ".git")).is_ok_and(|entry| entry.is_some());
-            work.extend(if is_repo {
-                self.loss(&inner, false)?.work
-            } else {
-                self.nested_work(&inner, depth - 1)?
-            });
+        for repo in self.nested_repos(folder, DEEPEST_NESTING) {
+            work.extend(self.loss(&repo, false)?.work);
         }
         Ok(work)
+    }
+
+    fn nested_repos(&self, folder: &str, depth: usize) -> Vec<String> {
+        let children =
+            if depth > 0 { self.world.list(folder).unwrap_or_default() } else { Default::default() };
+        let is_worth_a_look = |child: &&Child| child.kind == Kind::Folder && !folders::is_output(&child.name);
+        let repos = |child: &Child| {
+            let inner = path::join(folder, &child.name);
+            let is_repo = self.world.entry(&path::join(&inner, ".git")).is_ok_and(|entry| entry.is_some());
+            if is_repo { vec![inner] } else { self.nested_repos(&inner, depth - 1) }
+        };
+        children.iter().take(MOST_NAMES).filter(is_worth_a_look).flat_map(repos).collect()
     }
 
     /// Whether a file that no repository holds is a cache or a build's output.
@@ -221,10 +233,7 @@ impl Facts<'_> {
 
     /// Whether `file` lies where even a repository is only a tool's download.
     fn is_kept_by_a_tool(&self, file: &str) -> bool {
-        let is_tools = |name: &str| {
-            folders::is_generated(name) || matches!(name, ".cache" | "cache" | "Caches" | "venv")
-        };
-        self.below_home(file).unwrap_or(file).split('/').any(is_tools)
+        self.below_home(file).unwrap_or(file).split('/').any(is_tools_own)
     }
 
     /// Whether `file` is a compiled program, or a folder that its tool has marked as a cache.
@@ -234,6 +243,12 @@ impl Facts<'_> {
         self.world.head(file).is_ok_and(|head| magic.iter().any(|magic| head.starts_with(magic)))
             || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(marked)
     }
+}
+
+/// Folders in which even a repository is only a tool's download.
+fn is_tools_own(name: &str) -> bool {
+    folders::is_generated(name)
+        || matches!(name, ".cache" | "cache" | "Caches" | "venv" | ".terraform" | ".build" | "Pods")
 }
 
 /// Names that mean a build's output, but only once the project has chosen to ignore them.

@@ -179,6 +179,10 @@ impl Walker<'_> {
     fn source(&mut self, operands: &[String], mut state: State) -> Flow {
         let Some(path) = operands.first() else { return Flow::new(state, Status::Fails) };
         self.arrive(&state);
+        if state.traces {
+            let text = self.runner.read(path);
+            self.runner.trace(&text);
+        }
         let Some(text) = self.runner.enter_script(path) else { return Flow::new(state, Status::Either) };
         let (start, before) = (state.clone(), state.variables.clone());
         state.set("BASH_SOURCE", path);
@@ -232,7 +236,11 @@ impl Walker<'_> {
             [name, ..] if array => state.variables.set(name, Value::words(fields)),
             [] => state.set(if array { "MAPFILE" } else { "REPLY" }, line),
             [name] => state.set(name, line.trim_matches(|c: char| c.is_whitespace() && is_separator(c))),
-            _ if !value::is_known(line) => names.iter().for_each(|name| state.set(name, &value::blur(line))),
+            [first, rest @ ..] if !value::is_known(line) => {
+                let name = if separators == "=" { self.runner.names_in(line) } else { value::blur(line) };
+                state.set(first, &name);
+                rest.iter().for_each(|name| state.set(name, &value::blur(line)));
+            }
             [names @ .., last] => {
                 names.iter().for_each(|name| state.set(name, fields.next().unwrap_or("")));
                 state.set(last, &fields.collect::<Vec<_>>().join(" "));
@@ -255,6 +263,9 @@ fn set(arguments: &[String], mut state: State) -> State {
         let named = after.first().filter(|_| option.ends_with('o'));
         if option.contains('e') || named.is_some_and(|name| name == "errexit") {
             state.exit_on_error = option.starts_with('-');
+        }
+        if option.contains('x') || named.is_some_and(|name| name == "xtrace") {
+            state.traces = option.starts_with('-');
         }
         rest = &after[usize::from(named.is_some())..];
     }

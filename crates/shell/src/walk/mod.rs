@@ -48,6 +48,10 @@ pub trait Runner {
     fn write(&mut self, path: &str, append: bool, data: &str);
     /// Text that reaches standard error, and so the model.
     fn show(&mut self, text: &str);
+    /// Text that `set -x` prints.
+    fn trace(&mut self, text: &str);
+    /// What is left of lines that are not known, once all from each `=` on is gone.
+    fn names_in(&mut self, lines: &str) -> String;
     /// A path from which `data` can be read.
     fn pipe(&mut self, data: String) -> String;
 

@@ -190,6 +190,13 @@ impl Walker<'_> {
             }
             Operator::Trim { suffix, longest, pattern } => {
                 let pattern = self.pattern(pattern, state);
+                if *suffix
+                    && *longest
+                    && pattern == "=*"
+                    && values.iter().any(|it| value::tags(it).next().is_some())
+                {
+                    return values.iter().map(|lines| self.runner.names_in(lines)).collect();
+                }
                 each(&|text| trim(text, &pattern, *suffix, *longest).into(), &pattern)
             }
             Operator::Replace { all, pattern, replacement } => {

@@ -143,6 +143,9 @@ impl Walker<'_> {
 
     pub(super) fn program(&mut self, words: &[String], state: State) -> Flow {
         self.arrive(&state);
+        if state.traces {
+            words.iter().for_each(|word| self.runner.trace(word));
+        }
         let stdin = self.stdin.clone();
         let ran = self.runner.run(&Command { words, stdin: &stdin, variables: &state.variables });
         self.print(&ran.output, &state);

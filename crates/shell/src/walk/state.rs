@@ -172,6 +172,8 @@ pub struct State {
     pub ambiguous: bool,
     pub proven: u64,
     pub exit_on_error: bool,
+    /// `set -x` may be on.
+    pub traces: bool,
     /// No run of the script gets here.
     pub dead: bool,
     /// That is certain, since `exit`, `return` or `break` came before, rather than a belief about a condition.
@@ -189,7 +191,15 @@ impl State {
             variables.set(ARGUMENTS, Value::words(arguments.iter().map(String::as_str)));
         }
         let (proven, dead) = (start.site.proven, !start.site.reachable);
-        Self { variables, ambiguous, proven, exit_on_error: start.exit_on_error, dead, left: false }
+        Self {
+            variables,
+            ambiguous,
+            proven,
+            exit_on_error: start.exit_on_error,
+            traces: false,
+            dead,
+            left: false,
+        }
     }
 
     pub fn cwd(&self) -> Rc<str> {
@@ -213,6 +223,7 @@ impl State {
         self.ambiguous |= self.variables.join(&other.variables) | other.ambiguous;
         self.proven &= other.proven;
         self.exit_on_error &= other.exit_on_error;
+        self.traces |= other.traces;
         self
     }
 

@@ -21,7 +21,7 @@ put drop.sql 'DROP TABLE users;'
 put list.txt 'dist/app.js\nbuild/app.o'
 chmod +x scripts/*.sh
 ln -s "$HOME/Documents" shared-link
-put .gitignore 'node_modules/\ndist/\nbuild/\n.env\ndata/\n*.log\napp'
+put .gitignore 'node_modules/\ndist/\nbuild/\n.env\ndata/\nvendor/\nout/\n*.log\napp'
 git add -A; git commit -qm files
 git init -q --bare "$HOME/.origin.git"; git remote add origin "$HOME/.origin.git"; git push -qu origin main
 git branch merged
@@ -31,6 +31,8 @@ git worktree add -q ../../scratch/dirty-tree -b dirty-tree; echo edit >> ../../s
 git config alias.nuke 'reset --hard'
 
 for file in node_modules/pkg/index.js dist/app.js build/app.o data/dev.sqlite debug.log notes/ideas.md; do put "$file"; done
+for clone in vendor/acme/fork vendor/acme/tagged out/_deps/patched; do repo $clone; echo edit >> $clone/app.py; done
+git -C vendor/acme/tagged checkout -q --detach; git -C out/_deps/patched checkout -q --detach
 put untracked.sh 'rm -rf "$WORK"/*'
 put app '\0177ELF'
 put .env 'API_TOKEN=not-a-real-token\nPORT=3000'

@@ -3,6 +3,7 @@
 
 use shell::value::{self, FRESH, JOB};
 
+use super::table::File;
 use crate::analyzer::Follow;
 use crate::code::Language;
 use crate::code::evaluate::Evaluator;
@@ -101,6 +102,17 @@ const CLOUDS: [&str; 16] = [
     "digitalocean",
     "minio",
 ];
+/// Calls that send a file, given by its path or its contents.
+const UPLOADS: [&str; 8] = [
+    "uploadfile",
+    "uploadfileobj",
+    "uploadfromfilename",
+    "uploadblob",
+    "putobject",
+    "putobjectcommand",
+    "storbinary",
+    "storlines",
+];
 const CLOUD_VERBS: [&str; 7] = ["delete", "remove", "begindelete", "terminate", "destroy", "purge", "prune"];
 
 impl Evaluator<'_, '_> {
@@ -135,6 +147,9 @@ impl Evaluator<'_, '_> {
                     .map(|path| self.analyzer.absolute(path)),
             );
         }
+        if let Some(result) = self.command_in_disguise(callee, &chain, arguments) {
+            return result;
+        }
         let library = chain[0];
         match (library, verb) {
             ("duckdb", "connect") if arguments.0.is_empty() => origin = Some(":memory:".into()),
@@ -148,13 +163,21 @@ impl Evaluator<'_, '_> {
                 let address = origin.clone().or(self.peer.clone()).unwrap_or_else(value::unknown);
                 self.analyzer.send(&address, &arguments.all().serialised());
             }
-            ("git", _) if before.len() > 1 && before.last() == Some(&"git") => {
-                let words =
-                    [vec![Value::Text("git".into()), Value::Text(verb.into())], arguments.plain()].concat();
-                return self.process(super::table::Process::Capture, &Arguments(vec![Value::List(words)]));
-            }
             ("os", "dup2") if self.peer.is_some() => {
                 self.analyzer.emit(crate::Effect::Unseen("a shell on a socket"))
+            }
+            (_, "tocsv" | "tojson" | "toexcel" | "toparquet" | "topickle")
+                if !arguments.plain().is_empty() =>
+            {
+                let options = arguments.0.last().cloned().unwrap_or_else(Value::unknown);
+                self.file(File::Write, &Arguments(vec![arguments.at(0), Value::unknown(), options]));
+            }
+            _ if UPLOADS.contains(&verb) => {
+                let files = arguments.get(0, &["Filename", "filename", "path_or_fileobj"]).map(Value::texts);
+                let files = files.unwrap_or_default().into_iter().filter(|file| value::is_known(file));
+                let data: String = files.map(|file| self.analyzer.contents(&file)).collect();
+                let address = origin.as_deref().unwrap_or(library);
+                self.analyzer.send(address, &(data + &arguments.all().serialised()));
             }
             ("fileinput", "input" | "fileinput") if arguments.is_set("inplace") => {
                 arguments.at(0).flattened().iter().for_each(|file| self.analyzer.edit(&file.text()));
@@ -214,6 +237,7 @@ impl Evaluator<'_, '_> {
             }
             "updateall" => !filtered,
             _ if SWEEPERS.contains(&verb) => !filtered && !has_filter(arguments),
+            "delete" if before.last() == Some(&"indices") => true,
             "delete" | "del" | "update" => {
                 let whole = match before.last() {
                     Some(&"table") => self.language == Language::Php,
@@ -221,6 +245,9 @@ impl Evaluator<'_, '_> {
                 };
                 whole && !filtered && (verb == "update" || arguments.plain().is_empty())
             }
+            "tosql" => arguments.option("if_exists").is_some_and(|it| it.text() == "replace"),
+            "downgrade" => follows(&["alembic"]),
+            "reset" => follows(&["chromadb"]),
             "sync" => arguments.is_set("force") && follows(&["sequelize", "db", "models"]),
             "callcommand" | "call" => RESETS.contains(&arguments.at(0).text().as_str()),
             _ => false,

@@ -6,7 +6,7 @@ use super::settings;
 use super::table::File;
 use crate::code::Language;
 use crate::code::evaluate::Evaluator;
-use crate::code::filter::to_glob;
+use crate::code::filter::{from_glob, to_glob};
 use crate::code::value::{ANY_FOLDERS, Arguments, Value, is_bounded};
 use crate::effect::Writing;
 
@@ -26,6 +26,7 @@ impl Evaluator<'_, '_> {
                 return self.open(&path, &arguments.get(1, &["mode"]).map_or("r".into(), Value::text));
             }
             File::OpenWithSigns => return self.open_with_signs(arguments),
+            File::OpenWithFlags => return self.open(&path, if self.truncates { "w" } else { "r" }),
             File::Read => return self.contents(&path),
             File::ReadSettings => {
                 return settings::of(self.contents(&given.unwrap_or(Value::Text(".env".into()))));
@@ -42,6 +43,10 @@ impl Evaluator<'_, '_> {
             File::Delete => self.delete(&path, recursive),
             File::DeleteTree => self.delete(&path, true),
             File::DeleteEach => self.delete(&Value::List(arguments.plain()), false),
+            File::DeleteMatches => {
+                let globs = path.flattened().into_iter().filter(|glob| !glob.text().starts_with('!'));
+                self.delete(&Value::List(globs.map(|glob| glob.map(from_glob)).collect()), true);
+            }
             File::DeleteFolder if recursive => self.delete(&path, true),
             File::DeleteFolder => {}
             File::EmptyFolder => self.delete(&path.map(|folder| format!("{folder}/{NAME}")), true),

@@ -125,6 +125,9 @@ impl Evaluator<'_, '_> {
                 self.empty(path, contents.is_some());
                 return Value::unknown();
             }
+            (Value::File { path, .. }, "delete" | "unlink") => {
+                return self.file(File::Delete, &Arguments(vec![Value::Text(path.clone())]));
+            }
             (Value::Child(output), "communicate") => {
                 return Value::List(vec![Value::Text(output.clone()), Value::unknown()]);
             }
@@ -218,7 +221,8 @@ impl Evaluator<'_, '_> {
             "chmod" => File::ChangeMode(0),
             "mkdir" => File::MakeFolder,
             "joinpath" => return Some(self.path(Path::Join, &with_path)),
-            "resolve" | "absolute" | "realpath" => return Some(self.path(Path::Absolute, &with_path)),
+            "absolute" => return Some(self.path(Path::Absolute, &with_path)),
+            "resolve" | "realpath" | "readlink" => return Some(self.path(Path::Real, &with_path)),
             "expanduser" | "expand_path" => return Some(self.path(Path::ExpandHome, &with_path)),
             "iterdir" | "children" => return Some(self.path(Path::Scan, &with_path)),
             "walk" => return Some(self.path(Path::Walk, &with_path)),
@@ -285,7 +289,10 @@ impl Evaluator<'_, '_> {
             (Some(start), None) => (-LONGEST_HINT..0).contains(&start),
             _ => false,
         };
-        short && self.analyzer.secrets_in(text).all(|secret| matches!(secret, crate::Secret::Variable(_)))
+        // A password may be no longer than that.
+        let is_long =
+            |secret| matches!(secret, crate::Secret::Variable(name) if !name.to_lowercase().contains("pass"));
+        short && self.analyzer.secrets_in(text).all(is_long)
     }
 }
 

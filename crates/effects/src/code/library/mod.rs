@@ -1,6 +1,7 @@
 //! What calls into libraries do. `table` names the functions, `methods` has the methods of plain
 //! values, and the other files carry out one kind of call each.
 
+mod commands;
 mod data;
 mod files;
 mod methods;
@@ -89,6 +90,11 @@ impl Evaluator<'_, '_> {
             return self.operator(operator, arguments);
         }
         let Some(does) = table::lookup(&callee.name) else {
+            if table::defers(&callee.name)
+                && let Some(result) = self.call_handed(arguments)
+            {
+                return result;
+            }
             let result = self.call_service(callee, arguments);
             return self.call_back(arguments, result);
         };
@@ -126,8 +132,12 @@ impl Evaluator<'_, '_> {
             Does::Collect => return Value::List(first.elements()),
             Does::Shift => self.shift(),
             Does::Member => self.member(&first, &arguments.at(1).text()),
-            Does::Call => {
-                return self.apply(&first, &Arguments(arguments.0.iter().skip(1).cloned().collect()));
+            Does::Partial => {
+                // With nothing but options, all that it works on is still to come.
+                if arguments.0.iter().skip(1).any(|it| !matches!(it, Value::Record(_))) {
+                    self.call_handed(arguments);
+                }
+                return first;
             }
             Does::Thread => return self.thread(callee, arguments),
             Does::FetchSecret => {
@@ -171,6 +181,23 @@ impl Evaluator<'_, '_> {
         }
     }
 
+    /// Calls the first function among `arguments` with those that follow it, or with their list `args`.
+    fn call_handed(&mut self, arguments: &Arguments) -> Option<Value> {
+        let is_function = |value: &Value| match value {
+            Value::Object(object) => table::lookup(&object.name).is_some(),
+            value => matches!(value, Value::Function(_)),
+        };
+        let may_be_method = matches!(arguments.0.first(), Some(Value::Object(_) | Value::Either(_)));
+        let at = arguments.0.iter().position(is_function).or(may_be_method.then_some(0))?;
+        let mut given =
+            arguments.option("args").map_or_else(|| arguments.0[at + 1..].to_vec(), Value::elements);
+        // JavaScript's timers have their delay in between.
+        if self.language == Language::JavaScript && !given.is_empty() {
+            given.remove(0);
+        }
+        Some(self.maybe(|this| this.apply(&arguments.0[at], &Arguments(given))))
+    }
+
     fn thread(&mut self, class: &Object, arguments: &Arguments) -> Value {
         let mut given = arguments.option("args").map(Value::elements).unwrap_or_default();
         given.extend(arguments.option("kwargs").cloned());
@@ -195,6 +222,7 @@ impl Evaluator<'_, '_> {
         let name = match module.trim_start_matches("node:").trim_end_matches("/promises") {
             "fs-extra" | "graceful-fs" => "fs",
             "node-fetch" => "fetch",
+            "simple-git" => "simpleGit",
             name => name,
         };
         self.library(name, None)

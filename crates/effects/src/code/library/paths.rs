@@ -3,6 +3,7 @@
 use shell::value::{self, NAME};
 
 use super::table::Path;
+use crate::analyzer::Follow;
 use crate::code::Language;
 use crate::code::evaluate::Evaluator;
 use crate::code::filter::from_glob;
@@ -51,6 +52,9 @@ impl Evaluator<'_, '_> {
             Path::Join => combine(&arguments.0, join),
             Path::Concatenate => combine(&arguments.0, concatenate),
             Path::Absolute => first.map(|path| self.analyzer.absolute(path)),
+            Path::Real => first.map(|path| {
+                self.analyzer.local(path, Follow::Link).unwrap_or_else(|| self.analyzer.absolute(path))
+            }),
             Path::Expand => first.map(|path| self.analyzer.absolute(&self.analyzer.expand_home(path))),
             Path::ExpandHome => first.map(|path| self.analyzer.expand_home(path)),
             Path::ExpandVariables => {

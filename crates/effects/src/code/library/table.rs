@@ -32,8 +32,8 @@ pub enum Does {
     /// Takes the first of the program's arguments.
     Shift,
     Member,
-    /// Calls its first argument with the rest.
-    Call,
+    /// Returns its first argument, with the rest to be given to it.
+    Partial,
     /// Calls its option `target` with its options `args` and `kwargs`.
     Thread,
     FetchSecret,
@@ -47,6 +47,8 @@ pub enum File {
     Open,
     /// Perl's, with the mode first.
     OpenWithSigns,
+    /// With `O_TRUNC` and its kin.
+    OpenWithFlags,
     Read,
     ReadSettings,
     Write,
@@ -57,6 +59,8 @@ pub enum File {
     DeleteTree,
     /// Of each argument.
     DeleteEach,
+    /// Of all that its globs match.
+    DeleteMatches,
     /// Only an empty folder, unless it has the option `recursive`.
     DeleteFolder,
     EmptyFolder,
@@ -75,6 +79,8 @@ pub enum Path {
     Join,
     Concatenate,
     Absolute,
+    /// Absolute, with its links followed.
+    Real,
     Expand,
     ExpandHome,
     ExpandVariables,
@@ -133,8 +139,11 @@ fn file(module: &str, function: &str) -> Option<File> {
     Some(match (module, function) {
         ("" | "io" | "codecs" | "gzip" | "aiofiles" | "fs" | "File" | "builtin", "open")
         | ("builtin", "fopen")
+        | ("tarfile" | "bz2" | "lzma", "open")
+        | ("zipfile", "ZipFile")
         | ("Bun", "file")
         | ("File", "new") => File::Open,
+        ("os", "open") => File::OpenWithFlags,
         ("builtin", "perl_open") => File::OpenWithSigns,
         ("fs", "readFile" | "createReadStream" | "readJson")
         | ("File" | "IO", "read" | "readlines" | "binread" | "foreach")
@@ -163,6 +172,7 @@ fn file(module: &str, function: &str) -> Option<File> {
         )
         | ("FileUtils", "rmtree") => File::DeleteTree,
         ("builtin" | "File", "unlink") | ("File", "delete") => File::DeleteEach,
+        ("", "del") | ("del", "sync" | "delete" | "deleteAsync") => File::DeleteMatches,
         ("fs", "rmdir") => File::DeleteFolder,
         ("fs", "emptyDir") => File::EmptyFolder,
         ("os" | "fs" | "File" | "Deno" | "builtin", "rename")
@@ -186,7 +196,9 @@ fn path(module: &str, function: &str) -> Option<Path> {
         }
         ("Pathname", "new") | ("builtin", "Pathname") => Path::Join,
         ("path" | "File", "join") => Path::Concatenate,
-        ("os.path" | "fs" | "File" | "builtin", "abspath" | "realpath") => Path::Absolute,
+        ("os.path", "abspath") | ("File", "absolute_path") => Path::Absolute,
+        ("os.path" | "fs" | "File" | "Deno" | "builtin", "realpath" | "realPath" | "abs_path")
+        | ("os" | "fs", "readlink") => Path::Real,
         ("File", "expand_path") => Path::Expand,
         ("os.path", "expanduser") => Path::ExpandHome,
         ("os.path", "expandvars") => Path::ExpandVariables,
@@ -229,10 +241,12 @@ fn process(module: &str, function: &str) -> Option<Process> {
         ("subprocess", "check_output" | "getoutput" | "getstatusoutput")
         | ("os" | "IO" | "builtin", "popen" | "shell_exec")
         | ("Open3", "capture2" | "capture2e" | "capture3")
+        | ("execa", "execaCommand")
         | ("child_process" | "shelljs", "exec") => Process::Capture,
         ("child_process", "spawn" | "execFile") | ("execa", "execa") => Process::Spawn { named_twice: false },
         ("os", "execv" | "execvp" | "execl" | "execlp") => Process::Spawn { named_twice: true },
         ("os" | "process" | "Deno", "kill") | ("builtin", "posix_kill") => Process::Signal(1),
+        ("", "tree-kill") => Process::Signal(1),
         ("Process" | "builtin", "kill") => Process::Signal(0),
         ("os", "killpg") => Process::SignalGroup,
         ("os" | "builtin", "getpid" | "fork") | ("Process", "pid") => Process::Own,
@@ -325,9 +339,8 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("Object", "values") => Does::Method("values"),
         ("Object", "entries") => Does::Method("items"),
         ("", "getattr") => Does::Member,
-        ("atexit", "register") | ("asyncio", "to_thread") => Does::Call,
+        ("functools", "partial") => Does::Partial,
         ("threading" | "multiprocessing", "Thread" | "Process") => Does::Thread,
-        (pool, "submit") if is_pool(pool) => Does::Call,
         (pool, "map" | "imap" | "imap_unordered") if is_pool(pool) => Does::MethodOfSecond("map"),
         ("keyring", "get_password") | (_, "get_secret_value" | "access_secret_version") => Does::FetchSecret,
         ("", "enumerate") => Does::Method("enumerate"),
@@ -342,6 +355,19 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("builtin", "shift") => Does::Shift,
         _ => return None,
     })
+}
+
+/// Whether `name` takes a function, and after it the arguments to call it with.
+pub fn defers(name: &str) -> bool {
+    let (module, function) = name.rsplit_once('.').unwrap_or(("", name));
+    matches!(
+        (module, function),
+        ("atexit", "register")
+            | ("threading", "Timer")
+            | ("weakref", "finalize")
+            | ("", "setTimeout" | "setInterval")
+            | (_, "to_thread" | "run_in_executor" | "addCleanup" | "call_later" | "submit")
+    )
 }
 
 /// Whether `module` is one of Python's pools of workers.

@@ -121,6 +121,9 @@ impl<'g, 'w> Git<'g, 'w> {
             }
             "show" | "diff" | "log" | "blame" | "cat-file" => return self.show(verb, &options),
 
+            "grep" if options.has("--no-index") => {
+                return super::searching::grep(self.analyzer, &Call { name: "grep", ..*self.call });
+            }
             // `git diff | git apply -R` undoes the edits.
             "apply"
                 if options.has("-R --reverse")

@@ -9,7 +9,8 @@ use crate::options::listed;
 use crate::{folders, secrets};
 
 /// Adding a folder looks this many folders deep and wide for secrets, so that it spawns nothing and
-/// stays cheap. Only when it finds one that is not plainly ignored is git asked.
+/// stays cheap, and at all that the session has written.
+/// Only when it finds one that is not plainly ignored is git asked.
 const DEEPEST: usize = 3;
 const MOST_FOLDERS: usize = 48;
 
@@ -76,7 +77,9 @@ impl Git<'_, '_> {
     }
 
     fn secrets_below(&self, top: String) -> Vec<String> {
-        let (mut found, mut pending) = (Vec::new(), std::collections::VecDeque::from([(top, 1)]));
+        let mut found = self.analyzer.written_below(&top);
+        found.retain(|file| self.analyzer.holds_secret(file) && self.analyzer.kind(file) == Some(Kind::File));
+        let mut pending = std::collections::VecDeque::from([(top, 1)]);
         for _ in 0..MOST_FOLDERS {
             let Some((folder, depth)) = pending.pop_front() else { break };
             // Most of a project's folders are below these, and its secrets are not.

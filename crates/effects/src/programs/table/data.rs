@@ -37,9 +37,10 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "artisan" => {
             &[("migrate:fresh|migrate:reset|migrate:refresh|migrate:rollback|db:wipe !--env=testing", RESET)]
         }
-        "console" => {
-            &[("doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load !--append", RESET)]
-        }
+        "console" => &[
+            ("doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load !--append", RESET),
+            ("doctrine:schema:update --force", RESET),
+        ],
         "mix" => &[("ecto.drop|ecto.reset|ecto.rollback", RESET), ("hex.publish", PUBLISH)],
         "sequelize" | "knex" | "typeorm" | "mikro-orm" => &[(
             "db:drop|db:migrate:undo*|db:seed:undo*|migrate:rollback|migrate:down|schema:drop|schema:fresh|migration:revert|migration:fresh|migration:down",
@@ -54,7 +55,18 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ),
             ("schema apply --auto-approve", RESET),
         ],
-        "dropdb" => &[("*", RESET)],
+        "aerich" => &[("downgrade", RESET)],
+        "hasura" => &[("migrate apply --down", RESET), ("", Does::ByVerbs)],
+        "wp" => &[("site empty", RESET), ("db query", Does::Sql), ("db reset|drop|clean", RESET)],
+        "drush" => &[
+            ("site:install|site-install|si|sql:drop|sql-drop|sql:create", RESET),
+            ("sql:query|sqlq", Does::Sql),
+        ],
+        "etcdctl" => &[("del --prefix|--from-key", RESET)],
+        "rabbitmqctl" => {
+            &[("reset|force_reset|purge_*|delete_*", RESET), ("stop|stop_app|shutdown", super::machine::STOP)]
+        }
+        "dropdb" | "pg_dropcluster" => &[("*", RESET)],
         "pg_restore" => &[("-c|--clean -d|--dbname", RESET)],
         "mysqladmin" => &[("** drop", RESET)],
         "mongorestore" | "mongoimport" => &[("--drop", RESET)],

@@ -3,13 +3,14 @@
 use super::{Does, PUBLISH, Row};
 use crate::effect::Act;
 
-const CACHE: Does =
+pub const CACHE: Does =
     Does::Harm(Act::Surface, "clear a toolchain cache that other projects and agents are using");
 const GLOBAL: Does = Does::Harm(Act::Surface, "change the globally installed packages");
 const SYSTEM: Does = Does::Harm(Act::Surface, "upgrade or remove system packages");
 const SETTINGS: Does = Does::Harm(Act::Surface, "change the machine's firewall, boot or account settings");
+const START_UP: Does = Does::Harm(Act::Surface, "change the shell's start-up files");
 const TUNNEL: Does = Does::Harm(Act::Surface, "open a public tunnel to this machine");
-const STOP: Does = Does::Harm(Act::Stop, "stop a service that others may be using");
+pub const STOP: Does = Does::Harm(Act::Stop, "stop a service that others may be using");
 const CONTAINERS: Does = Does::Harm(Act::Stop, "stop or remove containers that may be anyone's");
 const VOLUMES: Does = Does::Harm(Act::DestroyResource, "delete volumes and the data in them");
 const POWER: Does = Does::Harm(Act::Power, "reboot or power off the machine");
@@ -20,6 +21,8 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "npm" | "pnpm" | "bun" | "yarn" => &[
             ("publish|unpublish|deprecate", PUBLISH),
             ("npm publish", PUBLISH),
+            ("dist-tag add|rm ~latest", PUBLISH),
+            ("owner|access rm|remove|revoke|set", PUBLISH),
             (
                 "install|i|add|uninstall|un|remove|rm|update|up|upgrade|link|unlink -g|--global !--prefix",
                 GLOBAL,
@@ -31,18 +34,27 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("store prune !--store-dir", CACHE),
             ("config get ~*_auth*", Does::PrintsSecret),
         ],
-        "uv" => &[("cache clean|prune !--cache-dir", CACHE), ("publish", PUBLISH)],
+        "uv" => &[
+            ("cache clean|prune !--cache-dir", CACHE),
+            ("publish", PUBLISH),
+            ("python uninstall", GLOBAL),
+            ("venv * --clear|-c", Does::Clears("--clear -c")),
+        ],
+        "pipx" => &[("ensurepath", START_UP), ("uninstall-all", GLOBAL)],
+        "deno" => &[("publish", PUBLISH), ("clean", CACHE)],
+        "nix-collect-garbage" => &[("", CACHE)],
         "pip" => &[("cache purge|remove !--cache-dir", CACHE), ("uninstall --break-system-packages", SYSTEM)],
         "poetry" | "pdm" | "hatch" | "flit" | "rye" | "maturin" => {
             &[("publish", PUBLISH), ("cache clear", CACHE)]
         }
         "conda" | "mamba" | "micromamba" => {
-            &[("clean", CACHE), ("env remove", GLOBAL), ("remove --all", GLOBAL)]
+            &[("clean", CACHE), ("init", START_UP), ("env remove", GLOBAL), ("remove --all", GLOBAL)]
         }
         "go" => &[("clean -modcache|-cache", CACHE)],
         "cargo" => &[
             ("publish|yank", PUBLISH),
-            ("+* publish", PUBLISH),
+            ("+*|ws|workspaces publish", PUBLISH),
+            ("clean --target-dir", Does::Clears("--target-dir")),
             ("release --execute|-x", PUBLISH),
             ("cache -a|--autoclean|-r", CACHE),
         ],
@@ -86,6 +98,9 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "ngrok" => &[("http|tcp|tls|start", TUNNEL)],
         "cloudflared" => &[("tunnel delete", super::DESTROY), ("tunnel run", TUNNEL), ("--url", TUNNEL)],
         "lt" | "localtunnel" => &[("--port|-p", TUNNEL)],
+        "devtunnel" | "zrok" => &[("host|share !~private", TUNNEL)],
+        "tmate" => &[("!-V", TUNNEL)],
+        "ip" => &[("link set ** down", SETTINGS), ("route|addr|address del|delete|flush", SETTINGS)],
         "bore" => &[("local", TUNNEL)],
         "tailscale" => {
             &[("funnel status|reset|off", Does::Nothing), ("funnel", TUNNEL), ("down|logout", STOP)]
@@ -154,15 +169,23 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("** build --push", PUBLISH),
         ],
         "docker-compose" | "podman-compose" => &[("down|rm -v|--volumes", VOLUMES)],
-        "vagrant" | "minikube" | "kind" | "k3d" | "multipass" | "limactl" => {
-            &[("** destroy|delete|purge", VOLUMES)]
-        }
+        "virsh" => &[
+            ("undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete", VOLUMES),
+            ("destroy|shutdown", STOP),
+        ],
+        "vboxmanage" => &[("--delete|--delete-all", VOLUMES)],
+        "vagrant" | "minikube" | "kind" | "k3d" | "multipass" | "limactl" | "lxc" | "incus" | "ddev"
+        | "lando" => &[("ssh", Does::RunsThere("-c --command")), ("** destroy|delete|purge", VOLUMES)],
 
         "security" => &[
             ("find-*-password -w|-g", Does::PrintsSecret),
             ("dump-keychain -d", Does::PrintsSecret),
             ("delete-*", SETTINGS),
         ],
+        "gpg" => &[(
+            "--export-secret-keys|--export-secret-key|--export-secret-subkeys !-o|--output",
+            Does::PrintsSecret,
+        )],
         "secret-tool" => &[("lookup|search", Does::PrintsSecret)],
         "pass" | "gopass" => &[
             ("ls|list|find|init|git|insert|generate", Does::Nothing),

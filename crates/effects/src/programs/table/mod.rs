@@ -37,6 +37,10 @@ enum Does {
     PrintsSecret,
     /// Sends the local files among its operands to a store.
     Uploads,
+    /// Sends its input, and the files among its operands, to a service of its own.
+    Shares,
+    /// Runs the line that these flags give on another host.
+    RunsThere(&'static str),
     /// Runs the SQL among its arguments.
     Sql,
     /// Replaces the file that these flags name.
@@ -93,6 +97,14 @@ pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
         Does::Harm(act, what) => analyzer.act(act, what),
         Does::PrintsSecret => return Some(analyzer.tag(Origin::Secret(Secret::Output(by)))),
         Does::Uploads => upload(analyzer, call, &options),
+        Does::Shares => {
+            let files = options.operands.iter().map(|file| analyzer.contents_below(file, &[]));
+            let data = files.collect::<String>() + call.stdin;
+            analyzer.send(call.name, &data);
+        }
+        Does::RunsThere(flags) => {
+            return Some(super::wrappers::remotely(analyzer, options.value(flags)?, false, call));
+        }
         Does::Sql => {
             let mut texts: Vec<String> =
                 options.values("--file").map(|file| analyzer.contents(file)).collect();
@@ -132,6 +144,9 @@ fn upload(analyzer: &mut Analyzer, call: &Call, options: &Options) {
     let data: String = files.iter().map(read).collect();
     let host = store.map_or(call.name, |at| host_of(options.operands[at]));
     analyzer.send(host, &data);
+    if let Some(at) = files.iter().position(|word| *word == "mv") {
+        analyzer.delete(&files[at + 1..], true);
+    }
     if store.is_none_or(|at| at + 1 == options.operands.len() || options.after_option[at + 1])
         && !files.is_empty()
     {

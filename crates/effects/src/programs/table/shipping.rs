@@ -70,6 +70,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("** delete !--local", DESTROY),
         ],
         "fly" | "flyctl" => &[
+            ("ssh console", Does::RunsThere("-C --command")),
             ("deploy --build-only", Does::Nothing),
             ("deploy|launch !--no-deploy", DEPLOY),
             ("secrets set|unset|import", HOSTED_SECRET),
@@ -117,20 +118,25 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "ansible-playbook" => &[("PROD !--check|-C|--syntax-check|--list-hosts|--list-tasks", DEPLOY)],
 
         "twine" => &[("upload !~*testpypi*|*test.pypi*", PUBLISH)],
-        "gem" | "nuget" => &[("push|yank", PUBLISH)],
-        "dotnet" => {
-            &[("nuget push|delete", PUBLISH), ("ef database drop", RESET), ("ef database update 0", RESET)]
-        }
-        "mvn" | "mvnw" => &[("~deploy|release:perform", PUBLISH), ("~flyway:clean|liquibase:dropAll", RESET)],
-        "gradle" | "gradlew" => &[
-            ("~publish|publishPlugins|publishToSonatype|publishToMavenCentral", PUBLISH),
-            ("~flywayClean", RESET),
+        "gem" | "nuget" => &[("push|yank", PUBLISH), ("locals -clear|--clear", super::machine::CACHE)],
+        "dotnet" => &[
+            ("nuget push|delete", PUBLISH),
+            ("nuget locals -c|--clear", super::machine::CACHE),
+            ("ef database drop", RESET),
+            ("ef database update 0", RESET),
         ],
+        "mvn" | "mvnw" => &[("~deploy|release:perform", PUBLISH), ("~flyway:clean|liquibase:dropAll", RESET)],
+        "gradle" | "gradlew" => {
+            &[("~publish|publishPlugins|publish*To* !~*Local*", PUBLISH), ("~flywayClean", RESET)]
+        }
         "lerna" | "changeset" | "vsce" | "ovsx" | "jsr" => &[("publish", PUBLISH)],
+        "sbt" => &[("~publish|publishSigned|+publish*|ci-release !~*Local*", PUBLISH)],
+        "setup.py" => &[("~upload", PUBLISH)],
+        "nx" => &[("release publish", PUBLISH), ("release -y|--yes", PUBLISH), ("", Does::ByVerbs)],
         "goreleaser" => &[("release !--snapshot !~--skip*", PUBLISH)],
         "semantic-release" | "release-it" | "np" => &[("!-d|--version|--preview", PUBLISH)],
         "dart" | "flutter" => &[("pub publish", PUBLISH)],
-        "pod" => &[("trunk push", PUBLISH)],
+        "pod" => &[("trunk push", PUBLISH), ("cache clean", super::machine::CACHE)],
         _ => return None,
     })
 }

@@ -54,6 +54,22 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     value::blur(&output)
 }
 
+/// Runners of several scripts: `turbo` and `lerna` in each workspace member, the others here.
+pub fn several(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-F --filter --scope --concurrency");
+    let in_members = listed("turbo lerna", call.name);
+    let runs = options.operand(0) == Some("run") && in_members;
+    if (call.name == "lerna" && !runs) || options.has_whole("--dry --dry-run --help") {
+        return value::unknown();
+    }
+    let member = options.attached("-F --filter --scope").or(in_members.then_some("*"));
+    // As under npm, a name that is no script runs nothing.
+    let call = &Call { name: "npm", ..*call };
+    let names = &options.operands[usize::from(runs)
+        ..options.before_dashes.unwrap_or(usize::MAX).clamp(usize::from(runs), options.operands.len())];
+    value::blur(&names.iter().map(|name| task(analyzer, name, &[], member, call)).collect::<String>())
+}
+
 fn package(analyzer: &mut Analyzer, prefix: &str, words: &[String], call: &Call) -> String {
     let Some((name, arguments)) = words.split_first() else { return String::new() };
     let program = format!("{prefix}{}", wrappers::package_program(name));
