@@ -66,6 +66,7 @@ impl Filter {
     }
 
     fn narrow(&self, snapshot: Snapshot) -> Snapshot {
+        let snapshot = snapshot.up_to(self.before.unwrap_or(u64::MAX));
         match self.period.since {
             Some(since) => snapshot.since(since),
             None => snapshot,

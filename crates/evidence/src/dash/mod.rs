@@ -7,7 +7,8 @@ mod charts;
 mod presence;
 
 use std::io::Cursor;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -51,6 +52,9 @@ impl Dashboard {
     /// Port 0 takes any that is free.
     pub fn bind(store: &Store, port: u16) -> std::io::Result<Arc<Self>> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        // A head and its body are written apart, and the body would wait 40 ms for an acknowledgement.
+        // Connections inherit this, which only a stream has a method to set.
+        TcpStream::from(OwnedFd::from(listener.try_clone()?)).set_nodelay(true)?;
         Ok(Arc::new(Self {
             store: store.clone(),
             access: Access::new(listener.local_addr()?.port())?,

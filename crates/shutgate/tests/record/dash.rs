@@ -130,3 +130,16 @@ fn blunders_are_picked_by_outcome_or_fault_and_come_in_pages() {
         stats()["bars"].as_array().unwrap().iter().map(|bar| bar["pass"].as_u64().unwrap()).sum();
     assert_eq!(passes, 4);
 }
+
+#[test]
+fn an_old_page_is_found_on_either_side_of_a_closed_file() {
+    let sandbox = Sandbox::new();
+    sandbox.append(passes(6));
+    sandbox.sh("cd ~/.shutgate/audit; sed -n 1,2p current.jsonl >000000000002.jsonl
+                sed -n 3,4p current.jsonl >000000000004.jsonl; sed -n 5,6p current.jsonl >rest; mv rest current.jsonl");
+    let dash = Dash::start(&sandbox);
+    for before in 2..=7 {
+        let page = dash.ask(&format!("GET /api/records?limit=1&before={before}"), &dash.reader).1;
+        assert_eq!(page["records"][0]["seq"], before - 1);
+    }
+}

@@ -82,6 +82,10 @@ pub(super) fn closed_files(store: &Store) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+fn last_record_in(closed: &Path) -> Option<u64> {
+    closed.file_stem()?.to_str()?.parse().ok()
+}
+
 impl Snapshot {
     /// Writers are held up only while the folder is listed.
     pub fn take(store: &Store) -> io::Result<Self> {
@@ -106,8 +110,18 @@ impl Snapshot {
 
     /// Leaves out the closed files that hold nothing after record `seq`.
     pub fn after(mut self, seq: u64) -> Self {
-        let last = |path: &PathBuf| path.file_stem()?.to_str()?.parse::<u64>().ok();
-        self.closed.retain(|path| last(path).is_none_or(|last| last > seq));
+        self.closed.retain(|path| last_record_in(path).is_none_or(|last| last > seq));
+        self
+    }
+
+    /// Leaves out the files after the one that holds record `seq`.
+    pub fn up_to(mut self, seq: u64) -> Self {
+        if let Some(holder) =
+            self.closed.iter().position(|path| last_record_in(path).is_some_and(|last| last >= seq))
+        {
+            self.closed.truncate(holder + 1);
+            self.current = None;
+        }
         self
     }
 
