@@ -100,7 +100,9 @@ fn new_password() -> anyhow::Result<(Factor, u64)> {
 fn new_totp() -> anyhow::Result<(Factor, u64)> {
     let secret = Secret::new_stack(sys::random::bytes()?).to_base32();
     let totp = proof::totp(&secret)?;
-    let picture = QrCode::new(totp.to_url()?).map_err(anyhow::Error::msg)?.render::<Dense1x2>().build();
+    // Base32 needs no escaping, and all else is as apps assume it.
+    let link = format!("otpauth://totp/Shutgate:policy?secret={secret}&issuer=Shutgate");
+    let picture = QrCode::new(link).map_err(anyhow::Error::msg)?.render::<Dense1x2>().build();
     println!("Scan this with an authenticator app:\n");
     for line in picture.lines() {
         // Black on white whatever the terminal's colours are, since not every app reads a negative.

@@ -147,8 +147,7 @@ pub fn ask(prompt: &str) -> anyhow::Result<String> {
 
 /// RFC 6238 as every app has it: SHA-1, six digits, 30 s, and one step's leeway.
 pub fn totp(secret: &str) -> anyhow::Result<Totp> {
-    let builder = Builder::new().with_secret(Secret::try_from_base32(secret)?).with_skew(1);
-    Ok(builder.with_issuer(Some("Shutgate")).with_account_name("policy").build()?)
+    Ok(Builder::new().with_secret(Secret::try_from_base32(secret)?).with_skew(1).build()?)
 }
 
 /// Apps show a code in groups.
