@@ -52,6 +52,7 @@ fn what_is_malformed_or_too_large_is_never_forwarded() {
     let rows = [
         ("{\"method\":".into(), Value::Null),
         ("7".into(), Value::Null),
+        (format!("\x0c{PING}"), Value::Null),
         (format!("{} {}", PING.trim(), harmless.trim()), Value::Null),
         (format!("{{\"method\":\"ping\",\"a\":\r{}\r}}", harmless.trim()), Value::Null),
         (harmless.replace("\"id\"", "\"method\":\"ping\",\"id\""), Value::Null),

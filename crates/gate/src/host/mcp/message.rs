@@ -30,7 +30,9 @@ pub enum Message {
 /// The message, or the error to answer it with.
 pub fn read(line: &[u8]) -> Result<Message, Value> {
     let unreadable = |problem: &dyn fmt::Display| error(&Value::Null, PARSE_ERROR, problem);
-    let text = str::from_utf8(line).map_err(|problem| unreadable(&problem))?.trim_ascii();
+    // Only JSON's own white space: at a form feed, too, some servers end a line.
+    let text =
+        str::from_utf8(line).map_err(|problem| unreadable(&problem))?.trim_matches([' ', '\t', '\r', '\n']);
     if text.contains('\r') {
         return Err(unreadable(&"a carriage return inside a message, at which some servers end a line"));
     }
