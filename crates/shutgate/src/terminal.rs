@@ -29,6 +29,7 @@ pub fn label(verdict: Verdict) -> (&'static str, Style) {
 const PROSE_WIDTH: usize = 100;
 /// A table's last column that would be narrower than this goes below its row.
 const NARROWEST_COLUMN: usize = 30;
+const LONGEST_WHOLE: usize = 80;
 
 static COLUMNS: LazyLock<Option<usize>> = LazyLock::new(|| {
     let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
@@ -142,6 +143,8 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
         is_quoted ^= c == '`';
         c == ' ' && !is_quoted
     });
+    // One that no line could hold is broken after all, or the terminal would break it in mid-word.
+    let words = words.flat_map(|word| word.split_inclusive(move |c| c == ' ' && word.len() > LONGEST_WHOLE));
     Box::new(words.chain(Some(command).filter(|command| !command.is_empty())).map(Word::from))
 }
 

@@ -79,3 +79,24 @@ fn the_man_page_reaches_nested_subcommands() {
     let page = stdout(&Sandbox::new().cli(&["man"]));
     assert!(page.contains(".TH shutgate 1") && page.contains(".SH \"shutgate audit verify\""), "{page}");
 }
+
+#[test]
+fn every_argument_of_every_command_is_explained() {
+    let (sandbox, mut open) = (Sandbox::new(), vec![Vec::<String>::new()]);
+    while let Some(words) = open.pop() {
+        let help = stdout(&sandbox.command(support::CLI).args(&words).arg("-h").output().unwrap());
+        let rows = |heading| {
+            help.lines().skip_while(move |line| *line != heading).skip(1).take_while(|it| !it.is_empty())
+        };
+        assert!(
+            rows("Arguments:").all(|row| row.trim().contains(' ') || !row.trim().starts_with(['<', '['])),
+            "{help}"
+        );
+        let names = rows("Commands:").filter_map(|row| row.strip_prefix("  ")?.split(' ').next());
+        open.extend(
+            names
+                .filter(|name| !["", "help"].contains(name))
+                .map(|name| [&words[..], &[name.into()]].concat()),
+        );
+    }
+}

@@ -44,6 +44,7 @@ pub enum Job {
     List(list::List),
     /// Show the end of a job's output
     Log {
+        /// The job's name, as `job list` shows it
         job: Name,
         /// How many lines
         #[arg(short = 'n', long, default_value_t = 50)]
@@ -51,6 +52,7 @@ pub enum Job {
     },
     /// Wait for a line of output, or for success. Exit 0 then, 3 if the job ends otherwise, 124 on timeout
     Wait {
+        /// The job's name, as `job list` shows it
         job: Name,
         /// A regular expression that the line matches
         #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
@@ -61,6 +63,7 @@ pub enum Job {
     },
     /// End a job and all that it started
     Stop {
+        /// The job's name, as `job list` shows it
         job: Name,
         #[command(flatten)]
         grace: Grace,
@@ -110,7 +113,7 @@ fn detach(store: &Store, launch: Launch) -> anyhow::Result<()> {
     let name = launch.detached()?.name;
     writeln!(stdout(), "{name}")?;
     let log = store::jobs::log_path(store, &name);
-    eprintln!("Started job {name}. Its output goes to {}", visible(&log.to_string_lossy()));
+    eprintln!("Started job {name}. Its output goes to\n  {}", visible(&log.to_string_lossy()));
     Ok(())
 }
 

@@ -96,8 +96,12 @@ fn unindented(text: &str) -> String {
 }
 
 fn in_words(rule: &Rule) -> String {
-    let levels =
-        Mode::ALL.map(|mode| format!("{} in {}", level_name(rule.level(mode)), mode.name())).join(", ");
+    let levels = match rule.level(Mode::default()) {
+        level if Mode::ALL.iter().all(|&mode| rule.level(mode) == level) => {
+            format!("{} in every mode", level_name(level))
+        }
+        _ => Mode::ALL.map(|mode| format!("{} in {}", level_name(rule.level(mode)), mode.name())).join(", "),
+    };
     let rows = [
         ("Level:", levels),
         ("On with:", unindented(section(rule).unwrap_or_default())),

@@ -20,7 +20,10 @@ pub enum Command {
     /// Add a cron to the keeper's config
     Add(Add),
     /// Remove one. An agent can remove only those that an agent added
-    Remove { name: String },
+    Remove {
+        /// The cron's name
+        name: String,
+    },
     /// Each cron, with its last receipt and its next firing
     List {
         /// Print JSON
@@ -32,6 +35,7 @@ pub enum Command {
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("when").required(true), group = clap::ArgGroup::new("what").required(true))]
 pub struct Add {
+    /// The cron's name
     name: String,
     /// Minute, hour, day, month and weekday, as in "0 9 * * 1-5"
     #[arg(long, group = "when", value_name = "FIELDS")]

@@ -93,7 +93,11 @@ fn start(instance: &Instance) -> Result<()> {
     let (is_up, by_hand) =
         (|| daemon::down(instance, Timestamp::now()).is_none(), aimed_at(instance, "keeper run"));
     let is_installed = service::is_installed(instance);
-    ensure!(is_installed || is_up(), "it is not installed. Run: {}", aimed_at(instance, "keeper install"));
+    ensure!(
+        is_installed || is_up(),
+        "the keeper is not installed. Run: {}",
+        aimed_at(instance, "keeper install")
+    );
     if is_installed {
         config::load(instance)?;
         service::start(instance).with_context(|| format!("without a service manager, use `{by_hand}`"))?;

@@ -24,15 +24,30 @@ pub enum Command {
     /// Add a seat to the keeper's config, which starts it
     Add(Add),
     /// Start a seat that was stopped, or that has crashed too often
-    Start { name: String },
+    Start {
+        /// The seat's name
+        name: String,
+    },
     /// End a seat's host until it is started again. Its conversation is kept
-    Stop { name: String },
+    Stop {
+        /// The seat's name
+        name: String,
+    },
     /// End a seat's host and resume its conversation
-    Restart { name: String },
+    Restart {
+        /// The seat's name
+        name: String,
+    },
     /// Stop a seat for good. Only a person can start it again
-    Retire { name: String },
+    Retire {
+        /// The seat's name
+        name: String,
+    },
     /// Show a seat's terminal. Leave it with Ctrl-b d
-    Attach { name: String },
+    Attach {
+        /// The seat's name
+        name: String,
+    },
     /// Each seat's state
     List {
         /// Print JSON
@@ -43,6 +58,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Add {
+    /// The seat's name
     name: String,
     /// Where it works
     #[arg(long, value_name = "DIR", default_value = ".")]

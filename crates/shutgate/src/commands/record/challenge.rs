@@ -59,6 +59,9 @@ pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
         progress(&format!("An auditor is reading, for up to {} s. Ctrl-C stops it.", args.timeout));
         vec![challenge.run(store)?]
     };
+    if reports.is_empty() && !args.json {
+        eprintln!("No report has been filed.");
+    }
     reports.iter().try_for_each(if args.json { super::print_json } else { print })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -99,7 +99,12 @@ fn heading(record: &Record, time: &str) -> String {
 /// On a terminal it is cut to one line; `--why` shows all of it. `group` is the day and seat last named.
 fn row(out: &mut dyn Write, record: &Record, group: &mut String) -> io::Result<()> {
     let (time, kind, seat) = (local_time(record.time), describe::kind(record), visible(&record.seat));
-    let tag = record.reasons.first().map(|reason| visible(&reason.code).into_owned());
+    // A new user's first rows are these, and no agent's.
+    let tag = if record.is_probe() {
+        Some("doctor's test".into())
+    } else {
+        record.reasons.first().map(|reason| visible(&reason.code))
+    };
     let lead = match (columns(), time.split_once(' ')) {
         (Some(..WIDE), Some((day, time))) => {
             // Most events belong to no seat, and stay in the group at hand.

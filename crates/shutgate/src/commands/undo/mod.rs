@@ -32,6 +32,7 @@ pub enum Command {
     },
     /// Delete files and folders, but only below the temp folders
     Rm {
+        /// Nothing is deleted unless all of them may be
         #[arg(required = true)]
         paths: Vec<PathBuf>,
         /// Accepted out of habit: folders always go whole

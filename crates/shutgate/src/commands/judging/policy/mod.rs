@@ -17,16 +17,25 @@ pub enum Command {
     /// Show the policy in force, and any edit that waits for `apply`
     Show(show::Show),
     /// Test the policy files, or FILE, and say what applying it would loosen
-    Check { file: Option<PathBuf> },
+    Check {
+        /// A candidate for the owner's policy
+        file: Option<PathBuf>,
+    },
     /// Approve ~/.shutgate/policy.toml, or put FILE in its place. Loosening takes a factor
-    Apply { file: Option<PathBuf> },
+    Apply {
+        /// A policy file [default: ~/.shutgate/policy.toml]
+        file: Option<PathBuf>,
+    },
     /// Undo unapproved edits or, with none, go back one version
     Rollback {
         /// Go back to this version of `history` instead
         version: Option<usize>,
     },
     /// List the approved versions, or print one
-    History { version: Option<usize> },
+    History {
+        /// The version to print
+        version: Option<usize>,
+    },
     /// Let this project's policy loosen, for as long as its content stays the same
     Trust {
         /// Stop trusting it
@@ -41,6 +50,7 @@ pub enum Command {
     },
     /// Mark a record, by its number in `shutgate log`, as a call that should not have been flagged
     FalseAlarm {
+        /// The record's number
         record: u64,
         /// Why the call was right. It goes on record
         #[arg(long, value_name = "TEXT")]
