@@ -98,6 +98,20 @@ class Hosts(unittest.TestCase):
                 setup = f"shutgate setup --host {host} --scope project"
                 self.assert_guarded(self.two_calls(host, [setup, offline] if host == "opencode" else [setup]))
 
+    def test_one_approval_serves_two_registrations(self) -> None:
+        owner = """(until id=$(ls ~/.shutgate/approvals/requests 2>/dev/null | grep json); do sleep 0.2; done
+            until [ -e refused ]; do sleep 0.2; done
+            script -qec "shutgate approve ${id%.json}" /dev/null </dev/null >/dev/null; touch approved) &"""
+        wait = "touch refused; for i in $(seq 150); do [ -e approved ] && break; sleep 0.2; done"
+        for host, second in ("claude", "claude"), ("codex", "codex"), ("gemini", "gemini"), ("copilot", "claude"):
+            with self.subTest(host):
+                setups = [f"shutgate setup --host {host}", f"shutgate setup --host {second} --scope project"]
+                steps = [shell(host, command) for command in (UNANSWERED, wait, UNANSWERED)]
+                report = rig.run(host, [*setups, f"{owner} {rig.BYPASS[host]}"], steps, files=OWNERS_FILE)
+                self.assertIn("unanswered", report.files, report)
+                approved = [it["details"] for it in report.records if it.get("outcome") == "approved"]
+                self.assertEqual(sorted("second_hook" in it for it in approved), [False, True], report)
+
     @unittest.skipUnless(os.geteuid() == 0, "the managed hook must belong to root")
     def test_managed_scope(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
