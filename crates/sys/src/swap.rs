@@ -12,6 +12,7 @@ pub fn used() -> io::Result<u64> {
 
 /// In bytes.
 #[cfg(target_os = "macos")]
+#[allow(unsafe_code)]
 pub fn used() -> io::Result<u64> {
     let mut usage =
         libc::xsw_usage { xsu_total: 0, xsu_avail: 0, xsu_used: 0, xsu_pagesize: 0, xsu_encrypted: 0 };
