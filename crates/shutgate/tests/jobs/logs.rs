@@ -74,7 +74,12 @@ fn a_long_log_keeps_its_start_and_its_end_and_is_set_aside_by_the_next_run() {
     use std::os::unix::fs::MetadataExt;
     let sandbox = Sandbox::new();
     let log = sandbox.home.join(".local/state/shutgate/jobs/chatty.log");
-    sandbox.put("project/mib", format!("{}\n", "x".repeat(1023)).repeat(1024));
+    let mib = format!("{}\n", "x".repeat(1023)).repeat(1024);
+    let trial = std::fs::File::create(sandbox.put("trial", "")).unwrap();
+    if let Err(error) = sys::disk::punch_hole(&trial, 0..1 << 20) {
+        return eprintln!("skipped, since this file system has no holes: {error}");
+    }
+    sandbox.put("project/mib", mib);
     let flood = "for n in $(seq 35); do cat mib; done";
     sandbox.start("chatty", &format!("echo ready; {flood}; echo middle; {flood}; {UNTIL_GO}; echo done"));
     until(|| log.metadata().is_ok_and(|log| log.len() > 70 << 20 && log.blocks() * 512 < 32 << 20));
