@@ -30,17 +30,13 @@ impl Home {
         Ok(self)
     }
 
-    pub fn with_rules(self, count: usize) -> Result<Self> {
-        let rule = |n: usize| {
-            let (matcher, example) = match n % 2 {
-                0 => (format!("commands = [\"tool{n} --force\"]"), format!("tool{n} --force")),
-                _ => (format!("paths = [\"**/folder{n}/**\"]"), format!("rm folder{n}/x")),
-            };
-            format!(
-                "[[custom_rules]]\nname = \"rule{n}\"\nreason = \"A reason.\"\n{matcher}\nstops = [\"{example}\"]\n"
-            )
-        };
-        fs::write(self.0.join(".shutgate/policy.toml"), (0..count).map(rule).collect::<String>())?;
+    pub fn with_rules(self) -> Result<Self> {
+        self.run(&[
+            "/bin/sh",
+            "-c",
+            "\"$0\" >~/.shutgate/policy.toml",
+            concat!(env!("CARGO_MANIFEST_DIR"), "/rules"),
+        ])?;
         Ok(self)
     }
 

@@ -18,6 +18,7 @@ const SELDOM: usize = 20;
 const COMMIT: &str = "cargo test 2>&1 | tail -20 && git add -A && git commit -m \"$(cat <<'EOF'\n\
                       Fix the parser\n\nIt dropped the last line.\nEOF\n)\"";
 const PYTHON: &str = "python3 -c \"import json; print(json.load(open('package.json'))['name'])\"";
+const JAVASCRIPT: &str = "node -e \"console.log(require('./package.json').name)\"";
 
 struct Case {
     name: &'static str,
@@ -44,7 +45,9 @@ fn main() -> Result<()> {
 fn cases(root: &Path, binaries: &Path) -> Result<Vec<Case>> {
     let home = |name, files| Home::new(root.join(name), files)?.set_up(binaries);
     let (plain, large) = (home("plain", 200)?, home("large", 20_000)?);
-    let laden = home("laden", 200)?.with_rules(200)?.with_records(1_000_000)?;
+    // A laden home has 200 rules and a million records.
+    let load = |name, files| home(name, files)?.with_rules()?.with_records(1_000_000);
+    let (laden, large_laden) = (load("laden", 200)?, load("large-laden", 20_000)?);
 
     let bash = |command: &str| format!(r#""Bash","tool_input":{{"command":{command:?}}}"#);
     let (status, reset) = (bash("git status --short"), bash("git reset --hard"));
@@ -54,7 +57,10 @@ fn cases(root: &Path, binaries: &Path) -> Result<Vec<Case>> {
     ));
     let (file, new) = (plain.project().join("src/0/0.rs"), plain.project().join("new.rs"));
     let read = format!(r#""Read","tool_input":{{"file_path":{file:?}}}"#);
-    let edit = format!(r#""Edit","tool_input":{{"file_path":{file:?},"old_string":"a","new_string":"b"}}"#);
+    let edit = |home: &Home| {
+        let file = home.project().join("src/0/0.rs");
+        format!(r#""Edit","tool_input":{{"file_path":{file:?},"old_string":"a","new_string":"b"}}"#)
+    };
     let write = |lines| {
         let content = "    let total = items.iter().map(price).sum();\n".repeat(lines);
         format!(r#""Write","tool_input":{{"file_path":{new:?},"content":{content:?}}}"#)
@@ -73,17 +79,22 @@ fn cases(root: &Path, binaries: &Path) -> Result<Vec<Case>> {
         ("git status", &plain, &status, 0, 1),
         ("test, add, commit", &plain, &bash(COMMIT), 0, 1),
         ("inline Python", &plain, &bash(PYTHON), 0, 1),
+        ("inline JavaScript", &plain, &bash(JAVASCRIPT), 0, 1),
         ("20 KB heredoc", &plain, &heredoc, 0, 1),
         ("Read", &plain, &read, 0, 1),
-        ("Edit", &plain, &edit, 0, 1),
+        ("Edit", &plain, &edit(&plain), 0, 1),
         ("Write, 10 KB", &plain, &write(210), 0, 1),
         ("Write, 100 KB", &plain, &write(2100), 0, 1),
         ("a block", &plain, &bash("cat ~/.shutgate/policy.toml"), 2, 1),
         ("asks git, 200 files", &plain, &reset, 0, 1),
         ("asks git, 20,000 files", &large, &reset, 0, SELDOM),
-        ("200 rules, 1M records: status", &laden, &status, 0, 1),
-        ("200 rules, 1M records: commit", &laden, &bash(COMMIT), 0, 1),
-        ("200 rules, 1M records: heredoc", &laden, &heredoc, 0, 1),
+        ("laden: git status", &laden, &status, 0, 1),
+        ("laden: test, add, commit", &laden, &bash(COMMIT), 0, 1),
+        ("laden: 20 KB heredoc", &laden, &heredoc, 0, 1),
+        ("laden: inline Python", &laden, &bash(PYTHON), 0, 1),
+        ("laden: Edit", &laden, &edit(&laden), 0, 1),
+        ("laden: asks git, 200 files", &laden, &reset, 0, 1),
+        ("laden: asks git, 20,000 files", &large_laden, &reset, 0, SELDOM),
     ] {
         add(name, home, vec![home.hook(), "claude".into()], call, Some(exit), every)?;
     }

@@ -19,22 +19,10 @@ const ARCHIVES: [(&str, &str); 7] = [
     ("util", "-l:libutil.a"),
 ];
 
-/// Parts of function names whose code an ordinary call never runs. The kernel maps code in blocks, so
-/// keeping these apart from the rest makes the hook smaller in memory and quicker to start.
-const SELDOM_RUN: [&str; 12] = [
-    "oxc",
-    "ruff",
-    "sqlparser",
-    "regex_lite",
-    "toml",
-    "winnow",
-    "schemars",
-    "gimli",
-    "addr2line",
-    "effects4code",
-    "gate4undo",
-    "gate7context",
-];
+/// Patterns for the functions that ordinary calls run, as `bench/order` finds them. The kernel maps code in
+/// blocks, so keeping these together makes the hook smaller in memory and quicker to start. A list that is out
+/// of date only gains less.
+const OFTEN_RUN: &str = include_str!("often_run.txt");
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
@@ -47,9 +35,10 @@ fn main() -> io::Result<()> {
     for (library, archives) in ARCHIVES {
         fs::write(folder.join(format!("lib{library}.so")), format!("GROUP ( {archives} )\n"))?;
     }
-    let patterns = SELDOM_RUN.map(|part| format!(".text.*{part}*")).join(" ");
+    let sections = |name| format!("*(.text.{name}* .text.unlikely.{name}*)\n");
+    let patterns: String = OFTEN_RUN.lines().map(sections).collect();
     let layout = folder.join("layout.ld");
-    fs::write(&layout, format!("SECTIONS {{ .text.seldom : {{ *({patterns}) }} }} INSERT AFTER .text;\n"))?;
+    fs::write(&layout, format!("SECTIONS {{ .text.often : {{ {patterns} }} }} INSERT AFTER .text;\n"))?;
     let arguments = [
         format!("-T{}", layout.display()),
         "-static".into(),

@@ -148,11 +148,12 @@ impl InForce {
     }
 
     pub fn judge(&self, call: &ToolCall, world: &dyn World) -> Decision {
-        self.policies
-            .iter()
-            .map(|policy| crate::judge(call, policy, world))
-            .reduce(stricter)
-            .unwrap_or_default()
+        // Following the call is most of the work, and policies with the same guards can share it.
+        let decisions = self.policies.chunk_by(|a, b| a.guards == b.guards).flat_map(|alike| {
+            let effects = crate::effects_of(call, &alike[0], world);
+            alike.iter().map(move |policy| crate::decide(call, &effects, policy, world))
+        });
+        decisions.reduce(stricter).unwrap_or_default()
     }
 
     /// How hard the rule with this code bites, and who can release it; `None` where there is no such rule.
