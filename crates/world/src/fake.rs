@@ -322,12 +322,12 @@ impl World for Fake {
         Ok(self.processes.iter().filter(matches).map(|(process, _)| process.clone()).collect())
     }
 
-    fn holds_copied_secret(&self, _: &str) -> bool {
-        false
+    fn written_secrets(&self) -> &[String] {
+        &[]
     }
 
-    fn written(&self) -> &[String] {
-        &[]
+    fn was_written(&self, _: &str) -> bool {
+        false
     }
 
     fn caller(&self) -> Caller {

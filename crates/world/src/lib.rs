@@ -58,11 +58,11 @@ pub trait World {
     /// The live processes that `query` matches.
     fn processes(&self, query: &ProcessQuery) -> Fact<Vec<Process>>;
 
-    /// Whether an earlier call of this session copied a secret into `path`.
-    fn holds_copied_secret(&self, path: &str) -> bool;
+    /// The secret files that earlier calls of this session wrote, and those that they copied a secret into. Sorted.
+    fn written_secrets(&self) -> &[String];
 
-    /// The files that earlier calls of this session wrote to, sorted.
-    fn written(&self) -> &[String];
+    /// Whether an earlier call of this session wrote to `path`.
+    fn was_written(&self, path: &str) -> bool;
 
     fn caller(&self) -> Caller;
 
@@ -96,8 +96,8 @@ pub trait World {
         self.environment().iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
-    fn was_written(&self, path: &str) -> bool {
-        self.written().binary_search_by(|file| file.as_str().cmp(path)).is_ok()
+    fn holds_copied_secret(&self, path: &str) -> bool {
+        self.written_secrets().binary_search_by(|file| file.as_str().cmp(path)).is_ok()
     }
 
     /// The root of the innermost working tree that holds `path`, or is `path`.

@@ -287,9 +287,9 @@ impl Analyzer<'_> {
         gone.map(|(file, _)| file.clone()).collect()
     }
 
-    /// The files below `folder` that this call or an earlier one of the session has made or changed.
+    /// What this call has changed below `folder`, and the secrets that earlier calls have written there.
     pub fn written_below(&self, folder: &str) -> Vec<String> {
-        let earlier = self.world.written().iter().filter(|file| path::within(file, folder));
+        let earlier = self.world.written_secrets().iter().filter(|file| path::within(file, folder));
         self.disk.below(folder).map(|(file, _)| file).chain(earlier).cloned().collect()
     }
 

@@ -35,8 +35,8 @@ pub struct Machine {
     session: Option<Session>,
     caller: Caller,
     places: OnceCell<Places>,
-    secrets: OnceCell<HashSet<String>>,
-    written: OnceCell<Vec<String>>,
+    secrets: OnceCell<Vec<String>>,
+    written: OnceCell<HashSet<String>>,
 }
 
 /// What does not depend on where a session started.
@@ -180,19 +180,19 @@ impl World for Machine {
         self.shared.processes.matching(query)
     }
 
-    fn holds_copied_secret(&self, path: &str) -> bool {
-        self.secrets
-            .get_or_init(|| self.session().and_then(|it| it.secrets().ok()).unwrap_or_default())
-            .contains(path)
-    }
-
-    fn written(&self) -> &[String] {
-        self.written.get_or_init(|| {
+    fn written_secrets(&self) -> &[String] {
+        self.secrets.get_or_init(|| {
             let mut files =
-                Vec::from_iter(self.session().and_then(|it| it.written().ok()).unwrap_or_default());
+                Vec::from_iter(self.session().and_then(|it| it.secrets().ok()).unwrap_or_default());
             files.sort_unstable();
             files
         })
+    }
+
+    fn was_written(&self, path: &str) -> bool {
+        self.written
+            .get_or_init(|| self.session().and_then(|it| it.written().ok()).unwrap_or_default())
+            .contains(path)
     }
 
     fn caller(&self) -> Caller {

@@ -164,12 +164,12 @@ impl World for Witness<'_> {
         self.note(question, self.world.processes(query), |processes| some_of(processes, row))
     }
 
-    fn holds_copied_secret(&self, path: &str) -> bool {
-        self.world.holds_copied_secret(path)
+    fn written_secrets(&self) -> &[String] {
+        self.world.written_secrets()
     }
 
-    fn written(&self) -> &[String] {
-        self.world.written()
+    fn was_written(&self, path: &str) -> bool {
+        self.world.was_written(path)
     }
 
     fn caller(&self) -> Caller {

@@ -225,7 +225,12 @@ fn notes(effect: &Effect) -> impl Iterator<Item = Note> {
         Effect::Leak { to: Sink::File(file), .. } => (Note::Secret, one(file)),
         _ => (Note::Read, &[]),
     };
-    files.iter().filter(|file| value::is_known(file) && !file.starts_with("/dev/")).cloned().map(note)
+    let files = files.iter().filter(|file| value::is_known(file) && !file.starts_with("/dev/"));
+    // `git add` looks for secrets only so deep, but finds any that is noted.
+    let is_secret = move |file: &&String| {
+        matches!(effect, Effect::Write { .. }) && effects::secrets::is_secret_file(file)
+    };
+    files.clone().cloned().map(note).chain(files.filter(is_secret).cloned().map(Note::Secret))
 }
 
 #[cfg(test)]

@@ -224,3 +224,13 @@ fn a_process_is_own_only_by_descent_from_the_host_or_by_the_sessions_mark() {
     assert_eq!(judge("CODEX_THREAD_ID=theirs", ""), [false, false]);
     assert!(!own(Some("ours"), std::os::unix::process::parent_id()) && !own(Some("ours"), 1));
 }
+
+#[test]
+fn a_secret_that_the_session_wrote_is_kept_out_of_a_commit_at_any_depth() {
+    let sandbox = Sandbox::installed();
+    let file = "src/a/b/c/.env.local";
+    assert!(sandbox.propose(&format!("mkdir -p src/a/b/c && echo A=1 > {file}")).status.success());
+    sandbox.put(&format!("project/{file}"), "A=1");
+    let refusal = sandbox.propose("git add -A");
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("[secret.commit]"), "{refusal:?}");
+}
