@@ -56,10 +56,10 @@ impl Index {
 }
 
 fn words_of(rules: &CustomRules, kind: Kind, world: &dyn World) -> Vec<(u64, usize)> {
-    let (mut words, mut place) = (Vec::new(), 0);
-    for line in rules.lines().split_inclusive('\n') {
+    let (lines, mut words, mut place) = (rules.lines(), Vec::new(), 0);
+    for end in memchr::memchr_iter(b'\n', lines.as_bytes()) {
         let mut add = |word: &str| words.push((hash(word), place));
-        for (_, text) in patterns_in(line).filter(|(its, _)| *its == kind) {
+        for (_, text) in patterns_in(&lines[place..end]).filter(|(its, _)| *its == kind) {
             match Pattern::new(kind, text, world) {
                 Some(Pattern::Command(text)) => {
                     add(literal(path::name(text.split_ascii_whitespace().next().unwrap_or(ANY))));
@@ -72,7 +72,7 @@ fn words_of(rules: &CustomRules, kind: Kind, world: &dyn World) -> Vec<(u64, usi
                 None => {}
             }
         }
-        place += line.len();
+        place = end + 1;
     }
     words.sort_unstable();
     words

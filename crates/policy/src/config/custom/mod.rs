@@ -100,11 +100,11 @@ fn parse(line: &str) -> Option<CustomRule> {
 fn patterns_in(line: &str) -> impl Iterator<Item = (Kind, &str)> {
     let mut rest = line;
     std::iter::from_fn(move || {
-        let (kind, field) =
-            Kind::ALL.into_iter().find_map(|kind| Some((kind, rest.strip_prefix(kind.letter())?)))?;
-        let (pattern, after) = field.split_once('\t')?;
-        rest = after;
-        Some((kind, pattern))
+        let first = rest.chars().next()?;
+        let kind = Kind::ALL.into_iter().find(|kind| kind.letter() == first)?;
+        let (field, after) = rest.split_at(memchr::memchr(b'\t', rest.as_bytes())?);
+        rest = &after[1..];
+        Some((kind, &field[1..]))
     })
 }
 
