@@ -192,7 +192,7 @@ fn add_groups_below(groups: &mut HashSet<u32>, table: &[Process]) {
 }
 
 pub(super) fn has_members(group: u32) -> io::Result<bool> {
-    let is_live_member = |process: &Process| process.group == group && !lasting::is_zombie(process.id);
+    let is_live_member = |process: &Process| process.group == group && !lasting::has_ended(process.id);
     if as_pid(group).is_none_or(|group| test_kill_process_group(group) == Err(rustix::io::Errno::SRCH)) {
         return Ok(false);
     }

@@ -67,5 +67,5 @@ pub fn live_group(job: &Job) -> io::Result<Option<u32>> {
 
 fn is_alive(process: Identity) -> bool {
     processes::find(process.pid).is_some_and(|holder| holder.started == process.started)
-        && !lasting::is_zombie(process.pid)
+        && !lasting::has_ended(process.pid)
 }

@@ -146,5 +146,5 @@ fn a_killed_proxy_takes_its_server_with_it() {
     proxy.kill().unwrap();
     proxy.wait().unwrap();
     let server = server.parse().unwrap();
-    until(|| sys::processes::find(server).is_none() || sys::processes::lasting::is_zombie(server));
+    until(|| sys::processes::find(server).is_none() || sys::processes::lasting::has_ended(server));
 }

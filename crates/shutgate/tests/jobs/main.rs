@@ -111,5 +111,5 @@ fn kill(id: u32, signal: Signal) {
 }
 
 fn is_alive(id: u32) -> bool {
-    sys::processes::find(id).is_some() && !sys::processes::lasting::is_zombie(id)
+    sys::processes::find(id).is_some() && !sys::processes::lasting::has_ended(id)
 }

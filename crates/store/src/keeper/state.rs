@@ -37,7 +37,7 @@ pub struct Process {
 
 impl Process {
     pub fn find(id: u32) -> Option<Self> {
-        let process = processes::find(id).filter(|_| !lasting::is_zombie(id))?;
+        let process = processes::find(id).filter(|_| !lasting::has_ended(id))?;
         Some(Self { id, started: process.started, boot: lasting::boot().unwrap_or_default() })
     }
 

@@ -23,13 +23,13 @@ pub fn boot() -> io::Result<String> {
     Ok(String::from_utf8_lossy(&uuid).trim_end_matches('\0').into())
 }
 
-/// Whether a process of the table has ended, and only waits for its parent to notice. In a container
-/// that can last for good. macOS leaves such processes out of the table.
-pub fn is_zombie(id: u32) -> bool {
-    let has_ended = |stat: Vec<u8>| {
-        stat.rsplit(|&byte| byte == b')').next().is_some_and(|fields| fields.starts_with(b" Z"))
-    };
-    cfg!(not(target_os = "macos")) && fs::read(format!("/proc/{id}/stat")).is_ok_and(has_ended)
+/// Whether a process that was in the table has ended. It may only wait for its parent to notice, which in a
+/// container can last for good, or have gone a moment ago. macOS leaves those that wait out of the table.
+pub fn has_ended(id: u32) -> bool {
+    let is_dead =
+        |stat: Vec<u8>| matches!(stat.rsplit(|&byte| byte == b')').next(), Some([b' ', b'Z' | b'X', ..]));
+    let is_gone = |error: io::Error| matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH));
+    cfg!(not(target_os = "macos")) && fs::read(format!("/proc/{id}/stat")).map_or_else(is_gone, is_dead)
 }
 
 /// Keeps from later children every file that this process inherited beyond the standard three, since
@@ -53,5 +53,15 @@ pub fn give_terminal(group: Pid) -> io::Result<()> {
         let given = rustix::termios::tcsetpgrp(rustix::stdio::stdin(), group);
         libc::pthread_sigmask(libc::SIG_SETMASK, &before, ptr::null_mut());
         Ok(given?)
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    #[test]
+    fn a_process_that_has_just_been_reaped_has_ended() {
+        let mut child = std::process::Command::new("true").spawn().unwrap();
+        child.wait().unwrap();
+        assert!(super::has_ended(child.id()) && !super::has_ended(std::process::id()));
     }
 }
