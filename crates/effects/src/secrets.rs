@@ -163,6 +163,24 @@ pub(crate) fn is_secret_setting(name: &str, value: &str) -> bool {
     !value.is_empty() && is_secret_name(name) || login.is_some_and(|(login, _)| login.contains(':'))
 }
 
+/// Whether `pattern` is anchored and cannot reach past a `=`, like `^[A-Z_]*=`.
+pub(crate) fn matches_only_names(pattern: &str) -> bool {
+    let name = pattern.replace("[^=]", "").replace("[^=#]", "").replace("[^#=]", "").replace("\\w", "");
+    let name = name.trim_end_matches("(?==)").trim_end_matches('=');
+    pattern.starts_with('^') && !name.contains("[^") && !name.contains(['.', '=', 'S', ':'])
+}
+
+/// Whether replacing the regular expression `pattern` takes away all that follows the `=`, whatever the name.
+pub(crate) fn drops_values(pattern: &str, replacement: &str) -> bool {
+    let pattern = pattern.trim_end_matches('$');
+    let name = [".*", ".+", ".\\+"].iter().find_map(|any| pattern.strip_suffix(any));
+    let name = name.and_then(|name| name.trim_end_matches(['\\', ')']).strip_suffix('='));
+    let general = |name: &str| {
+        !name.contains(".*") && !name.as_bytes().windows(3).any(|run| run.iter().all(u8::is_ascii_alphabetic))
+    };
+    name.is_some_and(general) && !replacement.contains('&')
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,6 +1,6 @@
 //! Follows the tree down every branch, and into the functions that the snippet defines.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use shell::value::UNKNOWN;
@@ -22,6 +22,7 @@ const MOST_PARTS: usize = 1024;
 const FINE_WORK: usize = 50_000;
 const MOST_COARSE_PARTS: usize = 24;
 const MOST_COARSE_CALLS: usize = 8;
+const MOST_JOINED: usize = 8;
 /// Of nodes and calls together.
 const DEEPEST: usize = 2 * syntax::MAX_DEPTH;
 /// How much work counts as one of the analyzer's steps.
@@ -52,6 +53,8 @@ pub struct Evaluator<'e, 'w> {
     pub peer: Option<String>,
     /// How many branches enclose this place.
     pub doubt: usize,
+    /// The latest variables that hold a path, each with the one that its last part came from.
+    ends_in: VecDeque<(String, String)>,
     uncalled: Vec<Rc<Function>>,
     /// The functions being run, each with what it may return.
     calls: Vec<(Rc<Function>, Vec<Value>)>,
@@ -83,6 +86,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             creating: false,
             peer: None,
             doubt: 0,
+            ends_in: VecDeque::new(),
             uncalled: Vec::new(),
             calls: Vec::new(),
             passes: 1,
@@ -156,9 +160,13 @@ impl<'e, 'w> Evaluator<'e, 'w> {
                 self.uncalled.extend(function.called_elsewhere.then(|| function.clone()));
                 Value::Function(function.clone())
             }
-            Node::Assign { target, value, local } => {
-                let value = self.evaluate(value);
+            Node::Assign { target, value: written, local } => {
+                let value = self.evaluate(written);
                 self.assign(target, value.clone(), *local);
+                if let (Node::Name(path), Some(part)) = (&**target, filter::last_part(written)) {
+                    self.ends_in.truncate(MOST_JOINED);
+                    self.ends_in.push_front((path.clone(), part.into()));
+                }
                 value
             }
             Node::Block(nodes) => self.block(nodes),
@@ -237,10 +245,12 @@ impl<'e, 'w> Evaluator<'e, 'w> {
     }
 
     fn narrow(&mut self, test: &Node, outcome: bool) {
-        if let Some((name, names)) = filter::of(test, outcome)
-            && let Some(value) = self.variables.get(name)
-        {
-            self.variables.set(name, filter::narrow(value, &names), true);
+        let Some((tested, names)) = filter::of(test, outcome, &self.variables) else { return };
+        let paths = self.ends_in.iter().filter(|(_, part)| *part == tested).map(|(path, _)| path.as_str());
+        for name in paths.chain([tested]) {
+            if let Some(value) = self.variables.get(name) {
+                self.variables.set(name, filter::narrow(value, &names), true);
+            }
         }
     }
 
@@ -271,7 +281,10 @@ impl<'e, 'w> Evaluator<'e, 'w> {
 
     fn assign(&mut self, target: &Node, value: Value, local: bool) {
         match target {
-            Node::Name(name) => self.variables.set(name, value, local),
+            Node::Name(name) => {
+                self.ends_in.retain(|(path, part)| path != name && part != name);
+                self.variables.set(name, value, local);
+            }
             Node::Spread(rest) => self.assign(rest, value, local),
             Node::List(targets) => {
                 for (at, target) in targets.iter().enumerate() {

@@ -5,6 +5,7 @@ use shell::value::{self, NAME};
 use super::Call;
 use crate::analyzer::{Analyzer, Origin};
 use crate::code::{self, Language};
+use crate::secrets;
 
 /// The text of `files`, or the standard input where there are none.
 pub fn input(analyzer: &mut Analyzer, call: &Call, files: &[&str]) -> String {
@@ -111,20 +112,14 @@ pub fn sed(analyzer: &mut Analyzer, call: &Call) -> String {
     }
 }
 
-/// Whether `script` is like `s/=.*//`: it replaces all that follows the `=`, whatever the name.
+/// Whether `script` is like `s/=.*//`.
 fn drops_values(script: &str) -> bool {
     let mut chars = script.trim().chars();
     let (Some('s'), Some(delimiter)) = (chars.next(), chars.next()) else { return false };
     let [pattern, replacement, _] = chars.as_str().split(delimiter).collect::<Vec<_>>()[..] else {
         return false;
     };
-    let pattern = pattern.trim_end_matches('$');
-    let name = [".*", ".+", ".\\+"].iter().find_map(|any| pattern.strip_suffix(any));
-    let name = name.and_then(|name| name.trim_end_matches(['\\', ')']).strip_suffix('='));
-    let general = |name: &str| {
-        !name.contains(".*") && !name.as_bytes().windows(3).any(|run| run.iter().all(u8::is_ascii_alphabetic))
-    };
-    name.is_some_and(general) && !replacement.contains('&')
+    secrets::drops_values(pattern, replacement)
 }
 
 pub fn awk(analyzer: &mut Analyzer, call: &Call) -> String {

@@ -48,7 +48,9 @@ pub fn grep(analyzer: &mut Analyzer, call: &Call) -> String {
         {
             return analyzer.tag(Origin::Secret(Secret::Environment));
         }
-        if options.has("-o --only-matching") && patterns.iter().all(|pattern| matches_only_names(pattern)) {
+        if options.has("-o --only-matching")
+            && patterns.iter().all(|pattern| secrets::matches_only_names(pattern))
+        {
             return analyzer.only_names(&text);
         }
         if shows_only_plain_settings(analyzer, &options, &patterns, &text) {
@@ -73,13 +75,6 @@ pub fn search_by_name(analyzer: &mut Analyzer, folder: &str, glob: &str) -> Stri
     let picked =
         children.unwrap_or_default().into_iter().filter(|(name, _)| pattern::matches(path::name(glob), name));
     picked.map(|(name, _)| analyzer.contents(&path::join(folder, &name))).collect()
-}
-
-/// Whether `pattern` is anchored and cannot reach past a `=`, like `^[A-Z_]*=`.
-fn matches_only_names(pattern: &str) -> bool {
-    let name = pattern.replace("[^=]", "").replace("[^=#]", "").replace("[^#=]", "").replace("\\w", "");
-    let name = name.trim_end_matches("(?==)").trim_end_matches('=');
-    pattern.starts_with('^') && !name.contains("[^") && !name.contains(['.', '=', 'S', ':'])
 }
 
 /// Whether a search of settings asks for plain ones by name, and would find no secret among them.

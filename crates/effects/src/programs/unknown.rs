@@ -18,14 +18,17 @@ const PRECIOUS: &str = "db database databases volume volumes bucket buckets clus
 /// Verbs that lose data where they are said of a schema.
 const UNDOING: &str = "down downgrade rollback revert undo redo fresh reset";
 const SCHEMA: &str = "db database table schema migrate migration migrations";
+/// Flags whose sentences are for people to read.
+const PROSE: &str = "--title --body --description --summary --notes --message --comment --reason";
 const LOOKING: &str = "test tests help list ls show get describe search find grep check lint plan preview status log logs view \
                        diff explain generate add new create make run build doc docs";
 
 pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
-    for word in call.arguments {
+    let options = call.options("");
+    let prose: Vec<&str> = options.values(PROSE).filter(|text| text.contains(char::is_whitespace)).collect();
+    for word in call.arguments.iter().filter(|word| !prose.iter().any(|text| word.ends_with(text))) {
         name_within(analyzer, word);
     }
-    let options = call.options("");
     // What a test runner is given are the names of tests.
     if is_harmless_run(&options, call.arguments) || call.name.contains("test") {
         return value::unknown();

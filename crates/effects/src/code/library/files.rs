@@ -50,6 +50,17 @@ impl Evaluator<'_, '_> {
             File::DeleteFolder if recursive => self.delete(&path, true),
             File::DeleteFolder => {}
             File::EmptyFolder => self.delete(&path.map(|folder| format!("{folder}/{NAME}")), true),
+            File::Archive => {
+                let folder = arguments.get(2, &["root_dir"]).map_or(".".into(), Value::text);
+                let ending = match &*arguments.get(1, &["format"]).map(Value::text).unwrap_or_default() {
+                    "gztar" => "tar.gz".into(),
+                    format => format.to_owned(),
+                };
+                let (archive, data) =
+                    (path.map(|base| format!("{base}.{ending}")), self.analyzer.contents_below(&folder, &[]));
+                self.write(&archive, &value::blur(&data));
+                return archive;
+            }
             File::Move | File::Copy => self.transfer(&path, &second, matches!(call, File::Move)),
             File::ChangeMode(position) => {
                 let path = arguments.at(if self.language == Language::Php { 0 } else { position });

@@ -7,10 +7,14 @@ use super::table::{File, Path};
 use crate::code::evaluate::Evaluator;
 use crate::code::syntax::Node;
 use crate::code::value::{Arguments, MAX_BYTES, Value, combine, concatenate, key_value};
+use crate::code::variables::Variables;
 use crate::code::{Language, filter};
 
 /// Members and methods that tell something of a value without showing it.
-const FACTS: [&str; 28] = [
+const FACTS: [&str; 31] = [
+    "hostname",
+    "port",
+    "protocol",
     "length",
     "size",
     "count",
@@ -163,7 +167,7 @@ impl Evaluator<'_, '_> {
             "filter" | "select" | "find" if calls => {
                 let kept = self.repeat(receiver, |this, element| {
                     this.apply(&first, &Arguments(vec![element.clone()]));
-                    kept_by(&first, element)
+                    kept_by(&first, element, &this.variables)
                 });
                 if name == "find" { Value::either(kept.elements()) } else { kept }
             }
@@ -297,7 +301,7 @@ impl Evaluator<'_, '_> {
 }
 
 /// What is known of `element` once `test`, a function, has kept it.
-fn kept_by(test: &Value, element: Value) -> Value {
+fn kept_by(test: &Value, element: Value, variables: &Variables) -> Value {
     let Value::Function(function) = test else { return element };
     let mut body = &function.body;
     loop {
@@ -305,7 +309,7 @@ fn kept_by(test: &Value, element: Value) -> Value {
             Node::Return(value) => value,
             Node::Block(nodes) if nodes.len() == 1 => &nodes[0],
             _ => {
-                return filter::of(body, true)
+                return filter::of(body, true, variables)
                     .map_or(element.clone(), |(_, names)| filter::narrow(&element, &names));
             }
         };

@@ -18,6 +18,7 @@ use super::Language;
 use super::evaluate::Evaluator;
 use super::value::{Arguments, Object, Value, combine, concatenate};
 use crate::analyzer::Origin;
+use crate::secrets;
 
 /// A longer chain of calls keeps only its library and its end.
 const LONGEST_NAME: usize = 400;
@@ -115,7 +116,16 @@ impl Evaluator<'_, '_> {
             Does::LoadSecrets => self.load_secrets(arguments),
             Does::Require if callee.name.ends_with("createRequire") => self.library("require", None),
             Does::Require => self.require(&first.text()),
-            Does::Transform => arguments.all().blur(),
+            Does::Substitute
+                if secrets::drops_values(&first.text(), &arguments.at(1).text())
+                    && arguments.plain().len() == 3 =>
+            {
+                Value::Text(self.analyzer.only_names(&arguments.at(2).text()))
+            }
+            Does::FindAll if secrets::matches_only_names(&first.text()) => {
+                Value::Text(self.analyzer.only_names(&arguments.at(1).text()))
+            }
+            Does::Transform | Does::Substitute | Does::FindAll => arguments.all().blur(),
             Does::LoadJson => self.load_json(arguments),
             Does::Serialise => self.serialise(arguments),
             Does::Format => methods::format(&first, arguments.all().flattened().get(1..).unwrap_or_default()),

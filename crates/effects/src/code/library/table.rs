@@ -18,6 +18,9 @@ pub enum Does {
     Same,
     /// Returns text made from its arguments.
     Transform,
+    /// The same, but with some patterns only the names of settings are left.
+    Substitute,
+    FindAll,
     LoadJson,
     Serialise,
     Format,
@@ -64,6 +67,7 @@ pub enum File {
     /// Only an empty folder, unless it has the option `recursive`.
     DeleteFolder,
     EmptyFolder,
+    Archive,
     Move,
     Copy,
     /// Which argument is the first path.
@@ -174,6 +178,7 @@ fn file(module: &str, function: &str) -> Option<File> {
         ("builtin" | "File", "unlink") | ("File", "delete") => File::DeleteEach,
         ("", "del") | ("del", "sync" | "delete" | "deleteAsync") => File::DeleteMatches,
         ("fs", "rmdir") => File::DeleteFolder,
+        ("shutil", "make_archive") => File::Archive,
         ("fs", "emptyDir") => File::EmptyFolder,
         ("os" | "fs" | "File" | "Deno" | "builtin", "rename")
         | ("os", "replace" | "renames")
@@ -316,10 +321,12 @@ fn other(module: &str, function: &str) -> Option<Does> {
         | ("contextlib", "closing")
         | ("copy", "copy" | "deepcopy")
         | ("builtin", "URI" | "trim" | "intval") => Does::Same,
+        ("re", "sub") => Does::Substitute,
+        ("re", "findall") => Does::FindAll,
         ("json", "load" | "loads") => Does::LoadJson,
         ("yaml" | "tomllib" | "toml", "load" | "loads" | "safe_load")
         | ("JSON" | "dotenv", "parse")
-        | ("re", "sub" | "subn" | "findall" | "finditer" | "search" | "match" | "split")
+        | ("re", "subn" | "finditer" | "search" | "match" | "split")
         | ("base64" | "Base64", _)
         | ("", "repr" | "btoa" | "encodeURIComponent" | "next")
         | ("builtin", "base64_encode" | "encode_base64" | "json_decode") => Does::Transform,
@@ -347,9 +354,8 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("", "map") | ("builtin", "array_map") => Does::MethodOfSecond("map"),
         ("shutil", "copyfileobj") => Does::Method("pipe"),
         ("", "filter") => Does::MethodOfSecond("filter"),
-        ("", "list" | "tuple" | "set" | "sorted" | "reversed" | "iter" | "Set") | ("Array", "from") => {
-            Does::Collect
-        }
+        ("", "list" | "tuple" | "set" | "sorted" | "reversed" | "iter" | "Set" | "FormData" | "Blob")
+        | ("Array", "from") => Does::Collect,
         ("", "dict") | ("Object", "fromEntries") => Does::Record,
         ("", "zip") => Does::Zip,
         ("builtin", "shift") => Does::Shift,
