@@ -199,9 +199,11 @@ pub fn git_verb(arguments: &[String]) -> Option<&str> {
 
 /// `git branch -f` and `git tag -f` can point a checked name at another commit, and so can `git fetch a:b`.
 fn moves_a_name(arguments: &[String]) -> bool {
-    match git_verb(arguments) {
-        Some("branch" | "tag") => arguments.iter().any(|word| among("-f --force -M -C", word)),
-        Some("fetch") => arguments.iter().any(|word| word.contains(':') && !word.contains("://")),
+    let verb = git_verb(arguments);
+    let mut own = arguments.iter().skip_while(|word| Some(word.as_str()) != verb);
+    match verb {
+        Some("branch" | "tag") => own.any(|word| among("-f --force -M -C", word)),
+        Some("fetch") => own.any(|word| word.contains(':') && !word.contains("://")),
         _ => false,
     }
 }

@@ -1,9 +1,12 @@
 //! The edges of the rules and the layers, in a world in memory. These are quick enough to run on each mutant.
 #![allow(clippy::unwrap_used)]
 
+mod guards;
+mod lanes;
 mod layers;
 mod loosening;
 mod rules;
+mod sections;
 mod tailoring;
 
 use effects::ToolCall;

@@ -5,7 +5,6 @@
 mod calls;
 mod chain;
 mod guards;
-mod sections;
 mod ship;
 #[path = "../support/mod.rs"]
 mod support;

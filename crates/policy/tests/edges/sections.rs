@@ -1,19 +1,13 @@
 //! The guards' sections of a policy: what loosens, what is invalid, and how layers meet.
 
 use effects::ToolCall;
-use policy::config::{Layer, Layers, loosenings};
-use policy::{Level, Verdict};
+use shutgate_policy::config::{Layer, Layers, loosenings};
+use shutgate_policy::{Level, Verdict};
 use world::fake::{Fake, PROJECT, clean};
 
-fn layer(text: &str) -> Layer {
-    Layer::parse(text.as_bytes()).unwrap()
-}
+use crate::{layer, owner};
 
-fn owners(text: &str) -> Layers {
-    Layers { approved: layer(text), edited: layer(text), ..Layers::default() }
-}
-
-fn judge(layers: &Layers, world: &Fake, command: &str) -> policy::Decision {
+fn judge(layers: &Layers, world: &Fake, command: &str) -> shutgate_policy::Decision {
     layers.in_force(&[""], world).judge(&ToolCall::shell(command, PROJECT), world)
 }
 
@@ -73,7 +67,7 @@ fn the_manuals_examples_are_valid() {
 fn light_mode_asks_about_a_deploy_only_with_a_ship_gate() {
     let mut world = clean();
     world.conditions.checked.push(PROJECT.into());
-    let light = owners("mode = 'light'");
+    let light = owner("mode = 'light'");
     assert_eq!(judge(&light, &world, "vercel --prod").findings[0].level, Level::Warn);
     let gated = Layers { project: layer("ship.check = 'true'"), ..light };
     assert_eq!(judge(&gated, &world, "vercel --prod").verdict(), Verdict::Auth);
@@ -81,7 +75,7 @@ fn light_mode_asks_about_a_deploy_only_with_a_ship_gate() {
 
 #[test]
 fn a_project_that_is_silent_on_a_guard_leaves_its_level_to_the_owner() {
-    let tried = owners("lint.on = true\nrules.'team.lint'.level = 'shadow'");
+    let tried = owner("lint.on = true\nrules.'team.lint'.level = 'shadow'");
     let verdict = |project| {
         judge(&Layers { project: layer(project), ..tried.clone() }, &clean(), "shutgate send very").verdict()
     };
@@ -93,6 +87,37 @@ fn a_project_that_is_silent_on_a_guard_leaves_its_level_to_the_owner() {
 fn swap_past_its_limit_names_the_figure() {
     let mut world = clean();
     world.conditions.used_swap = 9 << 29;
-    let decision = judge(&owners("room = { max_swap = '4 GiB', heavy = ['chromium'] }"), &world, "chromium");
+    let decision = judge(&owner("room = { max_swap = '4 GiB', heavy = ['chromium'] }"), &world, "chromium");
     assert!(decision.findings[0].message.contains("4.5 GiB of swap in use"));
+}
+
+/// Each is written as it would be at the top of a file, and holds by itself.
+const TIGHTENINGS: &str = "require_audit=true require_keeper=true ship.only_run=true ship.check='a' lint.on=true \
+    lint={on=true,commands=['a']} brief.on=true brief.opens_with='A' brief.commands=['a'] brief.add=['a'] \
+    future_time.on=true future_time.paths=['a'] accounts.on=true accounts.sign_in=['a'] accounts.servers.a='b' \
+    lanes.always=true lanes.subagents=true lanes.waits=['a'] lanes.long=['a'] room.heavy=['a'] room.min_disk='1KiB' \
+    room.max_swap='1KiB' spend.cap=0 spend.ceiling=5 spend.paid=['a']";
+
+#[test]
+fn a_key_that_any_layer_sets_is_in_force_and_taking_it_out_is_a_loosening() {
+    let in_force = |layers: Layers| {
+        let settings = layers.in_force(&[""], &clean()).settings().clone();
+        serde_json::json!(settings)
+    };
+    for key in TIGHTENINGS.split(' ') {
+        let alone = in_force(owner(key));
+        assert_ne!(alone, in_force(owner("")), "{key}");
+        assert_eq!(in_force(Layers { edited: layer(key), ..owner("") }), alone, "{key}");
+        assert_eq!(in_force(Layers { approved: layer(key), ..owner("") }), alone, "{key}");
+        assert_eq!(in_force(Layers { floor: layer(key), ..owner("") }), alone, "{key}");
+        assert_ne!(loosenings(&layer(key), &layer("")), [""; 0], "{key}");
+        assert_eq!(loosenings(&layer(""), &layer(key)), [""; 0], "{key}");
+    }
+}
+
+#[test]
+fn a_compiled_layer_is_the_same_layer() {
+    let full = layer("mode='strict'\ncustom_rules=[{name='x', reason='r', commands=['a'], stops=['a']}]");
+    assert_eq!(Layer::from_compiled(full.compiled()), Some(full));
+    assert_eq!(Layer::from_compiled("\n{\"newer\": 1}".into()), None);
 }
