@@ -1,6 +1,7 @@
 //! The edges of the rules and the layers, in a world in memory. These are quick enough to run on each mutant.
 #![allow(clippy::unwrap_used)]
 
+mod files;
 mod guards;
 mod lanes;
 mod layers;

@@ -96,7 +96,7 @@ const TIGHTENINGS: &str = "require_audit=true require_keeper=true ship.only_run=
     lint={on=true,commands=['a']} brief.on=true brief.opens_with='A' brief.commands=['a'] brief.add=['a'] \
     future_time.on=true future_time.paths=['a'] accounts.on=true accounts.sign_in=['a'] accounts.servers.a='b' \
     lanes.always=true lanes.subagents=true lanes.waits=['a'] lanes.long=['a'] room.heavy=['a'] room.min_disk='1KiB' \
-    room.max_swap='1KiB' spend.cap=0 spend.ceiling=5 spend.paid=['a']";
+    room.max_swap='1KiB' spend.cap=0 spend.ceiling=5 spend.paid=['a'] undo.own_work=false compaction.hand_on_digest=true";
 
 #[test]
 fn a_key_that_any_layer_sets_is_in_force_and_taking_it_out_is_a_loosening() {

@@ -1,71 +1,7 @@
-//! Policy files as people write them, and as accidents leave them.
-
-use policy::config::Layer;
+//! Policy files as accidents leave them.
 
 use crate::support::{Sandbox, stderr, stdout};
 use crate::{POLICY, enrol, sandbox, verdict, with_password};
-
-fn problem(text: &str) -> String {
-    Layer::parse(text.as_bytes()).unwrap_err().to_string()
-}
-
-#[test]
-fn an_error_has_its_line_and_a_suggestion() {
-    let rule = "[[custom_rules]]\nname='x'\nreason='r'\ncommands=['make it']\n";
-    let cases = [
-        ("\nmdoe='strict'", "line 2: unknown key `mdoe`. Did you mean `mode`?"),
-        ("mode='Strict'", "line 1: unknown value `Strict`. Did you mean `strict`?"),
-        ("[seats.a]\n\ngaurded=[]", "line 3: unknown key `gaurded`. Did you mean `guarded`?"),
-        (
-            "\n[rules.'work.discrad']\nlevel='warn'",
-            "line 2: there is no rule `work.discrad`. Did you mean `work.discard`?",
-        ),
-        ("[rules.work.discard]\nlevel='warn'", "A code is quoted"),
-        ("[rules.'control.plane']\nlevel='auth'", "line 1: `control.plane` always blocks"),
-        ("[rules.'control.plane']\nrelease='token'", "always blocks"),
-        (
-            "[[exceptions]]\nreason='r'\nrule='vital.folder'\ntarget='/usr'",
-            "line 3: `vital.folder` always blocks",
-        ),
-        (
-            "[[exceptions]]\nreason='r'\nrule='work.delete'\ntarget='/**'",
-            "line 4: an exception needs a narrower target",
-        ),
-        ("guarded=[\n'/a',\n'$HOME/b']", "line 3: `$HOME/b` is not expanded"),
-        ("version=2", "line 1: this Shutgate reads only version 1"),
-        ("mode='strict'\nmode", "line 2: "),
-        (rule, "line 1: a rule needs an example"),
-        (
-            &format!("{rule}stops=['make it',\n'make all']"),
-            "line 6: the rule `x` does not stop its example `make all`",
-        ),
-        (
-            &format!("{rule}stops=['make it']\npasses=['sudo make it']"),
-            "line 6: the rule `x` stops its example",
-        ),
-        (&format!("{rule}stops=['make it']\n{rule}"), "line 7: there are two rules named `x`"),
-    ];
-    for (text, expected) in cases {
-        assert!(problem(text).contains(expected), "{text}: {}", problem(text));
-    }
-    assert!(Layer::parse(b"\xff\xfem\0o\0").unwrap_err().message.contains("UTF-8"));
-}
-
-#[test]
-fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
-    let saved = Layer::parse("\u{feff}mode='strict'\r\nguarded=['/a']".as_bytes());
-    assert_eq!(saved, Layer::parse(b"mode='strict'\nguarded=['/a']\n"));
-    assert!(Layer::parse(b"# nothing yet\nversion=1").unwrap().is_empty());
-}
-
-#[test]
-fn the_manuals_examples_are_valid() {
-    let page = include_str!("../../../../docs/policy.md");
-    let examples: Vec<_> =
-        page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-    assert!(examples.len() > 1);
-    examples.iter().for_each(|example| drop(Layer::parse(example.as_bytes()).unwrap()));
-}
 
 #[test]
 fn a_corrupt_policy_blocks_the_hook_until_it_is_rolled_back_and_is_kept() {
