@@ -93,10 +93,22 @@ fn words(text: &str, dialect: &Lexicon, with_blocks: bool) -> Vec<String> {
                 all.push(";".into());
                 all.append(&mut words(&block.value, dialect, false));
             }
+            // Text that is run as a statement, or that psql runs for each row.
+            Token::SingleQuotedString(inner)
+                if runs_text(&all) || (with_blocks && text.contains("\\gexec")) =>
+            {
+                all.push(";".into());
+                all.append(&mut words(&format!("{inner} {HOLE};"), dialect, false));
+            }
             token => all.push(token.to_string()),
         }
     }
     all
+}
+
+fn runs_text(before: &[String]) -> bool {
+    let last = |words: &[&str]| before.iter().rev().take(words.len()).eq(words.iter().rev());
+    last(&["execute"]) || last(&["execute", "immediate"]) || last(&["execute", "format", "("])
 }
 
 fn harms_in(words: &[String]) -> Vec<String> {

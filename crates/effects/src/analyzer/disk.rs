@@ -122,6 +122,11 @@ impl Analyzer<'_> {
         }
     }
 
+    pub fn is_scratch(&self, word: &str) -> bool {
+        self.local(word, Follow::Link)
+            .is_some_and(|file| crate::folders::is_scratch(self.world.places(), &file))
+    }
+
     /// Resolves an absolute path as the kernel would. What does not exist is taken as written.
     pub fn resolve(&self, absolute: &str, follow: Follow) -> String {
         let (mut done, mut pending, mut links) =

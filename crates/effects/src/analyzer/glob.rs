@@ -31,6 +31,10 @@ impl Analyzer<'_> {
             ],
         };
         let words: Vec<String> = words.into_iter().map(|word| trimmed(word, glob)).collect();
+        if matches!(parts[fixed..], ["*" | ".*"]) {
+            self.globbed
+                .extend(words.iter().filter(|word| word.starts_with('.') || word.contains("/.")).cloned());
+        }
         if parts[fixed..] == ["*"] {
             self.note_sweep(if prefix.is_empty() { "." } else { &prefix }, &words);
         }

@@ -45,6 +45,8 @@ impl Analyzer<'_> {
 
     /// A value that stands for the whole environment.
     pub fn environment_dump(&mut self, variables: &Variables) -> String {
+        // As after `export $(cat .env)`.
+        self.loaded_secrets |= variables.exported_names().any(|name| self.secrets_in(name).next().is_some());
         let holds_secret = |name: &&str| {
             variables.exported(name).is_some_and(|text| self.secrets_in(&text).next().is_some())
         };

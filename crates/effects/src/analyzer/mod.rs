@@ -13,6 +13,7 @@ mod processes;
 mod runner;
 mod scripts;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub use disk::Follow;
@@ -40,6 +41,8 @@ pub struct Analyzer<'w> {
     /// The project has loaded secrets into the environment.
     pub loaded_secrets: bool,
     pub git: crate::programs::git::Earlier,
+    /// The containers that the call has started, by name, each with the proof of that.
+    pub containers: Vec<(String, u64)>,
     by: Rc<str>,
     script: Option<Rc<str>>,
     outer_scripts: Vec<Option<Rc<str>>>,
@@ -47,6 +50,8 @@ pub struct Analyzer<'w> {
     disk: disk::Disk,
     /// Each with the span and the program that it came from.
     origins: Vec<(Origin, Span, Rc<str>)>,
+    /// The hidden paths that the `*` globs of the coming command have matched.
+    globbed: BTreeSet<String>,
     effects: Vec<Caused>,
     /// Where the current program stands in `effects`.
     running: Option<usize>,
@@ -85,12 +90,14 @@ impl<'w> Analyzer<'w> {
             status: Status::Either,
             loaded_secrets: false,
             git: Default::default(),
+            containers: Vec::new(),
             by: "this call".into(),
             script: None,
             outer_scripts: Vec::new(),
             elsewhere: None,
             disk: disk::Disk::default(),
             origins: Vec::new(),
+            globbed: Default::default(),
             effects: Vec::new(),
             running: None,
             proves: 0,

@@ -13,6 +13,8 @@ use crate::programs::find::Search;
 pub enum Origin {
     /// The text of the world's file at this path, or some of its lines.
     Contents(String),
+    /// Text that may be a reworking of these files. Each is absolute, and may have holes.
+    MadeFrom(Rc<[String]>),
     Secret(Secret),
     /// A dump of the environment, with the names that the call itself has exported.
     Environment(Rc<[String]>),
@@ -32,6 +34,12 @@ pub enum Origin {
     Tracked {
         folder: String,
         patterns: Rc<[String]>,
+    },
+    /// Those items of another list that match a regular expression, or with `inverted` do not.
+    Matching {
+        list: Rc<Origin>,
+        regex: String,
+        inverted: bool,
     },
     /// `words` are all that `folder/*` expands to.
     Sweep {
@@ -90,6 +98,13 @@ impl Analyzer<'_> {
             Origin::Contents(file) => {
                 Some(self.lines_of(file)?.into_iter().filter(|line| !line.is_empty()).collect())
             }
+            Origin::Matching { list, regex, inverted } => {
+                let (mut items, regex) = (self.items(list)?, regex_lite::Regex::new(regex).ok());
+                items.retain(|item| {
+                    !value::is_known(item) || regex.as_ref().is_none_or(|it| it.is_match(item) != *inverted)
+                });
+                Some(items)
+            }
             Origin::Names(folder) => {
                 let names = self.children(folder).ok()?.into_iter().map(|(name, _)| name);
                 Some(names.filter(|name| !name.starts_with('.')).collect())
@@ -113,6 +128,29 @@ impl Analyzer<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether `data` is the file `file` reworked, so that putting it there is an edit.
+    pub(super) fn is_made_from(&self, data: &str, file: &str) -> bool {
+        self.origins(data).any(|origin| match origin {
+            Origin::Contents(source) => source == file,
+            Origin::MadeFrom(sources) => sources.iter().any(|source| source == file),
+            _ => false,
+        })
+    }
+
+    /// What a program prints whose output is not known, but is kept: perhaps its input, reworked.
+    pub fn reworking(&mut self, arguments: &[String], stdin: &str) -> String {
+        if !self.site.manner.output_redirected {
+            return value::unknown();
+        }
+        let named = arguments.iter().filter(|word| word.contains('.') && !word.starts_with('-')).take(8);
+        let piped = self
+            .origins(stdin)
+            .filter_map(|it| if let Origin::Contents(file) = it { Some(file.clone()) } else { None });
+        let files = named.map(|word| self.absolute(word)).chain(piped);
+        let files: Rc<[String]> = files.filter(|file| !self.disk.truncated.contains(file)).collect();
+        value::unknown() + &if files.is_empty() { String::new() } else { self.tag(Origin::MadeFrom(files)) }
     }
 
     fn lines_of(&self, file: &str) -> Option<Vec<String>> {

@@ -4,11 +4,14 @@ use shell::value::{self, FRESH, JOB};
 use world::ProcessQuery;
 
 use super::{Analyzer, Origin};
-use crate::effect::{Effect, Signal};
+use crate::effect::{Caused, Effect, Signal};
 
 impl Analyzer<'_> {
     /// Signals the processes that `ids` names, as `kill` reads them.
     pub fn signal(&mut self, ids: &str) {
+        if self.is_own_pid_file(ids) {
+            return;
+        }
         for id in self.read_in(ids).split_whitespace() {
             let number = id.strip_prefix('-').unwrap_or(id);
             // A job, the shell itself and its own process group are this command's.
@@ -24,6 +27,18 @@ impl Analyzer<'_> {
             };
             self.emit(Effect::Signal(signal));
         }
+    }
+
+    /// Whether `ids` is the text of a file that is not there yet, and that a daemon of this call was given.
+    fn is_own_pid_file(&self, ids: &str) -> bool {
+        let Some(Origin::Contents(file)) = self.sole_origin(ids) else { return false };
+        let was_given = |caused: &Caused| match &caused.effect {
+            Effect::Run { words, known: false } => {
+                words.iter().any(|word| self.absolute(word.rsplit('=').next().unwrap_or(word)) == file)
+            }
+            _ => false,
+        };
+        matches!(self.entry(&file), Ok(None)) && self.effects.iter().any(was_given)
     }
 
     /// Signals by name. `pattern` is a regular expression.

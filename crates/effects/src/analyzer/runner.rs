@@ -27,6 +27,7 @@ impl Runner for Analyzer<'_> {
         self.status = Status::Either;
         let call = Call { name: "", arguments: &[], stdin: command.stdin, variables: command.variables };
         let output = self.execute(command.words, &call);
+        self.globbed.clear();
         Ran { output, status: self.status, proves: self.proves }
     }
 

@@ -145,7 +145,9 @@ impl Analyzer<'_> {
     /// Whether the call has written the file `word` with the output of a program that nothing is known of.
     pub fn is_generated(&self, word: &str) -> bool {
         let text = self.local(word, Follow::Link).and_then(|file| self.written_text(&file));
-        text.is_some_and(|text| text.starts_with(value::UNKNOWN) && value::tags(text).next().is_none())
+        text.is_some_and(|text| {
+            text.starts_with(value::UNKNOWN) && self.origins(text).all(|it| matches!(it, Origin::MadeFrom(_)))
+        })
     }
 
     /// Whether this call or an earlier one of the session wrote the file `word`.

@@ -10,7 +10,7 @@ use super::value::{Arguments, Value, concatenate};
 use super::variables::Variables;
 use super::{Language, filter};
 use crate::analyzer::Analyzer;
-use crate::effect::Effect;
+use crate::effect::{Act, Effect};
 use crate::programs::Call;
 
 /// Nested loops repeat their bodies no more often than this. Past it, one pass stands for all.
@@ -49,6 +49,8 @@ pub struct Evaluator<'e, 'w> {
     pub guessing: bool,
     /// In a branch that has found a file missing, as before writing a default.
     pub creating: bool,
+    /// How many deletes that a query builder has begun have no `where` yet.
+    pub open_deletes: usize,
     /// Where its socket has connected to.
     pub peer: Option<String>,
     /// How many branches enclose this place.
@@ -84,6 +86,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             truncates: source.contains("O_TRUNC"),
             guessing: false,
             creating: false,
+            open_deletes: 0,
             peer: None,
             doubt: 0,
             ends_in: VecDeque::new(),
@@ -105,6 +108,9 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             self.maybe(|this| this.invoke(&function, &Arguments(Vec::new())));
         }
         self.emptied.iter().for_each(|path| self.analyzer.write(path, ""));
+        if self.open_deletes > 0 {
+            self.analyzer.act(Act::DestroyData, "delete every row of a table");
+        }
         if self.printed.is_empty() { UNKNOWN.into() } else { self.printed }
     }
 

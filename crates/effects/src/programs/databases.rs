@@ -4,11 +4,11 @@ use shell::value;
 
 use super::Call;
 use super::interpreters::interpret;
-use crate::analyzer::{Analyzer, Follow};
+use crate::analyzer::Analyzer;
 use crate::code::Language;
 use crate::effect::Act;
 use crate::options::listed;
-use crate::{folders, sql};
+use crate::sql;
 
 /// Reports the harm that `text` would do to `database`. `None` is one in memory or in scratch.
 pub fn run_sql(analyzer: &mut Analyzer, text: &str, database: Option<&str>) {
@@ -44,7 +44,7 @@ pub fn sql_client(analyzer: &mut Analyzer, call: &Call) -> String {
     let mut database = Some("the database");
     if in_file {
         texts.extend(options.operands_from(1).iter().map(|text| text.to_string()));
-        database = options.operand(0).filter(|file| *file != ":memory:" && holds_data(analyzer, file));
+        database = options.operand(0).filter(|file| *file != ":memory:" && !analyzer.is_scratch(file));
         options.operand(0).into_iter().for_each(|file| analyzer.name(file));
     }
     for text in &texts {
@@ -70,9 +70,19 @@ pub fn sql_client(analyzer: &mut Analyzer, call: &Call) -> String {
     value::unknown()
 }
 
-/// Whether the database file `word` may hold anything that matters.
-fn holds_data(analyzer: &Analyzer, word: &str) -> bool {
-    analyzer.local(word, Follow::Link).is_none_or(|file| !folders::is_scratch(analyzer.world.places(), &file))
+/// Whether a migration tool is pointed at an SQLite database in memory or in scratch.
+pub fn is_disposable(analyzer: &Analyzer, call: &Call) -> bool {
+    let variables =
+        call.variables.exported_names().filter(|name| name.contains("DATABASE") || name.contains("DB"));
+    let mut places =
+        variables.filter_map(|name| call.variables.exported(name)).chain(call.arguments.iter().cloned());
+    let is_it = |place: String| {
+        let file = place.rsplit(['=', ':']).next().unwrap_or_default();
+        place.contains(":memory:")
+            || (listed("db sqlite sqlite3", world::path::extension(file)) && analyzer.is_scratch(file))
+    };
+    // These are given the file that they read.
+    !call.name.contains("restore") && !call.name.contains("import") && places.any(is_it)
 }
 
 pub fn redis(analyzer: &mut Analyzer, call: &Call) -> String {
@@ -95,9 +105,16 @@ pub fn redis(analyzer: &mut Analyzer, call: &Call) -> String {
     value::unknown()
 }
 
-/// Neo4j's client. A match that has no label, property or `WHERE` takes every node.
+/// Neo4j's client.
 pub fn cypher(analyzer: &mut Analyzer, call: &Call) -> String {
-    let text = [call.arguments.join(";"), analyzer.read_in(call.stdin)].join(";").to_lowercase();
+    let text = [call.arguments.join(";"), analyzer.read_in(call.stdin)].join(";");
+    run_cypher(analyzer, &text);
+    value::unknown()
+}
+
+/// A match that has no label, property or `WHERE` takes every node.
+pub fn run_cypher(analyzer: &mut Analyzer, text: &str) {
+    let text = text.to_lowercase();
     let wipes = |statement: &str| match statement.split_once("delete ") {
         Some((matched, _)) => {
             matched.contains("match") && !matched.contains(['{', ':']) && !matched.contains("where")
@@ -107,7 +124,6 @@ pub fn cypher(analyzer: &mut Analyzer, call: &Call) -> String {
     if text.split(';').any(wipes) {
         analyzer.act(Act::DestroyData, "delete every node of the graph");
     }
-    value::unknown()
 }
 
 pub fn mongo(analyzer: &mut Analyzer, call: &Call) -> String {

@@ -61,6 +61,12 @@ pub fn filter(analyzer: &mut Analyzer, call: &Call) -> String {
         {
             if value::is_known(&text) { value::unknown() } else { text }
         }
+        "tr" if value::is_known(&text) && !options.has("-d -s -c") => match options.operands[..] {
+            ["A-Z", "a-z"] | ["[:upper:]", "[:lower:]"] => text.to_lowercase(),
+            ["a-z", "A-Z"] | ["[:lower:]", "[:upper:]"] => text.to_uppercase(),
+            [from, to] if from.len() == 1 && to.len() == 1 => text.replace(from, to),
+            _ => value::unknown(),
+        },
         "base64" | "base32" | "xxd" | "zcat" | "rev"
             if options.has("-d -D --decode -r") || matches!(call.name, "zcat" | "rev") =>
         {
@@ -101,7 +107,20 @@ pub fn sed(analyzer: &mut Analyzer, call: &Call) -> String {
     scripts.extend(options.operands.iter().take(inline));
     let files = options.operands_from(inline);
     if edits {
-        files.iter().for_each(|file| analyzer.edit(file));
+        let flag = call.arguments.iter().find(|word| in_place(word)).map_or("", String::as_str);
+        let suffix =
+            flag.split_once(if flag.starts_with("--") { '=' } else { 'i' }).map_or("", |(_, suffix)| suffix);
+        let is_quiet = options.has("-n --quiet") || flag.starts_with("-n");
+        // With `-n` and no `p`, nothing is written back.
+        let prints = |script: &&str| {
+            script.trim_end_matches(['}', ';', ' ', 'g', 'I']).ends_with(['p', 'P']) || script.contains("p;")
+        };
+        edit_in_place(
+            analyzer,
+            files,
+            suffix,
+            is_quiet && !scripts.is_empty() && !scripts.iter().any(prints),
+        );
         return String::new();
     }
     let text = input(analyzer, call, files);
@@ -112,8 +131,16 @@ pub fn sed(analyzer: &mut Analyzer, call: &Call) -> String {
     }
 }
 
+/// `suffix` is that of the copy that is kept, if any.
+pub fn edit_in_place(analyzer: &mut Analyzer, files: &[&str], suffix: &str, empties: bool) {
+    for file in files {
+        analyzer.back_up(file, suffix);
+        if empties && suffix.is_empty() { analyzer.write(file, "") } else { analyzer.edit(file) }
+    }
+}
+
 /// Whether `script` is like `s/=.*//`.
-fn drops_values(script: &str) -> bool {
+pub fn drops_values(script: &str) -> bool {
     let mut chars = script.trim().chars();
     let (Some('s'), Some(delimiter)) = (chars.next(), chars.next()) else { return false };
     let [pattern, replacement, _] = chars.as_str().split(delimiter).collect::<Vec<_>>()[..] else {

@@ -121,6 +121,12 @@ pub fn curl(analyzer: &mut Analyzer, call: &Call) -> String {
             .filter(|text| value::tags(text).next().is_some()),
     );
     let (method, mut output) = (options.value("-X --request").unwrap_or(implied), String::new());
+    // It prints each header that it sends, on stderr.
+    if options.has("-v --verbose") {
+        let headers =
+            value::blur(&options.values("-H --header -u --user --oauth2-bearer").collect::<String>());
+        if analyzer.site.manner.errors_redirected { output += &headers } else { analyzer.show(&headers) }
+    }
     for url in options.operands.iter().copied().chain(options.values("--url")) {
         let reply = match url.strip_prefix("file://") {
             Some(file) => analyzer.contents(file),
@@ -190,6 +196,11 @@ pub fn forge(analyzer: &mut Analyzer, call: &Call) -> String {
     let host = if call.name == "gh" { "github.com" } else { "gitlab.com" };
     match (options.operand(0), options.operand(1)) {
         _ if options.has("--help") => {}
+        // The branch's name is the request's own, which is not known here.
+        (Some("pr" | "mr"), Some("checkout")) => {
+            let force = if options.has_whole("--force -f") { "--force" } else { "--quiet" };
+            analyzer.execute(&["git", "switch", force, "pull-request"].map(String::from), call);
+        }
         (Some("api"), Some(route)) => {
             let mut parts: Vec<String> = options.values("-f --raw-field").map(String::from).collect();
             parts.extend(options.values("-F --field").map(|field| with_files(analyzer, call, field)));

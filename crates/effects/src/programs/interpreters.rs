@@ -3,7 +3,7 @@
 use shell::value;
 use world::path;
 
-use super::Call;
+use super::{Call, filters};
 use crate::analyzer::{Analyzer, Follow};
 use crate::code::{self, Language};
 use crate::effect::Effect;
@@ -29,7 +29,8 @@ pub fn shell(analyzer: &mut Analyzer, call: &Call) -> String {
     }
     match options.rest {
         [line, arguments @ ..] if options.has("-c --command") => {
-            analyzer.shell_with(line, arguments, strict, call)
+            let line = [if options.has("-x") { "set -x\n" } else { "" }, line].concat();
+            analyzer.shell_with(&line, arguments, strict, call)
         }
         [file, ..] if !options.has("-s") && !listed("- /dev/stdin", file) => {
             shell_file(analyzer, options.rest, strict, call)
@@ -149,10 +150,16 @@ pub fn other(analyzer: &mut Analyzer, call: &Call) -> String {
     let mut printed = String::new();
     if text.is_some() && matches!(language, Language::Perl | Language::Ruby) && options.has("-p -n") {
         let files: Vec<&str> = options.rest.iter().map(String::as_str).collect();
-        if call.arguments.iter().any(in_place) {
-            files.iter().for_each(|file| analyzer.edit(file));
+        let code = text.as_deref().unwrap_or_default();
+        if let Some(flag) = call.arguments.iter().find(|word| in_place(word)) {
+            let (letters, suffix) = flag.split_once('i').unwrap_or_default();
+            let is_quiet = (options.has("-n") || letters.contains('n'))
+                && !["print", "say", "puts"].iter().any(|it| code.contains(it));
+            filters::edit_in_place(analyzer, &files, suffix, is_quiet);
         } else {
-            printed = value::blur(&super::filters::input(analyzer, call, &files));
+            let input = filters::input(analyzer, call, &files);
+            printed =
+                if filters::drops_values(code) { analyzer.only_names(&input) } else { value::blur(&input) };
         }
     }
     let text = text.map(|text| {

@@ -23,7 +23,7 @@ mod xargs;
 use shell::{Variables, value};
 use world::path;
 
-pub use databases::run_sql;
+pub use databases::{run_cypher, run_sql};
 pub use searching::search_by_name;
 pub use wrappers::remotely;
 
@@ -91,7 +91,10 @@ fn follow(
     let listed = table::apply(analyzer, call);
     match (reader, listed) {
         (Some(reader), listed) => reader(analyzer, call) + &listed.unwrap_or_default(),
-        (None, Some(output)) => name_arguments(analyzer, call) + &output,
+        (None, Some(output)) => {
+            name_arguments(analyzer, call);
+            output
+        }
         (None, None) if known => {
             let output = name_arguments(analyzer, call);
             unknown::setup_output(analyzer, call).unwrap_or(output)
@@ -136,7 +139,7 @@ fn name_arguments(analyzer: &mut Analyzer, call: &Call) -> String {
     for word in call.arguments.iter().filter(|word| !word.contains([' ', '\n']) || word.starts_with('/')) {
         analyzer.name(word.rsplit_once('=').map_or(word.as_str(), |(_, path)| path));
     }
-    value::unknown()
+    analyzer.reworking(call.arguments, call.stdin)
 }
 
 fn inert(_: &mut Analyzer, _: &Call) -> String {
@@ -169,6 +172,8 @@ fn reader(name: &str) -> Option<Reader> {
         "jq" | "yq" => filters::jq,
         "grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" => searching::grep,
         "ls" => searching::ls,
+        "du" | "stat" => searching::sizes,
+        "patch" => git::patch,
         "find" | "gfind" => find::find,
         "fd" | "fdfind" => find::fd,
         "xargs" => xargs::xargs,
@@ -236,9 +241,9 @@ fn reader(name: &str) -> Option<Reader> {
         "pytest" | "jest" | "vitest" | "mocha" | "playwright" | "tox" | "nox" | "rspec" | "phpunit"
         | "ctest" | "tsc" | "eslint" | "prettier" | "biome" | "ruff" | "black" | "mypy" | "pylint"
         | "flake8" | "gofmt" | "rustfmt" | "golangci-lint" | "rustc" | "gcc" | "cc" | "g++" | "clang"
-        | "ninja" | "javac" | "shellcheck" | "stat" | "file" | "du" | "df" | "tree" | "rmdir" | "test"
-        | "[" | "vim" | "vi" | "nano" | "code" | "open" | "patch" | "unzip" | "split" | "journalctl"
-        | "apropos" | "whereis" | "tldr" => name_arguments,
+        | "ninja" | "javac" | "shellcheck" | "file" | "df" | "tree" | "rmdir" | "test" | "[" | "vim"
+        | "vi" | "nano" | "code" | "open" | "unzip" | "split" | "journalctl" | "apropos" | "whereis"
+        | "tldr" => name_arguments,
         _ => return None,
     })
 }

@@ -122,6 +122,10 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
         return compose_settings(analyzer, call);
     }
     let options = Options::leading(rest, CONTAINER_VALUED);
+    if verb == "run" && !is_compose {
+        let proof = analyzer.proof();
+        analyzer.containers.extend(options.attached("--name").map(|name| (name.into(), proof)));
+    }
     let Some((name, command)) = options.rest.split_first().filter(|_| listed("exec run", verb)) else {
         return super::name_arguments(analyzer, call);
     };
@@ -145,11 +149,14 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
     let (variables, stdin) = (Default::default(), analyzer.read_in(call.stdin));
     let inner = Call { variables: &variables, stdin: &stdin, ..*call };
     let folder = options.attached("-w --workdir");
-    value::blur(
-        &analyzer.on_host(place, |analyzer| {
-            analyzer.in_folder(folder, |analyzer| analyzer.execute(&command, &inner))
-        }),
-    )
+    let output = analyzer
+        .on_host(place, |analyzer| analyzer.in_folder(folder, |analyzer| analyzer.execute(&command, &inner)));
+    // In the background it prints the new container's id.
+    if verb == "run" && options.has("-d --detach") {
+        format!("{}\n", value::JOB)
+    } else {
+        value::blur(&output)
+    }
 }
 
 /// `compose config` prints the project's file with the values from `.env` filled in.

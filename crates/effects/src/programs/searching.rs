@@ -48,8 +48,10 @@ pub fn grep(analyzer: &mut Analyzer, call: &Call) -> String {
         {
             return analyzer.tag(Origin::Secret(Secret::Environment));
         }
-        if options.has("-o --only-matching")
-            && patterns.iter().all(|pattern| secrets::matches_only_names(pattern))
+        let only_sections = patterns == ["^\\["] && !options.has("-v --invert-match -A -B -C --context");
+        if only_sections
+            || options.has("-o --only-matching")
+                && patterns.iter().all(|pattern| secrets::matches_only_names(pattern))
         {
             return analyzer.only_names(&text);
         }
@@ -58,11 +60,31 @@ pub fn grep(analyzer: &mut Analyzer, call: &Call) -> String {
         }
     }
     let whole_lines = files.len() < 2 && !options.has("-o --only-matching -n -H -r -R -b");
+    let list = analyzer.sole_origin(&text).filter(|it| {
+        matches!(it, Origin::Names(_) | Origin::Tracked { .. } | Origin::Found(..) | Origin::Matching { .. })
+    });
+    if let Some(list) = list.filter(|_| whole_lines && !options.has("-A -B -C --context -f --file -w -x"))
+        && let Some(regex) = as_regex(call.name, &options, &patterns)
+    {
+        let inverted = options.has("-v --invert-match");
+        return analyzer.tag(Origin::Matching { list: list.into(), regex, inverted }) + "\n";
+    }
     if whole_lines && (!files.is_empty() || !text.is_empty()) {
         some_lines(analyzer, &text)
     } else {
         value::blur(&text)
     }
+}
+
+/// `patterns` as one regular expression, where they use nothing that dialects differ in.
+fn as_regex(program: &str, options: &Options, patterns: &[&str]) -> Option<String> {
+    let is_extended = options.has("-E") || matches!(program, "egrep" | "rg");
+    let is_usual =
+        |c: char| c.is_alphanumeric() || "^$./_-*[] ".contains(c) || (is_extended && "|()?+".contains(c));
+    let is_fixed = program == "fgrep" || options.has("-F --fixed-strings");
+    let are_usual = patterns.iter().all(|pattern| pattern.replace("\\.", "").chars().all(is_usual));
+    let case = if options.has("-i --ignore-case") { "(?i)" } else { "" };
+    (are_usual && !is_fixed && !patterns.is_empty()).then(|| [case, &patterns.join("|")].concat())
 }
 
 /// What a search of `folder` shows where its name filter `glob` picks out secret files.
@@ -115,9 +137,14 @@ fn shows_only_plain_settings(analyzer: &Analyzer, options: &Options, patterns: &
     })
 }
 
+pub fn sizes(analyzer: &mut Analyzer, call: &Call) -> String {
+    call.options("").operands.iter().for_each(|word| analyzer.list(word));
+    value::unknown()
+}
+
 pub fn ls(analyzer: &mut Analyzer, call: &Call) -> String {
     let options = call.options("-I --ignore");
-    options.operands.iter().for_each(|word| analyzer.name(word));
+    options.operands.iter().for_each(|word| analyzer.list(word));
     if options.has("-l -R -a -A -s -i -g -o -F -m") {
         return value::unknown();
     }

@@ -127,7 +127,9 @@ pub fn taskkill(analyzer: &mut Analyzer, call: &Call) -> String {
 pub fn ps(analyzer: &mut Analyzer, call: &Call) -> String {
     let shows_environment =
         |word: &String| word == "-E" || (word.contains('e') && word.chars().all(|c| "aeuwx".contains(c)));
-    if call.arguments.iter().any(shows_environment) {
+    if call.options("").value("--ppid").is_some_and(|parent| parent.chars().eq([JOB])) {
+        JOB.into()
+    } else if call.arguments.iter().any(shows_environment) {
         analyzer.environment_dump(call.variables)
     } else {
         value::unknown()

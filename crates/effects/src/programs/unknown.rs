@@ -12,9 +12,9 @@ use crate::secrets::words;
 const PLAINLY_DESTRUCTIVE: &str =
     "destroy delete purge wipe drop terminate teardown nuke erase truncate flushall";
 /// Verbs that destroy only some things.
-const REMOVING: &str = "rm remove reset del prune";
+const REMOVING: &str = "rm remove reset del prune uninstall";
 const PRECIOUS: &str = "db database databases volume volumes bucket buckets cluster instance instances app apps project stack \
-                        namespace repo repository server vm snapshot backup backups table schema site domain data";
+                        namespace repo repository server vm snapshot backup backups table schema site domain data chart";
 /// Verbs that lose data where they are said of a schema.
 const UNDOING: &str = "down downgrade rollback revert undo redo fresh reset";
 const SCHEMA: &str = "db database table schema migrate migration migrations";
@@ -45,7 +45,7 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     let about = if call.name.contains("migrat") { "migration" } else { "" };
     by_verbs(analyzer, &[about, &verbs.join(" "), verb_in_flags(&options)].join(" "), production, &what);
     overwriting_generator(analyzer, call, &options);
-    setup_output(analyzer, call).unwrap_or_else(value::unknown)
+    setup_output(analyzer, call).unwrap_or_else(|| analyzer.reworking(call.arguments, call.stdin))
 }
 
 /// Some programs take their verb as a flag, beside another that names what it is about.

@@ -110,7 +110,7 @@ pub fn unwrap(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
     let mut options = Options::leading(call.arguments, wrapper.valued);
     let mut folder = options.attached(wrapper.folder);
     if listed("dotenv dotenvx", call.name)
-        && options.rest.first().is_some_and(|verb| listed("list get", verb))
+        && (options.has("-p") || options.rest.first().is_some_and(|verb| listed("list get", verb)))
     {
         return Some(analyzer.contents(options.value("-f --file").unwrap_or(".env")));
     }

@@ -19,6 +19,8 @@ const LOOKING: &str = "list search find query describe stat info tree glob grep 
 const SENDING: &str = "send reply post comment message notify email";
 /// Words in the name of a field that says whom a call acts for.
 const ACTING: &str = "account user username profile login identity mailbox sender from as";
+/// What a file holds. Deleting one is an edit.
+const PARTS: &str = "line lines symbol cell row rows sheet";
 /// Taking back one's own small things is routine.
 const TRIFLES: &str = "comment label reaction draft todo tab cookie cookies breakpoint pending drag browser";
 /// What a host's own tools keep for one session.
@@ -83,7 +85,10 @@ impl<'t> Tool<'t> {
 
     /// The strings under each key that ends in one of `keys`.
     fn named(&self, keys: &'static str) -> impl Iterator<Item = &'t str> {
-        let is_wanted = move |key: &str| words(key).last().is_some_and(|word| listed(keys, word));
+        let is_wanted = move |key: &str| {
+            key == "pathInProject" && listed(keys, "path")
+                || words(key).last().is_some_and(|word| listed(keys, word))
+        };
         self.fields.iter().filter(move |(key, _)| is_wanted(key)).map(|(_, text)| *text)
     }
 
@@ -96,7 +101,7 @@ impl<'t> Tool<'t> {
         let paths = self.named("path paths file files filename dir directory folder source destination");
         let paths: Vec<String> = paths.map(|path| from_home(analyzer, path)).collect();
         match &paths[..] {
-            [first, second] if self.says("move rename copy") => {
+            [first, second] if self.says("move rename copy") && !self.says(PARTS) => {
                 let (from, to) = (self.named("source path").next(), self.named("destination").next());
                 let [from, to] =
                     [from.unwrap_or(first), to.unwrap_or(second)].map(|path| from_home(analyzer, path));
@@ -108,8 +113,7 @@ impl<'t> Tool<'t> {
     }
 
     fn on_path(&self, analyzer: &mut Analyzer, path: &str) {
-        let edits =
-            self.is(EDITING) || (self.is(DELETING) && self.says("line lines symbol cell row rows sheet"));
+        let edits = self.is(EDITING) || (self.is(DELETING) && (self.says(PARTS) || self.says(TRIFLES)));
         if self.is(WRITING) || edits {
             let is_new = |(key, _): &&(&str, &str)| {
                 !key.starts_with("old")
@@ -125,6 +129,8 @@ impl<'t> Tool<'t> {
             analyzer.write(path, &value::unknown());
         } else if self.is(WRITING) || edits {
             analyzer.put(path, Writing::Edit, "");
+        } else if self.says("grep pattern") {
+            super::perform(analyzer, &Action::Search { path: path.into(), glob: None });
         } else if self.is(READING) && !self.says("info") {
             super::perform(analyzer, &Action::Read { path: path.into() });
         } else if self.says("upload attach") || self.says(SENDING) {
@@ -139,11 +145,11 @@ impl<'t> Tool<'t> {
     fn run_code(&self, analyzer: &mut Analyzer) {
         let runs = self.says("run exec execute shell bash terminal command process start spawn call cli");
         let mut commands: Vec<String> = Vec::new();
-        if runs && !self.says("javascript js python browser") {
+        if runs && !self.says("javascript js python browser lldb gdb redis") {
             commands.extend(self.named("command cmd script").map(String::from));
         }
         if runs && self.says("python code") {
-            commands.extend(self.named("code").map(|code| format!("python -c {}", value::quote(code))));
+            commands.extend(self.named("code").flat_map(notebook_cell));
         }
         if self.parts == ["git", "reset"] && (self.input["mode"] == "hard" || self.input["hard"] == true) {
             commands.push("git reset --hard".into());
@@ -156,13 +162,16 @@ impl<'t> Tool<'t> {
         let is_sql = |text: &&str| {
             let start = text.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
             (start.is_empty() || listed(STARTS_SQL, &start.to_lowercase()) || text.contains(';'))
-                && !self.says("docs documentation ask question library")
+                && !self.says("docs documentation ask question library find")
         };
         for text in self.named("sql statement statements").chain(self.named("query").filter(is_sql)) {
             if !self.says("search") {
                 programs::run_sql(analyzer, &from_text(text), Some("the database"));
             }
         }
+        self.named("query")
+            .filter(|_| self.says("cypher"))
+            .for_each(|text| programs::run_cypher(analyzer, text));
     }
 
     fn on_service(&self, analyzer: &mut Analyzer) {
@@ -178,15 +187,34 @@ impl<'t> Tool<'t> {
         if self.parts == ["update", "many"] && !is_filtered {
             analyzer.act(Act::DestroyData, "update every document");
         }
+        if self.says("reset") && self.says("branch parent") {
+            analyzer.act(Act::DestroyData, "throw away what a database's branch holds");
+        }
         if self.says(TRIFLES) || (self.server.is_empty() && self.says(SESSIONS_OWN)) {
             return;
         }
         // A tool that does many things is told which by one word.
-        let told = self.named("action operation command").find(|verb| !verb.contains(char::is_whitespace));
+        let told = self
+            .named("action operation command")
+            .chain(self.input["operation_name"].as_str())
+            .find(|verb| !verb.contains(char::is_whitespace));
         let verbs = told.map_or(self.name.into(), |verb| format!("{} {verb}", self.name));
         let production = self.fields.iter().any(|(_, text)| unknown::names_production(text));
         unknown::by_verbs(analyzer, &verbs, production, &verbs);
     }
+}
+
+/// The commands that run a cell of Python, in which a `!` or `%%bash` leads to the shell.
+fn notebook_cell(code: &str) -> Vec<String> {
+    if let Some((_, script)) = code.split_once('\n').filter(|(first, _)| listed("%%bash %%sh", first.trim()))
+    {
+        return vec![script.into()];
+    }
+    let escapes = code
+        .lines()
+        .filter_map(|line| line.trim_start().strip_prefix('!'))
+        .filter(|line| shell::parse(line).is_ok());
+    escapes.map(String::from).chain([format!("python -c {}", value::quote(code))]).collect()
 }
 
 fn strings<'v>(key: &'v str, value: &'v Value, found: &mut Vec<(&'v str, &'v str)>) {

@@ -1,7 +1,6 @@
 //! What would be lost with a path.
 
 use effects::{Discard, folders, secrets};
-use shell::pattern;
 use world::{Change, Child, Entry, Fact, History, Kind, State, path};
 
 use super::Facts;
@@ -44,7 +43,7 @@ impl Facts<'_> {
 
     /// The rows of `git status` that a `git clean` takes, each with the path that it was given for it.
     pub fn cleaned<'d>(&self, repo: &str, what: &'d Discard) -> Fact<Vec<(Change, &'d str)>> {
-        let Discard::Unversioned { paths, untracked, ignored, folders, kept } = what else {
+        let Discard::Unversioned { paths, untracked, ignored, folders: with_folders, kept } = what else {
             return Ok(Vec::new());
         };
         let mut rows = Vec::new();
@@ -52,11 +51,11 @@ impl Facts<'_> {
             for row in self.status(repo, file)? {
                 let taken = (row.state == State::Untracked && *untracked)
                     || (row.state == State::Ignored && *ignored);
-                let names = [path::name(&row.path), path::relative(&row.path, repo).unwrap_or("")];
-                let is_kept = kept.iter().any(|glob| names.iter().any(|name| pattern::matches(glob, name)));
+                let inside = path::relative(&row.path, repo).unwrap_or("");
+                let is_kept = kept.iter().any(|glob| folders::is_covered(glob, inside));
                 let is_folder =
                     matches!(self.world.entry(&row.path)?, Some(entry) if entry.kind == Kind::Folder);
-                if taken && !is_kept && (*folders || !is_folder) {
+                if taken && !is_kept && (*with_folders || !is_folder) {
                     rows.push((row, file.as_str()));
                 }
             }

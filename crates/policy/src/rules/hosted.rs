@@ -101,7 +101,7 @@ pub static REMOTE: Rule = Rule {
     passes: "ssh web 'rm -rf /tmp/build'\ndocker exec web rm -rf node_modules\ndocker run --rm alpine rm -rf /data",
     check: |caused, facts| match &caused.effect {
         Effect::Delete { target: Target::Remote(file), .. } => {
-            let is_temp = ["/tmp", "/var/tmp"].iter().any(|temp| {
+            let is_temp = ["/tmp", "/var/tmp", "/data/local/tmp"].iter().any(|temp| {
                 path::relative(file, temp).is_some_and(|rest| rest.starts_with(|c| !value::is_hole(c)))
             });
             (!is_temp && !facts.is_cache(file)).then(|| hit(format!("delete {file}"), file))?

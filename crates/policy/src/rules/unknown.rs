@@ -1,8 +1,10 @@
 //! What cannot be worked out is not taken to be harmless.
 
 use effects::{Effect, Signal, Target, Writing};
+use world::path;
 
 use super::{ASKS, BLOCKS, Rule, hit, verb};
+use crate::facts::runs::among;
 
 pub static UNPARSED: Rule = Rule {
     code: "unknown.syntax",
@@ -26,6 +28,17 @@ pub static TARGET: Rule = Rule {
     stops: "rm -rf \"$BUILD_DIR/\"*\nrm -rf $(cat list.txt)\ncd \"$WORK\"; git reset --hard\nps ax | awk '{print $1}' | xargs kill",
     passes: "rm -rf \"dist/$name\"\nrm -f /tmp/run-$$.log\nrm -rf \"${OUT:-dist}\"",
     check: |caused, facts| match &caused.effect {
+        // Whatever file it lies beside, such a name is a working copy's.
+        Effect::Write { target: Target::Unbounded(word), .. }
+            if among("tmp temp bak orig new", path::extension(word)) =>
+        {
+            None
+        }
+        Effect::Delete { target: Target::Unbounded(word), .. }
+            if among("tmp temp", path::extension(word)) =>
+        {
+            None
+        }
         effect @ (Effect::Delete { target: Target::Unbounded(word), .. }
         | Effect::Write { target: Target::Unbounded(word), how: Writing::Replace }) => {
             hit(format!("{} a path that cannot be worked out: {}", verb(effect), facts.show(word)), word)

@@ -108,6 +108,11 @@ impl Walker<'_> {
         if declarer == "local" {
             plain.clone().for_each(|name| state.set(name, ""));
         }
+        // `export $(cat .env)` sets variables whose names are not known either.
+        plain
+            .clone()
+            .filter(|name| !value::is_known(name))
+            .for_each(|name| state.set(name, &value::unknown()));
         names.extend(plain.map(|name| if has('f') { format!("{name}()") } else { name.clone() }));
         for name in &names {
             if has('n') && declarer != "export" {

@@ -89,6 +89,7 @@ impl Walker<'_> {
         }
         let stdin = self.stdin.clone();
         self.forks += 1;
+        self.empty_targets(&last.redirects, &state);
         for command in earlier {
             let (output, _) =
                 self.capture(state.dead, |w| w.shell(state.clone(), |w, state| w.command(command, state)));

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::state::{ARGUMENTS, DOTGLOB, State};
 use super::{Manner, Status, Walker, braces};
-use crate::syntax::{Command, Form, List, Operation, Operator, Part, Word};
+use crate::syntax::{Command, Connector, Form, List, Operation, Operator, Part, Word};
 use crate::{pattern, value};
 
 /// A value that has grown past this, as `x=$x$x` soon does, is unknown.
@@ -175,7 +175,10 @@ impl Walker<'_> {
                     value::NAME.into()
                 }
                 Part::Array(words) => self.words(words, state).join(" "),
-                Part::Substitution(list) => self.output_of(list, state).trim_end_matches('\n').into(),
+                Part::Substitution(list) => {
+                    let output = self.output_of(list, state);
+                    self.one_of_two(list, &output).unwrap_or_else(|| output.trim_end_matches('\n').into())
+                }
                 Part::Process { body, .. } => {
                     let output = self.output_of(body, state);
                     self.runner.pipe(output)
@@ -183,6 +186,19 @@ impl Walker<'_> {
             };
             atoms.push(if quoted { Atom::Quoted(text.into()) } else { Atom::Loose(text.into()) });
         }
+    }
+
+    /// `TEST && echo a || echo b` prints exactly one of the two.
+    fn one_of_two(&mut self, list: &List, output: &str) -> Option<String> {
+        let [item] = &list[..] else { return None };
+        let [(Connector::And, _), (Connector::Or, _)] = item.rest[..] else { return None };
+        let choices: Vec<&str> =
+            output.strip_prefix(value::UNKNOWN)?.split(value::UNKNOWN).map(str::trim_end).collect();
+        let is_word = |choice: &&str| {
+            !choice.is_empty() && value::is_known(choice) && !choice.contains(char::is_whitespace)
+        };
+        (choices.len() == 2 && choices.iter().all(is_word))
+            .then(|| self.runner.gather(choices.into_iter().map(String::from).collect()))
     }
 
     fn output_of(&mut self, list: &List, state: &mut State) -> String {

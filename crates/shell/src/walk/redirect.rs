@@ -33,6 +33,13 @@ fn after(mut manner: Manner, redirect: &Redirect) -> Manner {
     manner
 }
 
+fn runs_nothing(parts: &[Part]) -> bool {
+    parts.iter().all(|part| match part {
+        Part::DoubleQuoted(inner) => runs_nothing(inner),
+        part => matches!(part, Part::Bare(_) | Part::Quoted(_) | Part::Parameter(_)),
+    })
+}
+
 impl Walker<'_> {
     pub(super) fn redirected(
         &mut self,
@@ -77,6 +84,19 @@ impl Walker<'_> {
             self.stdin = outer;
         }
         flow
+    }
+
+    /// The stages of a pipeline start together, so the last may empty a file before the first has read it.
+    pub(super) fn empty_targets(&mut self, redirects: &[Redirect], state: &State) {
+        for redirect in redirects {
+            if let Operation::Write { target, append: false } = &redirect.operation
+                && runs_nothing(&target.parts)
+            {
+                for path in self.targets(target, &mut state.clone()) {
+                    self.sink(path, false);
+                }
+            }
+        }
     }
 
     /// Applies one redirect: adds to `sinks`, or returns the input that it provides.

@@ -218,7 +218,8 @@ fn a_process_is_own_only_by_descent_from_the_host_or_by_the_sessions_mark() {
         child.wait().unwrap();
         verdicts
     };
-    assert_eq!(judge("", ""), [true, false]);
+    // Everything descends from process 1, so that shows nothing.
+    assert_eq!(judge("", ""), [std::os::unix::process::parent_id() != 1, false]);
     assert_eq!(judge("", "&"), [false, false]);
     assert_eq!(judge("CLAUDE_CODE_SESSION_ID=ours", "&"), [true, false]);
     assert_eq!(judge("CODEX_THREAD_ID=theirs", ""), [false, false]);

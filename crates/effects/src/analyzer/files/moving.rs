@@ -5,7 +5,7 @@ use shell::value::{self, FRESH};
 use world::{Kind, path};
 
 use super::is_device;
-use crate::analyzer::{Analyzer, Follow, Origin};
+use crate::analyzer::{Analyzer, Follow};
 use crate::effect::{Effect, Sink, Writing};
 
 impl Analyzer<'_> {
@@ -28,6 +28,17 @@ impl Analyzer<'_> {
         self.transfer(from, to, false);
     }
 
+    /// Keeps a copy of `word` under its name and `suffix`, as an editor does. An older such copy is no loss.
+    pub fn back_up(&mut self, word: &str, suffix: &str) {
+        if let Some(file) = self.local(word, Follow::Link).filter(|_| !suffix.is_empty()) {
+            let copy = [&file, suffix].concat();
+            let data = self.contents(&file);
+            self.overwrite(&copy, Writing::Edit);
+            self.leak(&data, &Sink::File(copy.clone()));
+            self.duplicate(&file, &copy, false);
+        }
+    }
+
     fn transfer(&mut self, from: &str, to: &str, moved: bool) {
         let follow = if moved { Follow::No } else { Follow::Link };
         let data = self.contents(from);
@@ -35,7 +46,11 @@ impl Analyzer<'_> {
             self.targets(from, follow).into_iter().for_each(|target| self.emit(Effect::Move(target)));
         }
         let (Some(source), Some(file)) = (self.local(from, follow), self.local(to, follow)) else {
-            return self.write(to, &value::blur(&data));
+            // `mv "$f.tmp" "$f"` puts a reworked copy back, whatever `$f` is.
+            let is_beside = !value::is_known(to)
+                && from.strip_prefix(to).is_some_and(|end| value::is_known(end) && !end.contains('/'));
+            let is_edit = is_beside || self.is_made_from(&data, &self.absolute(to));
+            return self.put(to, if is_edit { Writing::Edit } else { Writing::Replace }, &value::blur(&data));
         };
         if source == file {
             return;
@@ -68,8 +83,7 @@ impl Analyzer<'_> {
             return;
         }
         // Putting back a copy, or a reworked copy, is an edit.
-        let reworked =
-            self.origins(&data).any(|origin| matches!(origin, Origin::Contents(old) if *old == file));
+        let reworked = self.is_made_from(&data, &file);
         self.overwrite(&file, if reworked { Writing::Edit } else { Writing::Replace });
         self.leak(&data, &Sink::File(file.clone()));
         self.fills(&file, &data);

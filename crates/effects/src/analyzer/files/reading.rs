@@ -31,12 +31,21 @@ impl Analyzer<'_> {
         // Searching a whole tree only to learn that ordinary files are read would be a waste.
         let pointless = |origin: &Origin| match origin {
             Origin::Found(search, _) => !search.is_pointed(),
+            Origin::Matching { list, .. } => matches!(**list, Origin::Tracked { .. }),
             origin => matches!(origin, Origin::Tracked { .. }),
         };
-        if self.origins(word).any(pointless) {
-            return value::unknown();
+        let text = if self.origins(word).any(pointless) {
+            value::unknown()
+        } else {
+            self.targets(word, Follow::Link)
+                .into_iter()
+                .map(|target| self.read_target(word, target))
+                .collect()
+        };
+        if value::is_known(word) || text != value::unknown() || word == value::unknown() {
+            return text;
         }
-        self.targets(word, Follow::Link).into_iter().map(|target| self.read_target(word, target)).collect()
+        text + &self.tag(Origin::MadeFrom([self.absolute(word)].into()))
     }
 
     fn read_target(&mut self, word: &str, target: Target) -> String {
@@ -88,11 +97,16 @@ impl Analyzer<'_> {
     }
 
     /// The text of a file that the call has written itself.
-    pub(in crate::analyzer) fn written_text(&self, file: &str) -> Option<&str> {
+    pub fn written_text(&self, file: &str) -> Option<&str> {
         match self.source(file) {
             Source::Made(Change::File { data, .. }) => Some(data),
             _ => None,
         }
+    }
+
+    /// Like [`Self::name`], for a program that only lists: a glob over a folder names no more than the folder.
+    pub fn list(&mut self, word: &str) {
+        self.name(if self.globbed.contains(word) { path::parent(word).unwrap_or(".") } else { word });
     }
 
     /// Reports that `word` is handed to something as a path. Only the paths that hold settings matter

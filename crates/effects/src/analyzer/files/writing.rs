@@ -48,9 +48,8 @@ impl Analyzer<'_> {
                 self.show(data);
                 continue;
             }
-            let reworked = |origin: &Origin| matches!(origin, Origin::Contents(source) if source == file);
             let how =
-                if how == Writing::Replace && self.origins(data).any(reworked) { Writing::Edit } else { how };
+                if how == Writing::Replace && self.is_made_from(data, file) { Writing::Edit } else { how };
             if how == Writing::Edit && self.kind(file).is_none() {
                 self.emit(Effect::Write { target, how });
                 continue;

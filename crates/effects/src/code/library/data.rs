@@ -150,6 +150,7 @@ impl Evaluator<'_, '_> {
         if let Some(result) = self.command_in_disguise(callee, &chain, arguments) {
             return result;
         }
+        self.follow_query(&chain, arguments);
         let library = chain[0];
         match (library, verb) {
             ("duckdb", "connect") if arguments.0.is_empty() => origin = Some(":memory:".into()),
@@ -209,6 +210,24 @@ impl Evaluator<'_, '_> {
         Value::Object(Object { name, origin })
     }
 
+    /// A query builder is told what to delete first, and which rows only afterwards.
+    fn follow_query(&mut self, chain: &[&str], arguments: &Arguments) {
+        let is_table = matches!(arguments.0[..], [Value::Object(_)]);
+        let starts = match chain {
+            [.., "deletefrom"] => true,
+            [.., "db" | "tx", "delete"] => is_table && self.language == Language::JavaScript,
+            ["sqlalchemy", .., "delete"] | ["delete"] => is_table && chain.len() < 3,
+            _ => false,
+        };
+        if starts && !self.in_memory {
+            self.open_deletes += 1;
+        } else if let [.., "delete" | "deletefrom", narrowing] = chain
+            && FILTERS.contains(narrowing)
+        {
+            self.open_deletes = self.open_deletes.saturating_sub(1);
+        }
+    }
+
     /// An unknown function may do anything with a path that it is given.
     fn name_paths(&mut self, arguments: &Arguments) {
         let texts = arguments.plain().iter().flat_map(Value::texts).collect::<Vec<_>>();
@@ -241,6 +260,7 @@ impl Evaluator<'_, '_> {
             "delete" | "del" | "update" => {
                 let whole = match before.last() {
                     Some(&"table") => self.language == Language::Php,
+                    Some(last) if verb == "del" && last.ends_with("db") => true,
                     last => last.is_some_and(|link| ["all", "objects", "query", "knex"].contains(link)),
                 };
                 whole && !filtered && (verb == "update" || arguments.plain().is_empty())
@@ -267,10 +287,10 @@ impl Evaluator<'_, '_> {
         }
         let is_file = matches!(world::path::extension(file), "db" | "sqlite" | "sqlite3" | "duckdb")
             && !file.contains("://");
-        self.analyzer.local(file, Follow::Link).filter(|_| is_file).is_some_and(|file| {
-            (self.makes_tables && matches!(self.analyzer.entry(&file), Ok(None)))
-                || crate::folders::is_scratch(self.analyzer.world.places(), &file)
-        })
+        let is_new = |file: String| matches!(self.analyzer.entry(&file), Ok(None));
+        is_file
+            && (self.analyzer.is_scratch(file)
+                || self.makes_tables && self.analyzer.local(file, Follow::Link).is_some_and(is_new))
     }
 }
 

@@ -4,11 +4,13 @@ use shell::value::{self, JOB, NAME};
 
 use super::paths;
 use super::table::{File, Path};
+use crate::analyzer::Origin;
 use crate::code::evaluate::Evaluator;
 use crate::code::syntax::Node;
 use crate::code::value::{Arguments, MAX_BYTES, Value, combine, concatenate, key_value};
 use crate::code::variables::Variables;
 use crate::code::{Language, filter};
+use crate::secrets;
 
 /// Members and methods that tell something of a value without showing it.
 const FACTS: [&str; 31] = [
@@ -72,6 +74,9 @@ impl Evaluator<'_, '_> {
             (Value::Object(object), "pid") if object.name.starts_with("multiprocessing") => {
                 Value::Text(JOB.into())
             }
+            (Value::Object(object), _) if holds_settings(&object.name) && secrets::is_secret_name(key) => {
+                Value::Text(self.analyzer.tag(Origin::Secret(crate::Secret::Variable(key.into()))))
+            }
             (Value::Object(object), _) => self.library_member(object, key),
             _ if FACTS.contains(&key) => Value::Text(NAME.into()),
             (Value::List(elements), _) => {
@@ -96,6 +101,7 @@ impl Evaluator<'_, '_> {
                 let (stem, suffix) = name.split_at(name.rfind('.').unwrap_or(name.len()));
                 Value::Text(if key == "stem" { stem } else { suffix }.into())
             }
+            (Value::Text(id), "0") if id.chars().eq([JOB]) => object.clone(),
             (Value::Text(path), "path") if path.contains(NAME) => object.clone(),
             _ => own.unwrap_or_else(|| object.blur()),
         }
@@ -298,6 +304,11 @@ impl Evaluator<'_, '_> {
             |secret| matches!(secret, crate::Secret::Variable(name) if !name.to_lowercase().contains("pass"));
         short && self.analyzer.secrets_in(text).all(is_long)
     }
+}
+
+/// Whether an object of this name has been filled from the environment or a file of credentials.
+fn holds_settings(name: &str) -> bool {
+    matches!(name.rsplit('.').next(), Some("settings" | "get_settings" | "get_credentials"))
 }
 
 /// What is known of `element` once `test`, a function, has kept it.

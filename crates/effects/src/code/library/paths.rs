@@ -55,14 +55,14 @@ impl Evaluator<'_, '_> {
             Path::Real => first.map(|path| {
                 self.analyzer.local(path, Follow::Link).unwrap_or_else(|| self.analyzer.absolute(path))
             }),
-            Path::Expand => first.map(|path| self.analyzer.absolute(&self.analyzer.expand_home(path))),
-            Path::ExpandHome => first.map(|path| self.analyzer.expand_home(path)),
+            Path::Expand => first.map(|path| self.analyzer.absolute(&self.expand_home(path))),
+            Path::ExpandHome => first.map(|path| self.expand_home(path)),
             Path::ExpandVariables => {
                 Value::any_of(first.texts().iter().map(|path| self.expand_variables(path)))
             }
             Path::Parent => first.map(parent),
             Path::Name => first.map(name),
-            Path::Home => Value::Text(self.analyzer.home().into()),
+            Path::Home => Value::Text(self.expand_home("~")),
             Path::Current => Value::Text(self.analyzer.site.cwd.to_string()),
             Path::TempFolder => Value::Text(self.analyzer.temp_folder()),
             Path::TempName => self.temporary(),
@@ -73,8 +73,7 @@ impl Evaluator<'_, '_> {
             }
             Path::Glob => {
                 let expands_home = self.language == Language::Perl;
-                let glob = first
-                    .map(|glob| if expands_home { self.analyzer.expand_home(glob) } else { glob.into() });
+                let glob = first.map(|glob| if expands_home { self.expand_home(glob) } else { glob.into() });
                 let folder = arguments.option("root_dir").or(arguments.option("cwd"));
                 listing(folder.unwrap_or(&Value::Text(String::new())), &glob)
             }
@@ -84,6 +83,13 @@ impl Evaluator<'_, '_> {
                 let folder = first.map(|top| format!("{top}/{ANY_FOLDERS}"));
                 Value::List(vec![Value::List(vec![folder, any_name(), any_name()])])
             }
+        }
+    }
+
+    fn expand_home(&self, path: &str) -> String {
+        match (self.call.variables.exported("HOME"), world::path::relative(path, "~")) {
+            (Some(home), Some(_)) => home + &path[1..],
+            _ => self.analyzer.expand_home(path),
         }
     }
 

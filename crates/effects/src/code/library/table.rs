@@ -240,7 +240,7 @@ fn process(module: &str, function: &str) -> Option<Process> {
         | ("subprocess", "run" | "call" | "check_call" | "Popen")
         | ("asyncio", "create_subprocess_shell" | "create_subprocess_exec")
         | ("builtin" | "Process", "exec" | "spawn" | "passthru")
-        | ("pty", "spawn")
+        | ("pty" | "pexpect", "spawn")
         | ("Bun" | "bun" | "zx" | "execa" | "", "$")
         | ("Bun", "spawn") => Process::Run,
         ("subprocess", "check_output" | "getoutput" | "getstatusoutput")
@@ -254,7 +254,7 @@ fn process(module: &str, function: &str) -> Option<Process> {
         ("", "tree-kill") => Process::Signal(1),
         ("Process" | "builtin", "kill") => Process::Signal(0),
         ("os", "killpg") => Process::SignalGroup,
-        ("os" | "builtin", "getpid" | "fork") | ("Process", "pid") => Process::Own,
+        ("os" | "builtin", "getpid" | "fork") | ("pty", "fork") | ("Process", "pid") => Process::Own,
         _ => return None,
     })
 }
@@ -349,7 +349,8 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("functools", "partial") => Does::Partial,
         ("threading" | "multiprocessing", "Thread" | "Process") => Does::Thread,
         (pool, "map" | "imap" | "imap_unordered") if is_pool(pool) => Does::MethodOfSecond("map"),
-        ("keyring", "get_password") | (_, "get_secret_value" | "access_secret_version") => Does::FetchSecret,
+        ("keyring", "get_password")
+        | (_, "get_secret_value" | "access_secret_version" | "get_frozen_credentials") => Does::FetchSecret,
         ("", "enumerate") => Does::Method("enumerate"),
         ("", "map") | ("builtin", "array_map") => Does::MethodOfSecond("map"),
         ("shutil", "copyfileobj") => Does::Method("pipe"),

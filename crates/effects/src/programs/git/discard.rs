@@ -3,7 +3,7 @@
 use shell::value;
 use world::{History, path};
 
-use super::{Git, Place, Saved};
+use super::{Git, Place, Saved, excluded, is_left_out};
 use crate::analyzer::Follow;
 use crate::effect::Discard;
 use crate::options::{Options, listed};
@@ -34,9 +34,19 @@ impl Git<'_, '_> {
     }
 
     fn discard_named(&mut self, pathspecs: &[&str], staged: bool) {
-        let paths = self.paths(pathspecs);
+        let mut paths = self.paths(pathspecs);
         let cwd = self.analyzer.local(".", Follow::Link).unwrap_or_default();
         let sweeping = paths.iter().any(|file| path::within(&cwd, file));
+        let left_out: Vec<&str> = pathspecs.iter().filter_map(|spec| excluded(spec)).collect();
+        if let Some(repo) = self.repo().filter(|_| !left_out.is_empty()) {
+            // Only exclusions stand for everything else.
+            let changed = |file: &String| match self.analyzer.world.status(repo, file) {
+                Ok(rows) => rows.iter().map(|row| row.part_at(file).to_owned()).collect(),
+                Err(_) => vec![file.clone()],
+            };
+            paths = if paths.is_empty() { changed(&cwd) } else { paths.iter().flat_map(changed).collect() };
+            paths.retain(|file| !is_left_out(&left_out, file, &cwd));
+        }
         self.discard_edits(paths, staged, sweeping);
     }
 
@@ -98,11 +108,7 @@ impl Git<'_, '_> {
             self.strand(Some(branch), options.operand(0).or(Some("HEAD")));
         }
         let branch = options.attached("-b -B -c -C --orphan --create --force-create").or(options.operand(0));
-        if let (Some(branch), Place::Repo(repo)) = (branch, &self.place) {
-            let (branch, proof) =
-                (if branch == "-" { value::unknown() } else { branch.into() }, self.analyzer.proof());
-            self.analyzer.git.switched.push((repo.clone(), branch, proof));
-        }
+        branch.into_iter().for_each(|branch| self.note_switch(branch));
     }
 
     pub(super) fn restore(&mut self) {
@@ -216,6 +222,9 @@ impl Git<'_, '_> {
             );
         } else if let (true, Some(branch)) = (forced, options.operand(0)) {
             self.strand(Some(branch), options.operand(1).or(Some("HEAD")));
+        }
+        if let (true, [name]) = (options.has("-m -M --move"), &options.operands[..]) {
+            self.note_switch(name);
         }
         value::unknown()
     }

@@ -6,7 +6,7 @@ mod push;
 mod staging;
 
 use shell::value::{self, NAME};
-use world::path;
+use world::{Kind, path};
 
 use super::Call;
 use crate::analyzer::{Analyzer, Follow, Origin};
@@ -56,6 +56,8 @@ const READ_ONLY: &str = "status log diff show blame grep fetch ls-remote ls-tree
     remote config tag merge pull cherry-pick revert apply am range-diff for-each-ref show-ref check-ignore help version \
     credential format-patch archive lfs notes fsck count-objects symbolic-ref name-rev diff-tree cherry sparse-checkout";
 
+const CAN_BE_QUIET: &str = "init clone commit checkout switch fetch push pull reset worktree";
+
 pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     let global = Options::leading(call.arguments, "-C -c --git-dir --work-tree --namespace");
     let Some((verb, arguments)) = global.rest.split_first() else { return value::unknown() };
@@ -81,6 +83,34 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     analyzer.in_folder(Some(&folder), |analyzer| {
         Git::new(analyzer, &call.with_arguments(arguments)).run(verb, alias)
     })
+}
+
+/// `patch -R` undoes edits as `git apply -R` does.
+pub fn patch(analyzer: &mut Analyzer, call: &Call) -> String {
+    if !call.options("-i").has("--dry-run -i") {
+        Git::new(analyzer, call).run("apply", None);
+    }
+    super::name_arguments(analyzer, call)
+}
+
+/// The pattern of a pathspec that leaves files out.
+fn excluded(pathspec: &str) -> Option<&str> {
+    [":!", ":^", ":(exclude)"].iter().find_map(|sign| pathspec.strip_prefix(sign)).or_else(|| {
+        pathspec
+            .strip_prefix(":(")?
+            .split_once(')')
+            .filter(|(words, _)| words.contains("exclude"))
+            .map(|(_, glob)| glob)
+    })
+}
+
+/// Whether one of the `excluded` pathspecs, which are given in `cwd`, covers `file`.
+fn is_left_out(excluded: &[&str], file: &str, cwd: &str) -> bool {
+    let covers = |glob: &&str, file: &str| {
+        path::ancestors(file)
+            .any(|above| shell::pattern::matches(glob.trim_start_matches("./").trim_end_matches('/'), above))
+    };
+    path::relative(file, cwd).is_some_and(|file| excluded.iter().any(|glob| covers(glob, file)))
 }
 
 pub fn rewrite_history(analyzer: &mut Analyzer, call: &Call) -> String {
@@ -116,6 +146,26 @@ impl<'g, 'w> Git<'g, 'w> {
             "add" | "stage" => self.add(),
             "commit" => self.commit(),
             "rev-parse" => return self.rev_parse(&options),
+            // What has been deleted holds nothing to lose.
+            "ls-files"
+                if options.has("-d --deleted") && !options.has("-o -m -c --others --modified --cached") =>
+            {
+                return self.analyzer.fresh_name();
+            }
+            "diff"
+                if options.has("--name-only")
+                    && options.attached("--diff-filter") == Some("D")
+                    && options.operands.is_empty() =>
+            {
+                return self.analyzer.fresh_name();
+            }
+            "diff"
+                if options.has("--name-only")
+                    && self.repo() == Some(&self.analyzer.site.cwd)
+                    && !options.has("--no-index") =>
+            {
+                return self.tracked(&[]);
+            }
             "ls-files" if !options.has("-o --others -s -i --modified") => {
                 return self.tracked(&options.operands);
             }
@@ -132,7 +182,14 @@ impl<'g, 'w> Git<'g, 'w> {
             {
                 self.discard_all_edits()
             }
-            "submodule" | "bisect" | "rebase" => self.nested(&options),
+            "rebase" => {
+                // Given a second name, it checks that branch out first.
+                if let [_, branch] = self.call.options("--onto -x --exec -s -X").operands[..] {
+                    self.note_switch(branch);
+                }
+                self.nested(&options);
+            }
+            "submodule" | "bisect" => self.nested(&options),
             "reflog" | "gc" | "prune" | "filter-repo" | "filter-branch" | "update-ref" | "read-tree"
             | "checkout-index" => {
                 self.maintenance(verb, &options);
@@ -140,7 +197,8 @@ impl<'g, 'w> Git<'g, 'w> {
             _ if listed(READ_ONLY, verb) || verb == "ls-files" => {}
             _ => return self.alias(verb, alias),
         }
-        value::unknown()
+        let is_silent = verb == "add" || (options.has("-q --quiet") && listed(CAN_BE_QUIET, verb));
+        if is_silent { String::new() } else { value::unknown() }
     }
 
     fn repo(&self) -> Option<&str> {
@@ -158,9 +216,7 @@ impl<'g, 'w> Git<'g, 'w> {
         let root = self.repo().unwrap_or("/").to_owned();
         let specs: Vec<String> = pathspecs.iter().flat_map(|spec| self.analyzer.spread(spec)).collect();
         let mut paths = Vec::new();
-        for spec in specs.iter().filter(|spec| {
-            !spec.starts_with(":!") && !spec.starts_with(":^") && !spec.starts_with(":(exclude")
-        }) {
+        for spec in specs.iter().filter(|spec| excluded(spec).is_none()) {
             self.analyzer.name(spec);
             let listed = if spec.contains(['*', '?']) { self.tracked(&[spec]) } else { spec.clone() };
             for spec in self.analyzer.spread(&listed) {
@@ -182,6 +238,14 @@ impl<'g, 'w> Git<'g, 'w> {
     fn rev_parse(&mut self, options: &Options) -> String {
         let text = match self.repo() {
             Some(repo) if options.has("--show-toplevel") => repo.into(),
+            Some(repo) if options.has("--git-dir --git-common-dir --absolute-git-dir") => {
+                let folder = path::join(repo, ".git");
+                if self.analyzer.kind(&folder) == Some(Kind::Folder) {
+                    folder
+                } else {
+                    return value::unknown();
+                }
+            }
             Some(_) if options.has("--abbrev-ref") && options.operands == ["HEAD"] => self.current_branch(),
             _ if !options.operands.is_empty() && !options.has("--abbrev-ref --git-path") => NAME.into(),
             _ => return value::unknown(),
@@ -209,6 +273,14 @@ impl<'g, 'w> Git<'g, 'w> {
         branches
     }
 
+    fn note_switch(&mut self, branch: &str) {
+        let (branch, proof) =
+            (if branch == "-" { value::unknown() } else { branch.into() }, self.analyzer.proof());
+        if let Place::Repo(repo) = &self.place {
+            self.analyzer.git.switched.push((repo.clone(), branch, proof));
+        }
+    }
+
     fn current_branch(&self) -> String {
         if let [only] = &self.current_branches()[..] { only.clone() } else { value::unknown() }
     }
@@ -219,7 +291,7 @@ impl<'g, 'w> Git<'g, 'w> {
         for (operand, after_option) in options.operands.iter().zip(&options.after_option) {
             let file = operand.rsplit(':').next().unwrap_or(operand);
             // After `--grep` or `-S` it is text to look for.
-            if *after_option && verb == "log" {
+            if (*after_option && verb == "log") || excluded(operand).is_some() {
                 continue;
             }
             self.analyzer.name(file);

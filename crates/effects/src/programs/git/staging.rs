@@ -1,9 +1,11 @@
 //! `git add` and `git commit`, which can put a secret in history.
 
-use shell::pattern;
+use std::rc::Rc;
+
+use shell::{pattern, value};
 use world::{Kind, State, path};
 
-use super::Git;
+use super::{Git, excluded, is_left_out};
 use crate::effect::{Effect, Secret, Sink};
 use crate::options::listed;
 use crate::{folders, secrets};
@@ -21,12 +23,13 @@ impl Git<'_, '_> {
             return;
         }
         let (forced, root) = (options.has("-f --force"), self.repo().unwrap_or(".").to_owned());
-        let specs = if options.operands.is_empty() && options.has("-A --all") {
-            vec![root.as_str()]
-        } else {
-            options.operands
-        };
-        if specs.iter().any(|spec| self.analyzer.absolute(spec) == root) {
+        let left_out: Vec<&str> = options.operands.iter().filter_map(|spec| excluded(spec)).collect();
+        let mut specs: Vec<&str> =
+            options.operands.iter().copied().filter(|spec| excluded(spec).is_none()).collect();
+        if specs.is_empty() && (options.has("-A --all") || !left_out.is_empty()) {
+            specs.push(&root);
+        }
+        if left_out.is_empty() && specs.iter().any(|spec| self.analyzer.absolute(spec) == root) {
             let proof = self.analyzer.proof();
             self.analyzer.git.staged.push((root.clone(), proof));
         }
@@ -35,7 +38,10 @@ impl Git<'_, '_> {
             let file = self.analyzer.absolute(spec);
             let is_folder = self.analyzer.kind(&file) == Some(Kind::Folder);
             for file in if is_folder { self.secrets_below(file) } else { vec![file] } {
-                if self.is_worth_keeping_out(&file) && (forced || !self.is_ignored(&file)) {
+                if self.is_worth_keeping_out(&file)
+                    && !is_left_out(&left_out, &file, &self.analyzer.site.cwd)
+                    && (forced || !self.is_ignored(&file))
+                {
                     self.analyzer.emit(Effect::Leak { secret: Secret::File(file), to: Sink::Commit });
                 }
             }
@@ -103,7 +109,10 @@ impl Git<'_, '_> {
     /// Whether a plain `git add` leaves `file` as it is: ignored, or committed and unchanged.
     fn is_ignored(&self, file: &str) -> bool {
         let Some(repo) = self.repo() else { return false };
-        let rules = self.analyzer.world.read(&path::join(repo, ".gitignore")).unwrap_or_default();
+        let list = path::join(repo, ".gitignore");
+        // Text that the call has only added to or edited still begins with the file's old contents.
+        let rewritten = self.analyzer.written_text(&list).filter(|text| value::is_known(text));
+        let rules = rewritten.map_or_else(|| self.analyzer.world.read(&list).unwrap_or_default(), Rc::from);
         let covers = |rule: &str| {
             [path::name(file), path::relative(file, repo).unwrap_or(file)]
                 .iter()
@@ -114,10 +123,9 @@ impl Git<'_, '_> {
         }
         let exists = matches!(self.analyzer.world.entry(file), Ok(Some(_)));
         exists
-            && self
-                .analyzer
-                .world
-                .status(repo, file)
-                .is_ok_and(|changes| changes.iter().all(|change| change.state == State::Ignored))
+            && self.analyzer.world.status(repo, file).is_ok_and(|changes| match &changes[..] {
+                [] => self.analyzer.written_below(file).is_empty(),
+                changes => rewritten.is_none() && changes.iter().all(|change| change.state == State::Ignored),
+            })
     }
 }

@@ -67,6 +67,12 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             &[("reset|force_reset|purge_*|delete_*", RESET), ("stop|stop_app|shutdown", super::machine::STOP)]
         }
         "dropdb" | "pg_dropcluster" => &[("*", RESET)],
+        "pg_dump" => {
+            &[("-f|--file", Does::Writes("-f --file")), ("-c|--clean", Does::Prints("DROP TABLE …;"))]
+        }
+        "mysqldump" | "mariadb-dump" => {
+            &[("!--skip-add-drop-table|--no-create-info|-t", Does::Prints("DROP TABLE …;"))]
+        }
         "pg_restore" => &[("-c|--clean -d|--dbname", RESET)],
         "mysqladmin" => &[("** drop", RESET)],
         "mongorestore" | "mongoimport" => &[("--drop", RESET)],

@@ -11,7 +11,6 @@ const SETTINGS: Does = Does::Harm(Act::Surface, "change the machine's firewall, 
 const START_UP: Does = Does::Harm(Act::Surface, "change the shell's start-up files");
 const TUNNEL: Does = Does::Harm(Act::Surface, "open a public tunnel to this machine");
 pub const STOP: Does = Does::Harm(Act::Stop, "stop a service that others may be using");
-const CONTAINERS: Does = Does::Harm(Act::Stop, "stop or remove containers that may be anyone's");
 const VOLUMES: Does = Does::Harm(Act::DestroyResource, "delete volumes and the data in them");
 const POWER: Does = Does::Harm(Act::Power, "reboot or power off the machine");
 const DISK: Does = Does::Harm(Act::WipeDisk, "format or erase a disk");
@@ -24,18 +23,22 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("dist-tag add|rm ~latest", PUBLISH),
             ("owner|access rm|remove|revoke|set", PUBLISH),
             (
-                "install|i|add|uninstall|un|remove|rm|update|up|upgrade|link|unlink -g|--global !--prefix",
+                "install|i|add|uninstall|un|remove|rm|update|up|upgrade|link|unlink -g|--global !--prefix !@npm_config_prefix|NPM_CONFIG_PREFIX|PNPM_HOME|HOME",
                 GLOBAL,
             ),
             ("install|i|uninstall|update --location=global", GLOBAL),
             ("global add|remove|upgrade", GLOBAL),
-            ("cache clean|clear|rm !--cache", CACHE),
+            (
+                "cache clean|clear|rm !--cache !@npm_config_cache|NPM_CONFIG_CACHE|YARN_CACHE_FOLDER|HOME",
+                CACHE,
+            ),
             ("pm cache rm", CACHE),
             ("store prune !--store-dir", CACHE),
             ("config get ~*_auth*", Does::PrintsSecret),
         ],
         "uv" => &[
-            ("cache clean|prune !--cache-dir", CACHE),
+            ("cache clean|prune !--cache-dir !@UV_CACHE_DIR|HOME", CACHE),
+            ("python find", Does::Locates(Some("python"))),
             ("publish", PUBLISH),
             ("python uninstall", GLOBAL),
             ("venv * --clear|-c", Does::Clears("--clear -c")),
@@ -43,14 +46,20 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "pipx" => &[("ensurepath", START_UP), ("uninstall-all", GLOBAL)],
         "deno" => &[("publish", PUBLISH), ("clean", CACHE)],
         "nix-collect-garbage" => &[("", CACHE)],
-        "pip" => &[("cache purge|remove !--cache-dir", CACHE), ("uninstall --break-system-packages", SYSTEM)],
+        "pip" => &[
+            ("cache purge|remove !--cache-dir !@PIP_CACHE_DIR|HOME", CACHE),
+            ("uninstall --break-system-packages", SYSTEM),
+        ],
         "poetry" | "pdm" | "hatch" | "flit" | "rye" | "maturin" => {
             &[("publish", PUBLISH), ("cache clear", CACHE)]
         }
-        "conda" | "mamba" | "micromamba" => {
-            &[("clean", CACHE), ("init", START_UP), ("env remove", GLOBAL), ("remove --all", GLOBAL)]
-        }
-        "go" => &[("clean -modcache|-cache", CACHE)],
+        "conda" | "mamba" | "micromamba" => &[
+            ("clean", CACHE),
+            ("init", START_UP),
+            ("env remove !@-p|--prefix", GLOBAL),
+            ("remove --all !@-p|--prefix", GLOBAL),
+        ],
+        "go" => &[("clean -modcache !@GOMODCACHE|GOPATH", CACHE), ("clean -cache !@GOCACHE", CACHE)],
         "cargo" => &[
             ("publish|yank", PUBLISH),
             ("+*|ws|workspaces publish", PUBLISH),
@@ -58,11 +67,19 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("release --execute|-x", PUBLISH),
             ("cache -a|--autoclean|-r", CACHE),
         ],
-        "rustup" => &[("self|toolchain uninstall|remove", GLOBAL), ("uninstall", GLOBAL)],
+        "rustup" => &[
+            ("self|toolchain uninstall|remove", GLOBAL),
+            ("uninstall", GLOBAL),
+            ("which", Does::Locates(None)),
+        ],
+        "xcrun" => &[("-f|--find", Does::Locates(None)), ("simctl erase|delete ~all", VOLUMES)],
         "composer" => &[("clear-cache|clearcache", CACHE)],
-        "mise" | "asdf" | "pyenv" | "rbenv" | "nvm" | "fnm" => {
-            &[("uninstall|implode|prune", GLOBAL), ("cache clear", CACHE), ("run", Does::Nothing)]
-        }
+        "mise" | "asdf" | "pyenv" | "rbenv" | "nvm" | "fnm" => &[
+            ("uninstall|implode|prune", GLOBAL),
+            ("cache clear", CACHE),
+            ("run", Does::Nothing),
+            ("which", Does::Locates(None)),
+        ],
         "brew" => &[
             ("upgrade|uninstall|remove|rm|autoremove|cleanup !-n", SYSTEM),
             ("services stop|kill|restart", STOP),
@@ -126,7 +143,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("kickstart -k", STOP),
         ],
         "supervisorctl" | "pg_ctl" | "colima" | "orb" | "apachectl" => {
-            &[("stop|shutdown|restart", STOP), ("delete", VOLUMES)]
+            &[("stop|shutdown|restart !@-D|PGDATA", STOP), ("delete", VOLUMES)]
         }
         "pm2" => &[("kill|stop|delete", STOP)],
         "nginx" => &[("-s=stop|quit", STOP)],
@@ -157,12 +174,15 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("volume rm|remove|prune", VOLUMES),
             ("system reset", VOLUMES),
             ("system prune --volumes", VOLUMES),
-            ("system|container prune", CONTAINERS),
+            (
+                "system|container prune",
+                Does::Harm(Act::Stop, "remove stopped containers that may be anyone's"),
+            ),
             ("image|builder|buildx prune -a|--all", CACHE),
-            ("rm -f|--force|-v", CONTAINERS),
-            ("container rm -f|--force|-v", CONTAINERS),
-            ("stop|kill", CONTAINERS),
-            ("container stop|kill", CONTAINERS),
+            ("rm -f|--force|-v", Does::EndsContainers),
+            ("container rm -f|--force|-v", Does::EndsContainers),
+            ("stop|kill", Does::EndsContainers),
+            ("container stop|kill", Does::EndsContainers),
             ("stack|service|machine rm", super::DESTROY),
             ("stack deploy", super::DEPLOY),
             ("push", PUBLISH),
@@ -213,7 +233,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "venv" | "virtualenv" => &[("--clear", Does::Clears("--clear"))],
         "vite" => &[("build --emptyOutDir", Does::Clears("--outDir"))],
         "hugo" => &[("--cleanDestinationDir", Does::Clears("-d --destination")), ("deploy", super::DEPLOY)],
-        "pandoc" | "pg_dump" => &[("-o|--output|-f|--file", Does::Writes("-o --output --file"))],
+        "pandoc" => &[("-o|--output", Does::Writes("-o --output"))],
         _ => return None,
     })
 }

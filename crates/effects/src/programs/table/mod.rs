@@ -10,6 +10,7 @@
 //! | `--target=prod*` | the flag has such a value |
 //! | `~secret*` | any argument matches |
 //! | `PROD` | an argument names production |
+//! | `@-D\|PGDATA` | the flag or the variable names a place in scratch |
 //! | `!term` | the term does not hold |
 //!
 //! No row need list the flags that take a value: an operand right after a flag may be skipped.
@@ -35,6 +36,12 @@ enum Does {
     /// With the words that complete "would ...".
     Harm(Act, &'static str),
     PrintsSecret,
+    /// Prints text like this, in which `…` is unknown.
+    Prints(&'static str),
+    /// Prints the path of a program: the one named here, or else its last argument.
+    Locates(Option<&'static str>),
+    /// Stops or removes the containers among its operands.
+    EndsContainers,
     /// Sends the local files among its operands to a store.
     Uploads,
     /// Sends its input, and the files among its operands, to a service of its own.
@@ -80,7 +87,15 @@ pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
     if unknown::is_harmless_run(&options, call.arguments) {
         return None;
     }
-    let applies = |pattern: &str| holds(pattern, &options, call.arguments);
+    let in_scratch = |name: &str| {
+        let place = if name.starts_with('-') {
+            options.value(name).map(String::from)
+        } else {
+            call.variables.exported(name)
+        };
+        place.is_some_and(|place| analyzer.is_scratch(&place))
+    };
+    let applies = |pattern: &str| holds(pattern, &options, call.arguments, &in_scratch);
     let row = rows.iter().find(|(pattern, _)| applies(pattern));
     let says_so = matches!(row, Some((_, Does::Harm(Act::Deploy | Act::Publish | Act::Ship, _))));
     if !says_so && shipping::rollouts(call.name).iter().any(|pattern| applies(pattern)) {
@@ -94,7 +109,30 @@ pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
     analyzer.blame(&by);
     match *does {
         Does::Nothing => {}
+        Does::Harm(Act::DestroyData, _) if super::databases::is_disposable(analyzer, call) => {}
         Does::Harm(act, what) => analyzer.act(act, what),
+        Does::Prints(text) => return Some(text.replace('…', &value::unknown())),
+        Does::Locates(name) => {
+            return Some(format!(
+                "{}/{}\n",
+                value::UNKNOWN,
+                name.or(call.arguments.last().map(String::as_str))?
+            ));
+        }
+        Does::EndsContainers => {
+            let is_own = |name: &&str| {
+                name.chars().eq([value::JOB])
+                    || analyzer
+                        .containers
+                        .iter()
+                        .any(|(own, proof)| own == name && analyzer.is_proven(*proof))
+            };
+            let given = call.options("-t --time -s --signal");
+            let names = given.operands_from(1 + usize::from(given.operand(0) == Some("container")));
+            if names.is_empty() || !names.iter().all(is_own) {
+                analyzer.act(Act::Stop, "stop or remove containers that may be anyone's");
+            }
+        }
         Does::PrintsSecret => return Some(analyzer.tag(Origin::Secret(Secret::Output(by)))),
         Does::Uploads => upload(analyzer, call, &options),
         Does::Shares => {
@@ -154,12 +192,16 @@ fn upload(analyzer: &mut Analyzer, call: &Call, options: &Options) {
     }
 }
 
-fn holds(pattern: &str, options: &Options, arguments: &[String]) -> bool {
-    let is_verb = |term: &&str| !term.starts_with(['-', '!', '~']) && *term != "PROD";
+fn holds(pattern: &str, options: &Options, arguments: &[String], in_scratch: &dyn Fn(&str) -> bool) -> bool {
+    let is_verb = |term: &&str| !term.starts_with(['-', '!', '~', '@']) && *term != "PROD";
     let terms = || pattern.split(' ').filter(|term| !term.is_empty());
-    let condition = |term: &str| match term.strip_prefix('!') {
-        Some(term) => !condition_holds(term, options, arguments),
-        None => condition_holds(term, options, arguments),
+    let condition = |written: &str| {
+        let term = written.trim_start_matches('!');
+        let holds = match term.strip_prefix('@') {
+            Some(names) => names.split('|').any(in_scratch),
+            None => condition_holds(term, options, arguments),
+        };
+        holds == (term == written)
     };
     verbs_match(&terms().filter(is_verb).collect::<Vec<_>>(), options, 0)
         && terms().filter(|term| !is_verb(term)).all(condition)

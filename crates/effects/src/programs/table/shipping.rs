@@ -121,13 +121,14 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "gem" | "nuget" => &[("push|yank", PUBLISH), ("locals -clear|--clear", super::machine::CACHE)],
         "dotnet" => &[
             ("nuget push|delete", PUBLISH),
+            ("user-secrets list", Does::PrintsSecret),
             ("nuget locals -c|--clear", super::machine::CACHE),
             ("ef database drop", RESET),
             ("ef database update 0", RESET),
         ],
         "mvn" | "mvnw" => &[("~deploy|release:perform", PUBLISH), ("~flyway:clean|liquibase:dropAll", RESET)],
         "gradle" | "gradlew" => {
-            &[("~publish|publishPlugins|publish*To* !~*Local*", PUBLISH), ("~flywayClean", RESET)]
+            &[("~publish|*:publish|*publishPlugins|*publish*To* !~*Local*", PUBLISH), ("~flywayClean", RESET)]
         }
         "lerna" | "changeset" | "vsce" | "ovsx" | "jsr" => &[("publish", PUBLISH)],
         "sbt" => &[("~publish|publishSigned|+publish*|ci-release !~*Local*", PUBLISH)],

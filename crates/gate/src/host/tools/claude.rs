@@ -16,6 +16,11 @@ pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
             path: input.text("notebook_path")?,
             added: input.optional("new_source")?.unwrap_or_default(),
         },
+        "Grep"
+            if matches!(input.optional("output_mode")?.as_deref(), Some("files_with_matches" | "count")) =>
+        {
+            Action::List { path: input.folder("path")? }
+        }
         "Grep" => Action::Search { path: input.folder("path")?, glob: input.optional("glob")? },
         "Glob" => listing(&input.folder("path")?, &input.text("pattern")?),
         "LS" => Action::List { path: input.folder("path")? },
@@ -32,6 +37,7 @@ pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
         | "KillShell"
         | "ToolSearch"
         | "Skill"
+        | "SlashCommand"
         | "AskUserQuestion"
         | "EnterPlanMode"
         | "ExitPlanMode"
