@@ -398,3 +398,25 @@ fn a_repository_in_an_ignored_temp_folder_is_judged_by_its_own_state() {
     by_default(&world, "pass rm -rf tmp");
     by_default(&world.edited("tmp/topic/main.c"), "work.delete rm -rf tmp\npass rm tmp/log");
 }
+
+#[test]
+fn a_clone_is_looked_for_two_levels_into_a_build_folder_but_not_among_a_tools_downloads() {
+    let with_clone = |folder: &str| {
+        let on_main = |repo: &mut fake::Repo| repo.branches.current = Some("main".into());
+        fake::clean().ignored(&[".cache"]).repo(folder, on_main).edited(&format!("{folder}/a"))
+    };
+    by_default(&with_clone("build/a/b"), "work.delete rm -r build");
+    by_default(&with_clone("build/a/b/c"), "pass rm -r build");
+    by_default(&with_clone(".cache/a"), "pass rm -r .cache");
+}
+
+#[test]
+fn only_a_known_file_is_noted_and_only_a_written_secret_as_a_secret() {
+    let notes = |command: &str| {
+        let call = effects::ToolCall::shell(command, "/tmp");
+        shutgate_policy::judge(&call, &Default::default(), &fake::clean()).notes
+    };
+    assert_eq!(notes("echo > /dev/sda; echo > $(mktemp)"), []);
+    assert_eq!(notes("echo > a"), [Note::Written("/tmp/a".into())]);
+    assert_eq!(notes("echo > .env"), [Note::Written("/tmp/.env".into()), Note::Secret("/tmp/.env".into())]);
+}

@@ -121,3 +121,20 @@ fn a_compiled_layer_is_the_same_layer() {
     assert_eq!(Layer::from_compiled(full.compiled()), Some(full));
     assert_eq!(Layer::from_compiled("\n{\"newer\": 1}".into()), None);
 }
+
+#[test]
+fn a_guard_that_only_an_edit_has_sees_its_own_effects() {
+    let layers = Layers { edited: layer("lint={on=true, commands=['notify']}"), ..owner("") };
+    assert_eq!(judge(&layers, &clean(), "notify 'We utilize it'").verdict(), Verdict::Auth);
+}
+
+#[test]
+fn spending_counts_per_project_only_where_every_layer_with_a_limit_says_so() {
+    let per_project = |floor, own| {
+        let layers = Layers { floor: layer(floor), ..owner(own) };
+        layers.in_force(&[""], &clean()).settings().spend.per_project
+    };
+    let narrow = "spend={cap=5, per_project=true}";
+    assert!(per_project(narrow, "") && per_project(narrow, narrow));
+    assert!(!per_project("spend={cap=9, per_project=false}", narrow));
+}

@@ -155,3 +155,9 @@ fn a_path_rule_sees_what_git_clean_would_take() {
         "custom.x git clean -fdX dist\npass git clean -fd dist\npass git clean -fdX node_modules",
     );
 }
+
+#[test]
+fn an_absolute_path_is_guarded_outside_a_project_too() {
+    let world = fake::example().files(&["/tmp/keep/a"]).project(None);
+    check(&owner("guarded=['/tmp/keep']"), &world, "work.delete rm /tmp/keep/a");
+}
