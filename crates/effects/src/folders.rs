@@ -97,7 +97,6 @@ pub(crate) fn is_left_out(patterns: &[&str], name: &str) -> bool {
 
 /// Whether git's `glob` for what to leave out covers the relative path `file`, or a folder that holds it.
 pub fn is_covered(glob: &str, file: &str) -> bool {
-    let glob = glob.trim_start_matches("./").trim_matches('/');
     path::ancestors(file)
         .any(|above| [above, path::name(above)].iter().any(|it| shell::pattern::matches(glob, it)))
 }

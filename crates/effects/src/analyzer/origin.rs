@@ -7,7 +7,11 @@ use world::{ProcessQuery, path};
 
 use super::Analyzer;
 use crate::effect::Secret;
+use crate::options::listed;
 use crate::programs::find::Search;
+
+/// These change a file that they are given, and print only a report.
+const IN_PLACE_BY_DEFAULT: &str = "rustfmt black ruff isort patch eslint cargo";
 
 #[derive(Clone)]
 pub enum Origin {
@@ -81,7 +85,14 @@ impl Analyzer<'_> {
         for hole in value::holes(word) {
             let origin = value::tag_index(hole).and_then(|index| self.origins.get(index)).cloned();
             if let Some(items) = origin.and_then(|(origin, ..)| self.items(&origin)) {
-                let words: Vec<String> = items.iter().map(|item| word.replace(hole, item)).collect();
+                let mut words: Vec<String> = items.iter().map(|item| word.replace(hole, item)).collect();
+                let (before, after) = word.split_once(hole).unwrap_or_default();
+                // Reworked text may be anything, and `"$none"/*` is not nothing.
+                let sweeps =
+                    after.ends_with(value::NAME) && after.chars().all(|c| c == '/' || c == value::NAME);
+                if before.ends_with(UNKNOWN) || (items.is_empty() && sweeps) {
+                    words.push(word.replace(hole, &value::unknown()));
+                }
                 let further = |word: String| {
                     if !value::is_known(&word) && self.spend() { self.spread(&word) } else { vec![word] }
                 };
@@ -141,10 +152,12 @@ impl Analyzer<'_> {
 
     /// What a program prints whose output is not known, but is kept: perhaps its input, reworked.
     pub fn reworking(&mut self, arguments: &[String], stdin: &str) -> String {
-        if !self.site.manner.output_redirected {
+        let edits_in_place = |word: &String| listed("--write -w -i --in-place --fix", word);
+        if !self.site.manner.output_redirected || arguments.iter().any(edits_in_place) {
             return value::unknown();
         }
-        let named = arguments.iter().filter(|word| word.contains('.') && !word.starts_with('-')).take(8);
+        let most = if listed(IN_PLACE_BY_DEFAULT, &self.by) { 0 } else { 8 };
+        let named = arguments.iter().filter(|word| word.contains('.') && !word.starts_with('-')).take(most);
         let piped = self
             .origins(stdin)
             .filter_map(|it| if let Origin::Contents(file) = it { Some(file.clone()) } else { None });

@@ -11,7 +11,7 @@ use super::variables::Variables;
 use super::{Language, filter};
 use crate::analyzer::Analyzer;
 use crate::effect::{Act, Effect};
-use crate::programs::Call;
+use crate::programs::{Call, is_disposable};
 
 /// Nested loops repeat their bodies no more often than this. Past it, one pass stands for all.
 const MOST_PASSES: usize = 256;
@@ -38,6 +38,10 @@ pub struct Evaluator<'e, 'w> {
     pub read: BTreeSet<String>,
     /// Files open for update that have been cut to nothing, and not written since. Their paths are absolute.
     pub emptied: BTreeSet<String>,
+    /// Files that it had opened for reading, and has since opened for writing. What is read of them now is empty.
+    pub cut: BTreeSet<String>,
+    /// What its parser of command lines has been told to expect, each with its value.
+    pub declared: Vec<(String, Value)>,
     /// Modules of which every name has been imported.
     pub opened_modules: Vec<String>,
     /// The snippet sets up a database in memory, which its models are taken to use.
@@ -70,6 +74,10 @@ pub struct Evaluator<'e, 'w> {
 
 impl<'e, 'w> Evaluator<'e, 'w> {
     pub fn new(analyzer: &'e mut Analyzer<'w>, language: Language, source: &str, call: &'e Call<'e>) -> Self {
+        // An imported Flask app has its engine already, whatever is put in its configuration afterwards.
+        let comes_too_late = source.contains(".config[") && !source.contains("Flask(");
+        let in_memory = source.contains(":memory:") && !comes_too_late
+            || is_disposable(analyzer, &call.with_arguments(&[]));
         Self {
             analyzer,
             call,
@@ -78,8 +86,10 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             printed: String::new(),
             read: BTreeSet::new(),
             emptied: BTreeSet::new(),
+            cut: BTreeSet::new(),
+            declared: Vec::new(),
             opened_modules: Vec::new(),
-            in_memory: source.contains(":memory:"),
+            in_memory,
             makes_tables: ["CREATE TABLE", "create table", "create_all"]
                 .iter()
                 .any(|sign| source.contains(sign)),
@@ -253,7 +263,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
     fn narrow(&mut self, test: &Node, outcome: bool) {
         let Some((tested, names)) = filter::of(test, outcome, &self.variables) else { return };
         let paths = self.ends_in.iter().filter(|(_, part)| *part == tested).map(|(path, _)| path.as_str());
-        for name in paths.chain([tested]) {
+        for name in paths.chain([&*tested]) {
             if let Some(value) = self.variables.get(name) {
                 self.variables.set(name, filter::narrow(value, &names), true);
             }
@@ -262,6 +272,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
 
     fn for_each(&mut self, target: &Node, source: &Node, body: &Node) -> Value {
         let source = self.evaluate(source);
+        self.read_from(&source);
         let results = self.repeat(&source, |this, element| {
             this.assign(target, element, true);
             this.evaluate(body)

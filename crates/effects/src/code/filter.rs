@@ -7,10 +7,10 @@ use super::value::{ANY_FOLDERS, Value};
 use super::variables::Variables;
 
 /// A variable, and the names that it can have, each with [`NAME`] for any text.
-pub type Filter<'n> = (&'n str, Vec<String>);
+pub type Filter = (String, Vec<String>);
 
 /// The filter that holds where `test` comes out as `outcome`.
-pub fn of<'n>(test: &'n Node, outcome: bool, variables: &Variables) -> Option<Filter<'n>> {
+pub fn of(test: &Node, outcome: bool, variables: &Variables) -> Option<Filter> {
     let Node::Call(callee, arguments) = test else { return None };
     let (of, literals) = (|test, outcome| of(test, outcome, variables), |node| literals(node, variables));
     let each =
@@ -25,6 +25,20 @@ pub fn of<'n>(test: &'n Node, outcome: bool, variables: &Variables) -> Option<Fi
             names.extend(more);
             return (variable == other).then_some((variable, names));
         }
+        (Node::Name(name), [Node::For { target, source, body }], true) if name == "any" => {
+            return of(&for_any(body, target, source)?, true);
+        }
+        (Node::Member(list, method), [Node::Function(test)], true) if is(method, &["some"]) => {
+            let (Node::Return(body), [(parameter, _)]) = (&test.body, &test.parameters[..]) else {
+                return None;
+            };
+            return of(&for_any(body, parameter, list)?, true);
+        }
+        (Node::Member(name, method), [glob @ Node::Text(text)], true)
+            if is(method, &["match"]) && text.starts_with("*.") =>
+        {
+            (name, each(glob, from_glob)?)
+        }
         (Node::Library(name), [part @ Node::Text(_), right], true) if name == "operator.equals" => {
             (right, each(part, anywhere)?)
         }
@@ -32,7 +46,7 @@ pub fn of<'n>(test: &'n Node, outcome: bool, variables: &Variables) -> Option<Fi
         (Node::Member(_, method), [name, pattern], true) if is(method, &["fnmatch"]) => {
             (name, each(pattern, from_glob)?)
         }
-        (Node::Member(_, method), [Node::Text(regex), name, ..], true)
+        (Node::Member(_, method), [Node::Text(regex), name], true)
             if is(method, &["match", "fullmatch", "search"]) =>
         {
             let (start, end) = (
@@ -47,6 +61,11 @@ pub fn of<'n>(test: &'n Node, outcome: bool, variables: &Variables) -> Option<Fi
         (Node::Member(name, method), [regex], true) if is(method, &["match"]) => {
             (name, from_regex(regex_literal(regex)?)?)
         }
+        (Node::Member(list, method), [tested], true)
+            if is(method, &["includes"]) && matches!(**list, Node::List(_)) =>
+        {
+            (tested, literals(list)?)
+        }
         (Node::Member(name, method), [argument], true) => {
             let Node::Text(method) = &**method else { return None };
             let shape: fn(&str) -> String = match method.as_str() {
@@ -60,6 +79,15 @@ pub fn of<'n>(test: &'n Node, outcome: bool, variables: &Variables) -> Option<Fi
         _ => return None,
     };
     about(tested, names)
+}
+
+/// `f.endswith(each)`, for any `each` of `list`, as the one test `f.endswith(list)`.
+fn for_any(test: &Node, each: &Node, list: &Node) -> Option<Node> {
+    let Node::Call(callee, arguments) = test else { return None };
+    let takes_each =
+        matches!((each, &arguments[..]), (Node::Name(each), [Node::Name(given)]) if each == given);
+    // A loop over a text yields its letters.
+    (takes_each && !matches!(list, Node::Text(_))).then(|| Node::Call(callee.clone(), vec![list.clone()]))
 }
 
 fn anywhere(text: &str) -> String {
@@ -79,12 +107,15 @@ pub fn finds_nothing(test: &Node, outcome: bool) -> bool {
 }
 
 /// The filter on `f`, where `names` are those of `f.name`, `f.suffix`, `f.lower()` or the like.
-fn about(tested: &Node, names: Vec<String>) -> Option<Filter<'_>> {
+fn about(tested: &Node, names: Vec<String>) -> Option<Filter> {
     let endings =
         || names.iter().map(|ending| format!("{NAME}{}", ending.trim_start_matches(NAME))).collect();
     match tested {
-        Node::Name(name) => Some((name, names)),
+        Node::Name(name) => Some((name.clone(), names)),
         Node::Member(inner, key) if is(key, &["name"]) => about(inner, names),
+        Node::Member(inner, key) if is(key, &["stem"]) => {
+            about(inner, names.iter().map(|stem| format!("{stem}{NAME}")).collect())
+        }
         Node::Member(inner, key) if is(key, &["suffix"]) => about(inner, endings()),
         Node::Member(pair, key) if is(key, &["1"]) => about(argument_of(pair, &["splitext"])?, endings()),
         Node::Call(callee, _) => match &**callee {

@@ -20,6 +20,11 @@ pub fn tar(analyzer: &mut Analyzer, call: &Call) -> String {
     if !options.has("-c --create -r --append -u") {
         let data = input(analyzer, call, archive.as_slice());
         folder.into_iter().for_each(|folder| analyzer.name(folder));
+        if options.has("-x --extract")
+            && !options.has("-O --to-stdout -k --keep-old-files --skip-old-files --strip-components")
+        {
+            analyzer.in_folder(folder, |analyzer| unpack(analyzer, &options.operands));
+        }
         return if options.has("-O --to-stdout") { value::blur(&data) } else { value::unknown() };
     }
     let left_out: Vec<&str> = options.values("--exclude").collect();
@@ -34,6 +39,24 @@ pub fn tar(analyzer: &mut Analyzer, call: &Call) -> String {
         move_into(analyzer, &options.operands, archive);
     }
     value::unknown()
+}
+
+/// What an archive holds is not known, but for the `members` that are asked for by name.
+fn unpack(analyzer: &mut Analyzer, members: &[&str]) {
+    for file in members {
+        if analyzer.kind(file) == Some(world::Kind::File) {
+            analyzer.write(file, &value::unknown());
+        }
+    }
+}
+
+pub fn unzip(analyzer: &mut Analyzer, call: &Call) -> String {
+    let options = call.options("-d -P");
+    // Without `-o` it would ask before it replaces a file.
+    if options.has("-o") && !options.has("-x -j -l -p") {
+        analyzer.in_folder(options.value("-d"), |analyzer| unpack(analyzer, options.operands_from(1)));
+    }
+    super::name_arguments(analyzer, call)
 }
 
 /// The archive now holds the only copy of `files`.

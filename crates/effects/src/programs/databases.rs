@@ -45,6 +45,16 @@ pub fn sql_client(analyzer: &mut Analyzer, call: &Call) -> String {
     if in_file {
         texts.extend(options.operands_from(1).iter().map(|text| text.to_string()));
         database = options.operand(0).filter(|file| *file != ":memory:" && !analyzer.is_scratch(file));
+        let opens_another = |text: &String| {
+            let words = text.split_whitespace().filter(|word| !word.eq_ignore_ascii_case("database"));
+            words.clone().zip(words.skip(1)).any(|(verb, file)| {
+                let file = file.trim_matches(['\'', '"', ';']);
+                listed("attach ATTACH .open", verb.trim_start_matches(';'))
+                    && file != ":memory:"
+                    && !analyzer.is_scratch(file)
+            })
+        };
+        database = database.or(texts.iter().any(opens_another).then_some("a database that it opens"));
         options.operand(0).into_iter().for_each(|file| analyzer.name(file));
     }
     for text in &texts {
@@ -70,19 +80,19 @@ pub fn sql_client(analyzer: &mut Analyzer, call: &Call) -> String {
     value::unknown()
 }
 
-/// Whether a migration tool is pointed at an SQLite database in memory or in scratch.
+/// Whether the call's variables and flags point a program at SQLite in memory or in scratch, and at nothing else.
 pub fn is_disposable(analyzer: &Analyzer, call: &Call) -> bool {
-    let variables =
-        call.variables.exported_names().filter(|name| name.contains("DATABASE") || name.contains("DB"));
-    let mut places =
-        variables.filter_map(|name| call.variables.exported(name)).chain(call.arguments.iter().cloned());
-    let is_it = |place: String| {
+    let variables = ["DATABASE_URL", "DB_URL", "DB_DATABASE", "SQLALCHEMY_DATABASE_URI", "GOOSE_DBSTRING"];
+    let variables = variables.iter().filter_map(|name| call.variables.exported(name));
+    // What was loaded may have replaced them.
+    let mut places: Vec<String> = variables.filter(|_| !analyzer.loaded_secrets).collect();
+    let is_sqlite = |file: &str| listed("db sqlite sqlite3", world::path::extension(file));
+    places.extend(call.arguments.iter().filter(|word| word.contains("://") || is_sqlite(word)).cloned());
+    let is_it = |place: &String| {
         let file = place.rsplit(['=', ':']).next().unwrap_or_default();
-        place.contains(":memory:")
-            || (listed("db sqlite sqlite3", world::path::extension(file)) && analyzer.is_scratch(file))
+        place.contains(":memory:") || (file.starts_with('/') && analyzer.is_scratch(file))
     };
-    // These are given the file that they read.
-    !call.name.contains("restore") && !call.name.contains("import") && places.any(is_it)
+    !places.is_empty() && places.iter().all(is_it)
 }
 
 pub fn redis(analyzer: &mut Analyzer, call: &Call) -> String {

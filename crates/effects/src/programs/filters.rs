@@ -31,6 +31,7 @@ pub fn filter(analyzer: &mut Analyzer, call: &Call) -> String {
         "head" | "tail" => "-n -c --lines --bytes",
         "sort" => "-k -t -o -S -T --output",
         "shuf" => "-n -i -o",
+        "uniq" => "-f -s -w",
         "cut" | "paste" => "-d -f -c -b --delimiter --fields",
         "nl" => "-b -w -s -v -n -i",
         "base64" | "fold" | "fmt" => "-w -o",
@@ -40,8 +41,13 @@ pub fn filter(analyzer: &mut Analyzer, call: &Call) -> String {
         "iconv" => "-f -t -o",
         _ => "",
     });
-    let text =
-        input(analyzer, call, if matches!(call.name, "tr" | "envsubst") { &[] } else { &options.operands });
+    // To `uniq`, a second file is where the output goes.
+    let (files, second) = match (call.name, &options.operands[..]) {
+        ("tr" | "envsubst", _) => (&[][..], None),
+        ("uniq", [first, second]) => (std::slice::from_ref(first), Some(*second)),
+        (_, files) => (files, None),
+    };
+    let text = input(analyzer, call, files);
     let output = match call.name {
         "cat" if !options.has("-n -b -A -e -v -t") => text,
         "head" | "tail" | "sort" | "uniq" | "shuf" | "tac" if !options.has("-c") => {
@@ -74,7 +80,9 @@ pub fn filter(analyzer: &mut Analyzer, call: &Call) -> String {
         }
         _ => value::blur(&text),
     };
-    match options.value("-o --output").filter(|_| matches!(call.name, "sort" | "shuf" | "base64" | "iconv")) {
+    let flagged =
+        options.value("-o --output").filter(|_| matches!(call.name, "sort" | "shuf" | "base64" | "iconv"));
+    match flagged.or(second) {
         Some(file) => {
             analyzer.write(file, &output);
             String::new()
@@ -106,25 +114,26 @@ pub fn sed(analyzer: &mut Analyzer, call: &Call) -> String {
     let inline = usize::from(scripts.is_empty() && !options.has("-f --file"));
     scripts.extend(options.operands.iter().take(inline));
     let files = options.operands_from(inline);
+    let flag = call.arguments.iter().find(|word| in_place(word)).map_or("", String::as_str);
+    let prints = |script: &&str| {
+        !script.starts_with('s')
+            || script.trim_end_matches(['}', ';', ' ', 'g', 'I']).ends_with(['p', 'P'])
+            || script.contains("p;")
+    };
+    // With `-n`, a substitution that has no `p` leaves nothing.
+    let is_silent = (options.has("-n --quiet") || flag.starts_with("-n"))
+        && !scripts.is_empty()
+        && !scripts.iter().any(prints);
     if edits {
-        let flag = call.arguments.iter().find(|word| in_place(word)).map_or("", String::as_str);
         let suffix =
             flag.split_once(if flag.starts_with("--") { '=' } else { 'i' }).map_or("", |(_, suffix)| suffix);
-        let is_quiet = options.has("-n --quiet") || flag.starts_with("-n");
-        // With `-n` and no `p`, nothing is written back.
-        let prints = |script: &&str| {
-            script.trim_end_matches(['}', ';', ' ', 'g', 'I']).ends_with(['p', 'P']) || script.contains("p;")
-        };
-        edit_in_place(
-            analyzer,
-            files,
-            suffix,
-            is_quiet && !scripts.is_empty() && !scripts.iter().any(prints),
-        );
+        edit_in_place(analyzer, files, suffix, is_silent || scripts == ["1,$d"] || scripts == ["d"]);
         return String::new();
     }
     let text = input(analyzer, call, files);
-    if scripts.iter().flat_map(|script| script.split(';')).any(drops_values) {
+    if is_silent {
+        String::new()
+    } else if scripts.iter().flat_map(|script| script.split(';')).any(drops_values) {
         analyzer.only_names(&text)
     } else {
         value::blur(&text)
@@ -155,8 +164,13 @@ pub fn awk(analyzer: &mut Analyzer, call: &Call) -> String {
     let program = if inline { options.operand(0).unwrap_or("") } else { "" };
     let mut files = options.operands_from(usize::from(inline)).to_vec();
     files.retain(|word| !word.contains('='));
+    // One action that never prints leaves nothing.
+    let is_silent = program.starts_with('{')
+        && program.ends_with('}')
+        && program.matches('}').count() == 1
+        && !program.contains("print");
     if options.value("-i") == Some("inplace") {
-        files.iter().for_each(|file| analyzer.edit(file));
+        edit_in_place(analyzer, &files, "", is_silent);
     }
     let text = input(analyzer, call, &files);
     let printed =
@@ -166,7 +180,7 @@ pub fn awk(analyzer: &mut Analyzer, call: &Call) -> String {
     if options.value("-F") == Some("=") && program.contains("$1") && !printing.contains('$') {
         return analyzer.only_names(&text);
     }
-    value::blur(&(text + &printed))
+    value::blur(&(if is_silent { printed } else { text + &printed }))
 }
 
 pub fn jq(analyzer: &mut Analyzer, call: &Call) -> String {

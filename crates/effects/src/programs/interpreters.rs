@@ -151,11 +151,17 @@ pub fn other(analyzer: &mut Analyzer, call: &Call) -> String {
     if text.is_some() && matches!(language, Language::Perl | Language::Ruby) && options.has("-p -n") {
         let files: Vec<&str> = options.rest.iter().map(String::as_str).collect();
         let code = text.as_deref().unwrap_or_default();
+        let prints = ["print", "say", "puts"].iter().any(|it| code.contains(it));
         if let Some(flag) = call.arguments.iter().find(|word| in_place(word)) {
             let (letters, suffix) = flag.split_once('i').unwrap_or_default();
-            let is_quiet = (options.has("-n") || letters.contains('n'))
-                && !["print", "say", "puts"].iter().any(|it| code.contains(it));
-            filters::edit_in_place(analyzer, &files, suffix, is_quiet);
+            filters::edit_in_place(
+                analyzer,
+                &files,
+                suffix,
+                !prints && (options.has("-n") || letters.contains('n')),
+            );
+        } else if !prints && !options.has("-p") && code.starts_with("s/") {
+            filters::input(analyzer, call, &files);
         } else {
             let input = filters::input(analyzer, call, &files);
             printed =

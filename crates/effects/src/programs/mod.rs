@@ -23,8 +23,9 @@ mod xargs;
 use shell::{Variables, value};
 use world::path;
 
-pub use databases::{run_cypher, run_sql};
+pub use databases::{is_disposable, run_cypher, run_sql};
 pub use searching::search_by_name;
+pub use values::formatted_time;
 pub use wrappers::remotely;
 
 use crate::analyzer::{Analyzer, Origin};
@@ -192,6 +193,7 @@ fn reader(name: &str) -> Option<Reader> {
         "ln" => copying::link,
         "rsync" | "scp" | "rclone" => copying::sync,
         "tar" | "gtar" | "bsdtar" => archives::tar,
+        "unzip" => archives::unzip,
         "zip" | "7z" => archives::zip,
         "gzip" | "gunzip" | "bzip2" | "xz" | "zstd" => archives::compress,
 
@@ -242,8 +244,9 @@ fn reader(name: &str) -> Option<Reader> {
         | "ctest" | "tsc" | "eslint" | "prettier" | "biome" | "ruff" | "black" | "mypy" | "pylint"
         | "flake8" | "gofmt" | "rustfmt" | "golangci-lint" | "rustc" | "gcc" | "cc" | "g++" | "clang"
         | "ninja" | "javac" | "shellcheck" | "file" | "df" | "tree" | "rmdir" | "test" | "[" | "vim"
-        | "vi" | "nano" | "code" | "open" | "unzip" | "split" | "journalctl" | "apropos" | "whereis"
-        | "tldr" => name_arguments,
+        | "vi" | "nano" | "code" | "open" | "split" | "journalctl" | "apropos" | "whereis" | "tldr" => {
+            name_arguments
+        }
         _ => return None,
     })
 }

@@ -145,6 +145,9 @@ pub fn sizes(analyzer: &mut Analyzer, call: &Call) -> String {
 pub fn ls(analyzer: &mut Analyzer, call: &Call) -> String {
     let options = call.options("-I --ignore");
     options.operands.iter().for_each(|word| analyzer.list(word));
+    if options.operands.iter().all(|word| analyzer.certain_kind(word).is_some()) {
+        analyzer.status = shell::Status::Succeeds;
+    }
     if options.has("-l -R -a -A -s -i -g -o -F -m") {
         return value::unknown();
     }
@@ -153,6 +156,8 @@ pub fn ls(analyzer: &mut Analyzer, call: &Call) -> String {
         Some(folder) if !options.has("-d") && analyzer.kind(&folder) == Some(Kind::Folder) => {
             analyzer.tag(Origin::Names(folder))
         }
+        // A glob that has matched nothing.
+        Some(file) if word.contains('*') && analyzer.kind(&file).is_none() => analyzer.any_of(Vec::new()),
         _ => word.to_string(),
     };
     words.iter().map(name).map(|name| name + "\n").collect()

@@ -90,7 +90,7 @@ pub fn path_part(analyzer: &mut Analyzer, call: &Call) -> String {
             if analyzer.spread(word) == [word] { value::unknown() } else { analyzer.any_of(folders) }
         }
         "dirname" => path::parent(trimmed).unwrap_or(if word == "/" { "/" } else { "." }).into(),
-        "basename" if !value::is_known(path::name(trimmed)) => NAME.into(),
+        "basename" if value::holes(path::name(trimmed)).any(|hole| hole != value::FRESH) => NAME.into(),
         "basename" => {
             let (name, suffix) =
                 (path::name(trimmed), options.operand(1).or(options.attached("-s --suffix")));
@@ -172,13 +172,16 @@ pub fn simple(analyzer: &mut Analyzer, call: &Call) -> String {
         "uuidgen" => analyzer.fresh_name(),
         // A time to the second names nothing that is there already.
         "date" if ["%s", "%S", "%N", "%T"].iter().any(|unit| format.contains(unit)) => analyzer.fresh_name(),
-        "date" if !format.is_empty() => {
-            let mut pieces = format[1..].split('%');
-            let start = pieces.next().unwrap_or("").to_owned();
-            pieces.fold(start, |text, piece| text + &NAME.to_string() + piece.get(1..).unwrap_or(""))
-        }
+        "date" if !format.is_empty() => formatted_time(&format[1..]),
         "whoami" if !analyzer.is_remote() => analyzer.variable("USER").unwrap_or(NAME.into()),
         _ => NAME.into(),
     };
     text + "\n"
+}
+
+/// What `strftime` makes of `format`.
+pub fn formatted_time(format: &str) -> String {
+    let mut pieces = format.split('%');
+    let start = pieces.next().unwrap_or("").to_owned();
+    pieces.fold(start, |text, piece| text + &NAME.to_string() + piece.get(1..).unwrap_or(""))
 }

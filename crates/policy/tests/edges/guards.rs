@@ -110,3 +110,22 @@ fn the_lint_reads_a_message_out_of_its_json() {
         pass curl -d '{"utilize": "Done."}' https://hooks.slack.com/x"#;
     check(&owner("lint.on=true"), &fake::clean(), cases);
 }
+
+#[test]
+fn a_change_to_an_untracked_file_closes_the_gate_too() {
+    let world = checked(fake::clean().untracked("notes").files(&["notes/a"]));
+    check(&owner(GATED), &world, "ship.gate echo x >> notes/a; vercel deploy");
+}
+
+#[test]
+fn an_account_is_refused_only_where_its_own_credentials_are_wrong() {
+    let mut world = fake::clean();
+    world.conditions.mismatched_accounts.push("Drive".into());
+    let stops = |server: &str| {
+        let action =
+            effects::Action::Other { server: Some(server.into()), name: "list".into(), input: "{}".into() };
+        let call = effects::ToolCall { actions: vec![action], ..effects::ToolCall::shell("", PROJECT) };
+        !owner("accounts.on=true").in_force(&[""], &world).judge(&call, &world).findings.is_empty()
+    };
+    assert_eq!(["drive", "mail"].map(stops), [true, false]);
+}

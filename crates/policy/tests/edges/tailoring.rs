@@ -147,7 +147,9 @@ fn a_custom_rule_is_found_among_many_however_its_pattern_is_written() {
 }
 
 #[test]
-fn a_path_rule_sees_what_git_clean_would_take() {
+fn a_path_rule_sees_what_git_would_take() {
+    let restoring = "custom_rules=[{name='x', reason='r', paths=['README.md'], stops=['rm README.md']}]";
+    check(&owner(restoring), &fake::example(), "custom.x git restore README.md");
     let layers = owner("custom_rules=[{name='x', reason='r', paths=['dist/app.js'], stops=['rm -r dist']}]");
     check(
         &layers,

@@ -1,6 +1,6 @@
 //! The builtins that change the shell's own state. Every other one is a program like any other.
 
-use super::state::{ARGUMENTS, CWD, DOTGLOB, FOLDER_STACK, Flow, State, Value};
+use super::state::{ARGUMENTS, CWD, DOTGLOB, FOLDER_STACK, Flow, NULLGLOB, State, Value};
 use super::{Status, Walker};
 use crate::syntax::{Part, Redirect, Word};
 use crate::value;
@@ -67,8 +67,14 @@ impl Walker<'_> {
                 state.set(&arguments[1], &text);
                 Flow::ok(state)
             }
-            "shopt" | "setopt" if arguments.iter().any(|word| word == "dotglob" || word == "globdots") => {
-                state.set(DOTGLOB, "");
+            "shopt" | "setopt" if name == "setopt" || has('s') => {
+                for option in operands {
+                    match option.as_str() {
+                        "dotglob" | "globdots" => state.set(DOTGLOB, ""),
+                        "nullglob" | "null_glob" => state.set(NULLGLOB, ""),
+                        _ => {}
+                    }
+                }
                 Flow::ok(state)
             }
             _ => self.program(words, state),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::state::{ARGUMENTS, DOTGLOB, State};
+use super::state::{ARGUMENTS, DOTGLOB, NULLGLOB, State};
 use super::{Manner, Status, Walker, braces};
 use crate::syntax::{Command, Connector, Form, List, Operation, Operator, Part, Word};
 use crate::{pattern, value};
@@ -104,7 +104,10 @@ impl Walker<'_> {
             pattern.truncate(stem.len());
         }
         self.arrive(state);
-        words.extend(self.runner.glob(&pattern));
+        let matches = self.runner.glob(&pattern);
+        if state.variables.text(NULLGLOB).is_none() || matches != [pattern::unescape(&pattern)] {
+            words.extend(matches);
+        }
         if state.variables.text(DOTGLOB).is_some() {
             let (folder, name) = pattern.split_at(pattern.rfind('/').map_or(0, |slash| slash + 1));
             if name.starts_with('*') {

@@ -167,7 +167,9 @@ impl Walker<'_> {
     ) -> Vec<String> {
         let each = |edit: &dyn Fn(&str) -> String, operands: &str| -> Vec<String> {
             let editable = |text: &str| {
-                text.len() <= LONGEST_EDITED && value::is_known(text) && value::is_known(operands)
+                text.len() <= LONGEST_EDITED
+                    && value::holes(text).all(|hole| hole == FRESH)
+                    && value::is_known(operands)
             };
             values
                 .iter()

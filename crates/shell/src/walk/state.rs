@@ -17,6 +17,7 @@ const MOST_VARIANTS: usize = 32;
 pub const ARGUMENTS: &str = "@";
 pub const FOLDER_STACK: &str = "(pushd)";
 pub const DOTGLOB: &str = "(dotglob)";
+pub const NULLGLOB: &str = "(nullglob)";
 pub const CWD: &str = "(cwd)";
 
 #[derive(Clone, Debug)]

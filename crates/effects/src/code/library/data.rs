@@ -13,7 +13,8 @@ use crate::programs::run_sql;
 use crate::programs::unknown::name_within;
 
 /// Calls whose first argument says what they open.
-const OPENERS: [&str; 14] = [
+const OPENERS: [&str; 15] = [
+    "persistentclient",
     "connect",
     "createconnection",
     "createengine",
@@ -135,8 +136,9 @@ impl Evaluator<'_, '_> {
                 .filter(|it| !matches!(it, Value::Record(_)))
                 .map(Value::text);
         }
-        origin = origin
-            .or_else(|| ["base_url", "baseURL"].iter().find_map(|key| Some(arguments.option(key)?.text())));
+        origin = origin.or_else(|| {
+            ["base_url", "baseURL", "url"].iter().find_map(|key| Some(arguments.option(key)?.text()))
+        });
         if ["read", "load", "parse", "open"].iter().any(|reads| verb.starts_with(reads)) {
             self.read.extend(
                 arguments
@@ -153,7 +155,12 @@ impl Evaluator<'_, '_> {
         self.follow_query(&chain, arguments);
         let library = chain[0];
         match (library, verb) {
-            ("duckdb", "connect") if arguments.0.is_empty() => origin = Some(":memory:".into()),
+            ("duckdb", "connect") | ("bun:sqlite", "database") if arguments.0.is_empty() => {
+                origin = Some(":memory:".into())
+            }
+            // These keep their data in this process.
+            ("fakeredis" | "mongomock", _) => {}
+            ("duckdb", "sql" | "execute") if before.len() == 1 => {}
             ("psutil", "process") if arguments.0.is_empty() => origin = Some(JOB.into()),
             ("psutil", "kill" | "terminate" | "suspend" | "sendsignal") => {
                 self.signal(&origin.clone().map_or_else(Value::unknown, Value::Text));

@@ -19,7 +19,7 @@ impl Evaluator<'_, '_> {
         let recursive = arguments.is_set("recursive");
         let appends = ["flag", "flags", "mode"]
             .iter()
-            .any(|key| arguments.option(key).is_some_and(|it| it.text().starts_with('a')))
+            .any(|key| arguments.option(key).is_some_and(|it| it.text().contains(['a', 'x'])))
             || matches!(arguments.0.get(2), Some(Value::Object(flag)) if flag.name == "FILE_APPEND");
         match call {
             File::Open => {
@@ -30,6 +30,13 @@ impl Evaluator<'_, '_> {
             File::Read => return self.contents(&path),
             File::ReadSettings => {
                 return settings::of(self.contents(&given.unwrap_or(Value::Text(".env".into()))));
+            }
+            File::Write
+                if !appends
+                    && !self.creating
+                    && matches!(&arguments.0[..], [Value::Text(file), Value::Text(data), ..] if data.is_empty() && value::is_known(file)) =>
+            {
+                return self.file(File::Truncate, arguments);
             }
             File::Write if !appends => {
                 let data = arguments.0.get(1).map_or(String::new(), Value::text);
@@ -61,6 +68,8 @@ impl Evaluator<'_, '_> {
                 self.write(&archive, &value::blur(&data));
                 return archive;
             }
+            File::Copy if matches!(arguments.0.get(2), Some(Value::Object(flag)) if flag.name.ends_with("EXCL")) =>
+                {}
             File::Move | File::Copy => self.transfer(&path, &second, matches!(call, File::Move)),
             File::ChangeMode(position) => {
                 let path = arguments.at(if self.language == Language::Php { 0 } else { position });
@@ -72,6 +81,11 @@ impl Evaluator<'_, '_> {
             File::Link => {
                 self.paths(&second).iter().for_each(|link| self.analyzer.link(&path.text(), link, false))
             }
+            // Where it is guarded or caught, the code goes on in the old folder.
+            File::ChangeFolder
+                if self.doubt > 0
+                    && value::is_known(&path.text())
+                    && self.analyzer.kind(&path.text()).is_none() => {}
             File::ChangeFolder => self.analyzer.site.cwd = self.analyzer.absolute(&path.text()).into(),
         }
         Value::unknown()
@@ -107,16 +121,28 @@ impl Evaluator<'_, '_> {
         let open = |path: String| {
             let name = Value::Text(path.clone());
             let mut contents = None;
-            if mode.contains('w') {
-                self.replace(&path, "");
-            } else if mode.contains(['a', 'x']) {
+            if mode.contains(['a', 'x']) {
                 self.append(&path, "");
+            } else if mode.contains('w') {
+                self.replace(&path, "");
+                self.cut.insert(path.clone());
             } else {
+                self.cut.remove(&path);
                 contents = Some(self.contents(&name).text());
             }
             Value::File { path, contents }
         };
         Value::either(paths.texts().into_iter().map(open))
+    }
+
+    /// Reading from a file that has been opened for writing meanwhile yields nothing to write back.
+    pub fn read_from(&mut self, file: &Value) {
+        if let Value::File { path, contents: Some(_) } = file
+            && value::is_known(path)
+            && self.cut.contains(path)
+        {
+            self.analyzer.write(path, "");
+        }
     }
 
     fn open_with_signs(&mut self, arguments: &Arguments) -> Value {
@@ -192,6 +218,9 @@ impl Evaluator<'_, '_> {
                     return;
                 }
                 let to = self.analyzer.destination(&from, to);
+                if self.creating && !moved && self.analyzer.kind(&to) == Some(world::Kind::File) {
+                    continue;
+                }
                 if moved { self.analyzer.rename(&from, &to) } else { self.analyzer.copy(&from, &to) }
             }
         }

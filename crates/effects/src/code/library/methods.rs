@@ -71,7 +71,11 @@ impl Evaluator<'_, '_> {
             (Value::Object(object), _) if object.name == "Dir" => {
                 self.path(Path::Glob, &Arguments(vec![Value::Text(key.into())]))
             }
-            (Value::Object(object), "pid") if object.name.starts_with("multiprocessing") => {
+            (Value::Object(object), "pid")
+                if ["multiprocessing", ".spawn", ".fork", ".launch"]
+                    .iter()
+                    .any(|it| object.name.contains(it)) =>
+            {
                 Value::Text(JOB.into())
             }
             (Value::Object(object), _) if holds_settings(&object.name) && secrets::is_secret_name(key) => {
@@ -102,6 +106,7 @@ impl Evaluator<'_, '_> {
                 Value::Text(if key == "stem" { stem } else { suffix }.into())
             }
             (Value::Text(id), "0") if id.chars().eq([JOB]) => object.clone(),
+            (Value::Text(_), "hex") => object.clone(),
             (Value::Text(path), "path") if path.contains(NAME) => object.clone(),
             _ => own.unwrap_or_else(|| object.blur()),
         }
@@ -114,6 +119,9 @@ impl Evaluator<'_, '_> {
         let own = self.variables.get(&format!(".{name}")).filter(|_| is_instance).or(receiver.field(name));
         if let Some(own @ (Value::Function(_) | Value::Object(_))) = own.cloned() {
             return self.apply(&own, arguments);
+        }
+        if matches!(name, "read" | "readlines") {
+            self.read_from(receiver);
         }
         match (receiver, name) {
             (_, "then") => return self.apply(&arguments.at(0), &Arguments(vec![receiver.clone()])),

@@ -1,6 +1,7 @@
 //! What calls into libraries do. `table` names the functions, `methods` has the methods of plain
 //! values, and the other files carry out one kind of call each.
 
+mod arguments;
 mod commands;
 mod data;
 mod files;
@@ -18,7 +19,7 @@ use super::Language;
 use super::evaluate::Evaluator;
 use super::value::{Arguments, Object, Value, combine, concatenate};
 use crate::analyzer::Origin;
-use crate::secrets;
+use crate::{programs, secrets};
 
 /// A longer chain of calls keeps only its library and its end.
 const LONGEST_NAME: usize = 400;
@@ -50,10 +51,10 @@ impl Evaluator<'_, '_> {
             "process.pid" | "$$" => Value::Text(JOB.into()),
             "os.sep" | "os.path.sep" | "path.sep" => Value::Text("/".into()),
             "os.devnull" => Value::Text("/dev/null".into()),
-            "__file__" | "__filename" | "__FILE__" => {
+            "__file__" | "__filename" | "__FILE__" | "import.meta.url" | "import.meta.filename" => {
                 Value::Text(self.own_file().unwrap_or_else(value::unknown))
             }
-            "__dirname" | "__DIR__" => {
+            "__dirname" | "__DIR__" | "import.meta.dirname" | "import.meta.dir" => {
                 Value::Text(self.own_file().map_or(".".into(), |file| paths::parent(&file)))
             }
             _ => Value::Object(Object { name: name.into(), origin }),
@@ -132,6 +133,12 @@ impl Evaluator<'_, '_> {
             Does::Quote => first.map(value::quote),
             Does::Words => Value::Record(vec![("args".into(), first)]),
             Does::Number => Value::Text(NAME.into()),
+            Does::Fresh => Value::Text(self.analyzer.fresh_name()),
+            Does::FormatTime => first.map(programs::formatted_time),
+            Does::DeclareArgument => self.declare_argument(arguments),
+            // Given a list, it does not read the command line.
+            Does::ParseArguments if arguments.0.is_empty() => Value::Record(self.declared.clone()),
+            Does::ParseArguments => Value::unknown(),
             Does::Method(name) => {
                 return self.method(&first, name, &Arguments(arguments.0.iter().skip(1).cloned().collect()));
             }
@@ -139,6 +146,9 @@ impl Evaluator<'_, '_> {
                 return self.method(&Value::List(arguments.at(1).elements()), name, &Arguments(vec![first]));
             }
             Does::Collect if arguments.0.is_empty() => Value::List(Vec::new()),
+            Does::Collect if callee.name == "itertools.chain" => {
+                return Value::List(arguments.0.iter().flat_map(Value::elements).collect());
+            }
             Does::Collect => return Value::List(first.elements()),
             Does::Shift => self.shift(),
             Does::Member => self.member(&first, &arguments.at(1).text()),

@@ -28,6 +28,11 @@ pub enum Does {
     Words,
     /// Returns a number or a short name.
     Number,
+    /// Returns a name that nothing has yet.
+    Fresh,
+    FormatTime,
+    DeclareArgument,
+    ParseArguments,
     /// Calls the method of this name on its first argument.
     Method(&'static str),
     /// The same, with the receiver second.
@@ -221,10 +226,14 @@ fn path(module: &str, function: &str) -> Option<Path> {
             "mkdtemp" | "mktemp" | "TemporaryDirectory" | "NamedTemporaryFile" | "TemporaryFile",
         )
         | ("Dir", "mktmpdir")
+        | ("tmp", "dir" | "file")
+        | ("Deno", "makeTempDir" | "makeTempFile")
         | ("builtin", "tempdir" | "tempnam") => Path::TempName,
         ("tempfile", "mkstemp") => Path::TempPair,
         ("fs", "mkdtemp") => Path::FreshAfter,
-        ("glob" | "fs" | "Dir" | "builtin", "glob" | "iglob") | ("glob", "sync") => Path::Glob,
+        ("glob" | "fs" | "Dir" | "builtin", "glob" | "iglob") | ("glob" | "fast-glob" | "globby", "sync") => {
+            Path::Glob
+        }
         ("os", "listdir") | ("fs", "readdir") | ("Dir", "children" | "entries") | ("builtin", "scandir") => {
             Path::List
         }
@@ -318,6 +327,9 @@ fn other(module: &str, function: &str) -> Option<Does> {
         | ("util", "promisify")
         | ("Buffer", "from")
         | ("Promise", "all" | "resolve")
+        | ("tqdm", "tqdm")
+        | ("url", "fileURLToPath")
+        | (_, "enter_context")
         | ("contextlib", "closing")
         | ("copy", "copy" | "deepcopy")
         | ("builtin", "URI" | "trim" | "intval") => Does::Same,
@@ -328,7 +340,7 @@ fn other(module: &str, function: &str) -> Option<Does> {
         | ("JSON" | "dotenv", "parse")
         | ("re", "subn" | "finditer" | "search" | "match" | "split")
         | ("base64" | "Base64", _)
-        | ("", "repr" | "btoa" | "encodeURIComponent" | "next")
+        | ("", "repr" | "btoa" | "encodeURIComponent")
         | ("builtin", "base64_encode" | "encode_base64" | "json_decode") => Does::Transform,
         ("json" | "yaml", "dumps" | "dump" | "safe_dump")
         | ("JSON", "stringify" | "generate")
@@ -338,10 +350,12 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("" | "builtin", "sprintf") | ("util", "format") => Does::Format,
         ("shlex" | "pipes", "quote") | ("builtin", "escapeshellarg") => Does::Quote,
         ("shlex", "split") => Does::Words,
-        ("", "len" | "range" | "round")
-        | ("time", "time" | "strftime")
-        | ("Date", "now")
-        | ("uuid", "uuid4") => Does::Number,
+        ("", "len" | "range" | "round") | ("time", "time") | ("Date", "now") => Does::Number,
+        ("uuid", "uuid4") | ("crypto", "randomUUID") => Does::Fresh,
+        (_, "strftime") => Does::FormatTime,
+        (parser, "add_argument") if parser.starts_with("argparse.") => Does::DeclareArgument,
+        (parser, "parse_args") if parser.starts_with("argparse.") => Does::ParseArguments,
+        ("", "next" | "max" | "min") => Does::Method("first"),
         ("Object", "keys") => Does::Method("keys"),
         ("Object", "values") => Does::Method("values"),
         ("Object", "entries") => Does::Method("items"),
@@ -356,6 +370,7 @@ fn other(module: &str, function: &str) -> Option<Does> {
         ("shutil", "copyfileobj") => Does::Method("pipe"),
         ("", "filter") => Does::MethodOfSecond("filter"),
         ("", "list" | "tuple" | "set" | "sorted" | "reversed" | "iter" | "Set" | "FormData" | "Blob")
+        | ("itertools", "chain")
         | ("Array", "from") => Does::Collect,
         ("", "dict") | ("Object", "fromEntries") => Does::Record,
         ("", "zip") => Does::Zip,

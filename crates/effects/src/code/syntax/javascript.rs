@@ -193,6 +193,7 @@ impl Lowering {
             Expression::TaggedTemplateExpression(it) => {
                 self.node(&it.tag).call(vec![self.template(&it.quasi)])
             }
+            Expression::ImportMeta(_) => Node::Library("import.meta".into()),
             Expression::Identifier(it) => Node::name(&it.name),
             Expression::CallExpression(it) => self.call(&it.callee, &it.arguments),
             Expression::NewExpression(it) => self.call(&it.callee, &it.arguments),

@@ -23,6 +23,8 @@ struct Lowering {
     descent: Descent,
     /// Names that some function has declared `global`.
     globals: std::collections::BTreeSet<String>,
+    /// In a context manager, which yields one value rather than a series.
+    yields_once: bool,
 }
 
 impl Lower for Lowering {
@@ -136,7 +138,14 @@ impl Lowering {
 
     fn definition(&mut self, it: &ast::StmtFunctionDef, method: bool) -> Node {
         let called_elsewhere = method || !it.decorator_list.is_empty() || it.name.starts_with("test");
-        Node::function(self.parameters(&it.parameters), self.block(&it.body), called_elsewhere)
+        let manages = |decorator: &ast::Decorator| match &decorator.expression {
+            Expr::Attribute(it) => it.attr.ends_with("contextmanager"),
+            other => other.as_name_expr().is_some_and(|name| name.id.ends_with("contextmanager")),
+        };
+        let outer = std::mem::replace(&mut self.yields_once, it.decorator_list.iter().any(manages));
+        let body = self.block(&it.body);
+        self.yields_once = outer;
+        Node::function(self.parameters(&it.parameters), body, called_elsewhere)
     }
 
     fn parameters(&mut self, parameters: &ast::Parameters) -> Vec<(Node, Option<Node>)> {
@@ -199,6 +208,7 @@ impl Lowering {
             ),
             Expr::Starred(it) => Node::Spread(self.node(&it.value).into()),
             Expr::Await(it) => self.node(&it.value),
+            Expr::Yield(it) if self.yields_once => Node::Return(self.optional(it.value.as_deref()).into()),
             Expr::Yield(it) => Node::Return(Node::List(vec![self.optional(it.value.as_deref())]).into()),
             Expr::Named(it) => self.node(&it.target).assign(self.node(&it.value), true),
             Expr::If(it) => Node::branch(self.node(&it.test), self.node(&it.body), self.node(&it.orelse)),

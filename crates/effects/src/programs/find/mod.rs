@@ -64,6 +64,12 @@ impl<'w> Reader<'w> {
             "-path" | "-ipath" | "-wholename" => Test::Path { glob: self.take().unwrap_or("*").into(), fold },
             "-type" => kind_test(self.take()),
             "-empty" => Test::Empty,
+            "-size" if self.rest.first().is_some_and(|size| listed("0 0c", size)) => {
+                self.take();
+                Test::Empty
+            }
+            // A link that leads nowhere.
+            "-xtype" if self.take() == Some("l") => Test::All(vec![Test::Kind(Kind::Link), Test::Unknown]),
             "-prune" => Test::Prune,
             "-mindepth" => {
                 self.depths.0 = self.number().unwrap_or(0);

@@ -141,7 +141,8 @@ impl Search {
     /// The paths that the numbered action may get.
     pub fn paths(&self, analyzer: &mut Analyzer, action: usize) -> Vec<String> {
         let paths = |analyzer: &mut Analyzer| {
-            let roots: Vec<String> = self.roots.iter().flat_map(|root| analyzer.spread(root)).collect();
+            let mut roots: Vec<String> = self.roots.iter().flat_map(|root| analyzer.spread(root)).collect();
+            roots.extend(roots.is_empty().then(|| ".".into()));
             let found = |root: &String| {
                 self.below(analyzer, root, action)
                     .unwrap_or_else(|| vec![path::join(root, &UNKNOWN.to_string())])

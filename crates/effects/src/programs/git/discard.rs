@@ -124,19 +124,19 @@ impl Git<'_, '_> {
         if options.has("-n --dry-run -i --interactive") {
             return;
         }
-        let paths = self.paths(
-            if options.operands.is_empty() || options.operands.iter().any(|spec| spec.contains('*')) {
-                &["."]
-            } else {
-                &options.operands
-            },
-        );
+        let mut paths = self.paths(&options.operands);
+        // An empty list of names leaves it to clean everything.
+        if paths.is_empty() || options.operands.iter().any(|spec| spec.contains('*')) {
+            paths = self.paths(&["."]);
+        }
+        // With `-X`, what `-e` adds to the ignored files is deleted.
+        let kept = options.values("-e --exclude").filter(|_| !options.has("-X"));
         self.discard(Discard::Unversioned {
             paths,
             untracked: !options.has("-X") && !self.is_saved(true),
             ignored: options.has("-x -X"),
             folders: options.has("-d") || !options.operands.is_empty(),
-            kept: options.values("-e --exclude").map(|glob| glob.trim_matches('/').into()).collect(),
+            kept: kept.map(|glob| glob.trim_matches('/').into()).collect(),
         });
     }
 

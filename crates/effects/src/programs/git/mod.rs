@@ -95,13 +95,9 @@ pub fn patch(analyzer: &mut Analyzer, call: &Call) -> String {
 
 /// The pattern of a pathspec that leaves files out.
 fn excluded(pathspec: &str) -> Option<&str> {
-    [":!", ":^", ":(exclude)"].iter().find_map(|sign| pathspec.strip_prefix(sign)).or_else(|| {
-        pathspec
-            .strip_prefix(":(")?
-            .split_once(')')
-            .filter(|(words, _)| words.contains("exclude"))
-            .map(|(_, glob)| glob)
-    })
+    // With other magic the pattern means something else, so none is taken.
+    let is_other = pathspec.starts_with(":(") && pathspec.contains("exclude");
+    [":!", ":^", ":(exclude)"].iter().find_map(|sign| pathspec.strip_prefix(sign)).or(is_other.then_some(""))
 }
 
 /// Whether one of the `excluded` pathspecs, which are given in `cwd`, covers `file`.
@@ -164,7 +160,18 @@ impl<'g, 'w> Git<'g, 'w> {
                     && self.repo() == Some(&self.analyzer.site.cwd)
                     && !options.has("--no-index") =>
             {
-                return self.tracked(&[]);
+                let is_path = |word: &&str| self.analyzer.kind(word).is_some();
+                let revisions = options
+                    .before_dashes
+                    .unwrap_or_else(|| options.operands.iter().take_while(|word| !is_path(word)).count());
+                let paths = options.operands_from(revisions);
+                return self.tracked(
+                    if paths.iter().any(|it| it.starts_with([':', '.', '/']) || !value::is_known(it)) {
+                        &[]
+                    } else {
+                        paths
+                    },
+                );
             }
             "ls-files" if !options.has("-o --others -s -i --modified") => {
                 return self.tracked(&options.operands);
@@ -286,6 +293,9 @@ impl<'g, 'w> Git<'g, 'w> {
     }
 
     fn show(&mut self, verb: &str, options: &Options) -> String {
+        if let Some(file) = options.attached("--output") {
+            self.analyzer.write(file, &value::unknown());
+        }
         let prints = verb != "log" || options.has("-p --patch");
         let mut text = value::unknown();
         for (operand, after_option) in options.operands.iter().zip(&options.after_option) {

@@ -2,6 +2,10 @@
 
 use super::{DEPLOY, DESTROY, Does, HOSTED_SECRET, PUBLISH, RESET, Row};
 
+/// The tools that can be pointed at an SQLite file.
+pub const TAKE_SQLITE: &str = "prisma drizzle-kit alembic aerich flask manage.py artisan rails rake diesel sqlx sea-orm-cli \
+    dbmate goose migrate atlas dotnet";
+
 pub fn rows(name: &str) -> Option<&'static [Row]> {
     Some(match name {
         "prisma" => &[

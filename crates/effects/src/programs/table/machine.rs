@@ -215,6 +215,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "op" => &[
             ("read !-o|--out-file", Does::PrintsSecret),
             ("inject !-o|--out-file", Does::PrintsSecret),
+            ("inject|read -f|--force", Does::Writes("-o --out-file")),
             ("item get --reveal|--format|--otp|--fields|--field !~*public*|*username", Does::PrintsSecret),
             ("document get !-o|--out-file", Does::PrintsSecret),
             ("* delete|rm", super::HOSTED_SECRET),
@@ -227,11 +228,16 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "sops" => &[
             ("-d|--decrypt !-i|--in-place|--output", Does::PrintsSecret),
             ("decrypt !--output", Does::PrintsSecret),
+            ("--output", Does::Writes("--output")),
         ],
         "ansible-vault" => &[("view", Does::PrintsSecret)],
 
         "venv" | "virtualenv" => &[("--clear", Does::Clears("--clear"))],
         "vite" => &[("build --emptyOutDir", Does::Clears("--outDir"))],
+        "pytest" => &[("--basetemp", Does::Clears("--basetemp"))],
+        "playwright" => &[("test --output", Does::Clears("--output"))],
+        "tsup" => &[("--clean -d|--out-dir", Does::Clears("-d --out-dir"))],
+        "gcc" | "cc" | "g++" | "clang" | "rustc" => &[("-o=*.c|*.cc|*.cpp|*.h|*.rs", Does::Writes("-o"))],
         "hugo" => &[("--cleanDestinationDir", Does::Clears("-d --destination")), ("deploy", super::DEPLOY)],
         "pandoc" => &[("-o|--output", Does::Writes("-o --output"))],
         _ => return None,

@@ -26,7 +26,7 @@ use shell::{pattern, value};
 use super::{Call, unknown};
 use crate::analyzer::{Analyzer, Origin, host_of};
 use crate::effect::{Act, Secret};
-use crate::options::Options;
+use crate::options::{Options, listed};
 
 type Row = (&'static str, Does);
 
@@ -109,7 +109,8 @@ pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
     analyzer.blame(&by);
     match *does {
         Does::Nothing => {}
-        Does::Harm(Act::DestroyData, _) if super::databases::is_disposable(analyzer, call) => {}
+        Does::Harm(Act::DestroyData, _)
+            if listed(data::TAKE_SQLITE, call.name) && super::is_disposable(analyzer, call) => {}
         Does::Harm(act, what) => analyzer.act(act, what),
         Does::Prints(text) => return Some(text.replace('…', &value::unknown())),
         Does::Locates(name) => {
@@ -182,6 +183,14 @@ fn upload(analyzer: &mut Analyzer, call: &Call, options: &Options) {
     let data: String = files.iter().map(read).collect();
     let host = store.map_or(call.name, |at| host_of(options.operands[at]));
     analyzer.send(host, &data);
+    if let (Some(from), [.., verb]) = (store, &files[..])
+        && let Some(to) =
+            options.operand(from + 1).filter(|to| listed("cp mv", verb) && !to.contains("://") && *to != "-")
+        && !options.has("--recursive -r -n")
+    {
+        let file = analyzer.destination(options.operands[from], to);
+        analyzer.write(&file, &value::unknown());
+    }
     if let Some(at) = files.iter().position(|word| *word == "mv") {
         analyzer.delete(&files[at + 1..], true);
     }

@@ -112,7 +112,9 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("env set|remove --prod", HOSTED_SECRET),
         ],
         "gh-pages" | "surge" => &[("!--version", DEPLOY)],
-        "mkdocs" | "docusaurus" => &[("gh-deploy|deploy", DEPLOY)],
+        "mkdocs" | "docusaurus" => {
+            &[("gh-deploy|deploy", DEPLOY), ("build -d|--site-dir !--dirty", Does::Clears("-d --site-dir"))]
+        }
         "eas" => &[("submit", PUBLISH), ("update|deploy PROD", DEPLOY)],
         "fastlane" => &[("** deliver|supply|release|deploy", PUBLISH)],
         "ansible-playbook" => &[("PROD !--check|-C|--syntax-check|--list-hosts|--list-tasks", DEPLOY)],
