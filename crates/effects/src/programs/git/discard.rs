@@ -3,7 +3,8 @@
 use shell::value;
 use world::{History, path};
 
-use super::{Git, Place, Saved, excluded, is_left_out};
+use super::pathspecs::{excluded, is_left_out};
+use super::{Git, Place, Saved};
 use crate::analyzer::Follow;
 use crate::effect::Discard;
 use crate::options::{Options, listed};

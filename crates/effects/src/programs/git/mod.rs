@@ -2,12 +2,14 @@
 //! lost is for the rules to ask.
 
 mod discard;
+mod pathspecs;
 mod push;
 mod staging;
 
 use shell::value::{self, NAME};
 use world::{Kind, path};
 
+use self::pathspecs::excluded;
 use super::Call;
 use crate::analyzer::{Analyzer, Follow, Origin};
 use crate::effect::{Act, Discard, Effect, Secret};
@@ -91,22 +93,6 @@ pub fn patch(analyzer: &mut Analyzer, call: &Call) -> String {
         Git::new(analyzer, call).run("apply", None);
     }
     super::name_arguments(analyzer, call)
-}
-
-/// The pattern of a pathspec that leaves files out.
-fn excluded(pathspec: &str) -> Option<&str> {
-    // With other magic the pattern means something else, so none is taken.
-    let is_other = pathspec.starts_with(":(") && pathspec.contains("exclude");
-    [":!", ":^", ":(exclude)"].iter().find_map(|sign| pathspec.strip_prefix(sign)).or(is_other.then_some(""))
-}
-
-/// Whether one of the `excluded` pathspecs, which are given in `cwd`, covers `file`.
-fn is_left_out(excluded: &[&str], file: &str, cwd: &str) -> bool {
-    let covers = |glob: &&str, file: &str| {
-        path::ancestors(file)
-            .any(|above| shell::pattern::matches(glob.trim_start_matches("./").trim_end_matches('/'), above))
-    };
-    path::relative(file, cwd).is_some_and(|file| excluded.iter().any(|glob| covers(glob, file)))
 }
 
 pub fn rewrite_history(analyzer: &mut Analyzer, call: &Call) -> String {
@@ -215,30 +201,6 @@ impl<'g, 'w> Git<'g, 'w> {
     fn discard(&mut self, what: Discard) {
         if self.place != Place::Nothing {
             self.analyzer.emit(Effect::Discard { repo: self.repo().map(String::from), what });
-        }
-    }
-
-    /// The paths that `pathspecs` cover. One that is not understood covers the whole repository.
-    fn paths(&mut self, pathspecs: &[&str]) -> Vec<String> {
-        let root = self.repo().unwrap_or("/").to_owned();
-        let specs: Vec<String> = pathspecs.iter().flat_map(|spec| self.analyzer.spread(spec)).collect();
-        let mut paths = Vec::new();
-        for spec in specs.iter().filter(|spec| excluded(spec).is_none()) {
-            self.analyzer.name(spec);
-            let listed = if spec.contains(['*', '?']) { self.tracked(&[spec]) } else { spec.clone() };
-            for spec in self.analyzer.spread(&listed) {
-                let target = self.analyzer.target(&spec, Follow::No);
-                paths.push(target.anchor().filter(|_| !spec.starts_with(':')).unwrap_or(&root).to_owned());
-            }
-        }
-        paths
-    }
-
-    fn tracked(&mut self, patterns: &[&str]) -> String {
-        let patterns = patterns.iter().map(|pattern| pattern.trim_end_matches('/').to_owned()).collect();
-        match self.analyzer.local(".", Follow::Link) {
-            Some(folder) => self.analyzer.tag(Origin::Tracked { folder, patterns }),
-            None => value::unknown(),
         }
     }
 

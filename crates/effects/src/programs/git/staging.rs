@@ -5,7 +5,8 @@ use std::rc::Rc;
 use shell::{pattern, value};
 use world::{Kind, State, path};
 
-use super::{Git, excluded, is_left_out};
+use super::Git;
+use super::pathspecs::{excluded, is_left_out};
 use crate::effect::{Effect, Secret, Sink};
 use crate::options::listed;
 use crate::{folders, secrets};
