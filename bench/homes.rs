@@ -47,6 +47,12 @@ impl Home {
         Ok(self)
     }
 
+    /// Has the hook read from the disk again, as after a restart. A copy that has just been written may lie in
+    /// larger blocks of memory, and then starts about 0.1 ms sooner.
+    pub fn forget_hook(&self) -> Result<()> {
+        self.run(&["/bin/dd", &format!("if={}", self.hook()), "iflag=nocache", "count=0", "status=none"])
+    }
+
     pub fn project(&self) -> PathBuf {
         self.0.join("project")
     }

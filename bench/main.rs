@@ -121,6 +121,9 @@ fn cases(root: &Path, binaries: &Path) -> Result<Vec<Case>> {
             )?;
         }
     }
+    // Or the disk would still be taking those records while the hooks are timed.
+    std::process::Command::new("sync").status()?;
+    [&plain, &large, &laden, &large_laden].into_iter().try_for_each(Home::forget_hook)?;
     Ok(cases)
 }
 

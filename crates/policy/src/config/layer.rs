@@ -50,6 +50,11 @@ impl Layer {
         self.written.keys().all(|key| key == "version") && self.custom.lines().is_empty()
     }
 
+    /// Whether it is `other` with at most more custom rules, and so stops all that `other` does.
+    pub(super) fn only_adds_rules_to(&self, other: &Self) -> bool {
+        self.written == other.written && self.custom.lines().starts_with(other.custom.lines())
+    }
+
     /// The seats that it has a section for.
     pub fn seats(&self) -> impl Iterator<Item = &str> {
         self.written

@@ -55,8 +55,8 @@ impl Layers {
 
         let mut in_force = InForce { policies: Vec::new(), settings: Settings::default() };
         for seat in seats {
-            let owners = if self.edited == self.approved {
-                &[&self.approved][..]
+            let owners = if self.edited.only_adds_rules_to(&self.approved) {
+                &[&self.edited][..]
             } else {
                 &[&self.approved, &self.edited]
             };

@@ -163,3 +163,20 @@ fn an_absolute_path_is_guarded_outside_a_project_too() {
     let world = fake::example().files(&["/tmp/keep/a"]).project(None);
     check(&owner("guarded=['/tmp/keep']"), &world, "work.delete rm /tmp/keep/a");
 }
+
+#[test]
+fn an_edit_that_takes_a_custom_rule_away_leaves_it_in_force() {
+    let rule = |name: &str| {
+        format!("[[custom_rules]]\nname='{name}'\nreason='r'\ncommands=['{name}']\nstops=['{name}']\n")
+    };
+    let both = rule("a") + &rule("b");
+    for (approved, edited) in
+        [(&both, &rule("a")), (&both, &rule("b")), (&rule("a"), &both), (&rule("a"), &rule("b"))]
+    {
+        check(
+            &Layers { edited: layer(edited), ..owner(approved) },
+            &fake::example(),
+            "custom.a a\ncustom.b b",
+        );
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::BuildHasher;
 
 use shell::pattern::is_literal;
 use world::{World, path};
@@ -82,8 +82,7 @@ fn literal(pattern: &str) -> &str {
     if is_literal(pattern) { pattern } else { ANY }
 }
 
+/// Words that share a hash only cost a closer look.
 fn hash(word: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(word.as_bytes());
-    hasher.finish()
+    rustc_hash::FxBuildHasher.hash_one(word)
 }
