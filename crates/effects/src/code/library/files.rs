@@ -70,6 +70,13 @@ impl Evaluator<'_, '_> {
             }
             File::Copy if matches!(arguments.0.get(2), Some(Value::Object(flag)) if flag.name.ends_with("EXCL")) =>
                 {}
+            File::Move
+                if arguments.is_set("overwrite")
+                    && self.analyzer.kind(&second.text()) == Some(world::Kind::Folder) =>
+            {
+                self.delete(&second, true);
+                self.transfer(&path, &second, true);
+            }
             File::Move | File::Copy => self.transfer(&path, &second, matches!(call, File::Move)),
             File::ChangeMode(position) => {
                 let path = arguments.at(if self.language == Language::Php { 0 } else { position });

@@ -65,8 +65,8 @@ impl Evaluator<'_, '_> {
             Path::Home => Value::Text(self.expand_home("~")),
             Path::Current => Value::Text(self.analyzer.site.cwd.to_string()),
             Path::TempFolder => Value::Text(self.analyzer.temp_folder()),
-            Path::TempName => self.temporary(),
-            Path::TempPair => Value::List(vec![self.temporary(); 2]),
+            Path::TempName => self.temporary(arguments),
+            Path::TempPair => Value::List(vec![self.temporary(arguments); 2]),
             Path::FreshAfter => {
                 let fresh = self.analyzer.fresh_name();
                 first.map(|prefix| [prefix, &fresh].concat())
@@ -93,9 +93,13 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    fn temporary(&mut self) -> Value {
-        let name = self.analyzer.fresh_name();
-        Value::File { path: world::path::join(&self.analyzer.temp_folder(), &name), contents: None }
+    fn temporary(&mut self, arguments: &Arguments) -> Value {
+        let given = arguments
+            .option("dir")
+            .map(Value::text)
+            .filter(|folder| !folder.is_empty() && value::is_known(folder));
+        let folder = given.unwrap_or_else(|| self.analyzer.temp_folder());
+        Value::File { path: world::path::join(&folder, &self.analyzer.fresh_name()), contents: None }
     }
 
     fn expand_variables(&mut self, path: &str) -> String {

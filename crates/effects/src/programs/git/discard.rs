@@ -246,6 +246,16 @@ impl Git<'_, '_> {
             if forced {
                 self.discard_edits(paths.clone(), true, false);
             }
+            if forced && self.analyzer.git.has_added && !self.is_saved(true) {
+                let (paths, kept) = (paths.clone(), Vec::new());
+                self.discard(Discard::Unversioned {
+                    paths,
+                    untracked: true,
+                    ignored: false,
+                    folders: true,
+                    kept,
+                });
+            }
             self.discard(Discard::Tracked { paths });
         }
     }

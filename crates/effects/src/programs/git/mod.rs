@@ -19,6 +19,8 @@ use crate::options::{Options, listed};
 #[derive(Default)]
 pub struct Earlier {
     saved: Vec<Saved>,
+    /// `git add` has run, so files that are untracked now may be tracked by then.
+    has_added: bool,
     /// Everything was added to the index.
     staged: Vec<(String, u64)>,
     /// A stash was made and is still on top; with the flag, of untracked files too.

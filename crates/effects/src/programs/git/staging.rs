@@ -23,6 +23,7 @@ impl Git<'_, '_> {
         if options.has("-n --dry-run -u --update") {
             return;
         }
+        self.analyzer.git.has_added = true;
         let (forced, root) = (options.has("-f --force"), self.repo().unwrap_or(".").to_owned());
         let left_out: Vec<&str> = options.operands.iter().filter_map(|spec| excluded(spec)).collect();
         let mut specs: Vec<&str> =
