@@ -180,3 +180,9 @@ fn an_edit_that_takes_a_custom_rule_away_leaves_it_in_force() {
         );
     }
 }
+
+#[test]
+fn a_seats_section_holds_where_it_is_the_only_one() {
+    check(&owner("seats.project.mode='strict'"), &fake::example(), "strict.push git push");
+    check(&owner("seats.other.mode='strict'"), &fake::example(), "pass git push");
+}
