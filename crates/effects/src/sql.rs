@@ -83,6 +83,7 @@ fn words(text: &str, dialect: &Lexicon, with_blocks: bool) -> Vec<String> {
     let mut tokens = Vec::new();
     // A client runs the statements before an unclosed string.
     let _ = Tokenizer::new(dialect, text).tokenize_with_location_into_buf(&mut tokens);
+    let runs_rows = with_blocks && text.contains("\\gexec");
     let mut all: Vec<String> = Vec::new();
     for token in tokens {
         match token.token {
@@ -94,9 +95,7 @@ fn words(text: &str, dialect: &Lexicon, with_blocks: bool) -> Vec<String> {
                 all.append(&mut words(&block.value, dialect, false));
             }
             // Text that is run as a statement, or that psql runs for each row.
-            Token::SingleQuotedString(inner)
-                if runs_text(&all) || (with_blocks && text.contains("\\gexec")) =>
-            {
+            Token::SingleQuotedString(inner) if runs_rows || runs_text(&all) => {
                 all.push(";".into());
                 all.append(&mut words(&format!("{inner} {HOLE};"), dialect, false));
             }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use gate::host::Host;
 use serde_json::{Map, Value};
+use store::hash::sha256;
 
 use crate::entries::{self, Duty};
 use crate::json::{self, Document};
 use crate::places::{Places, Scope};
 use crate::{disk, opencode};
-use store::hash::sha256;
 
 pub struct Site {
     pub host: Host,

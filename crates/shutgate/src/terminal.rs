@@ -108,7 +108,16 @@ pub fn table<const N: usize>(heading: Option<[&str; N]>, rows: &[(Style, [String
 
 /// For a command whose exit code is its answer. A reader that leaves early must not turn a no into exit 0.
 pub fn answer(is_well: bool, printed: Result<(), impl Into<anyhow::Error>>) -> anyhow::Result<ExitCode> {
-    if is_well { printed.map(|()| ExitCode::SUCCESS).map_err(Into::into) } else { Ok(ExitCode::FAILURE) }
+    answer_or(ExitCode::FAILURE, is_well, printed)
+}
+
+/// Like [`answer`], where a no has an exit code of its own.
+pub fn answer_or(
+    no: ExitCode,
+    is_well: bool,
+    printed: Result<(), impl Into<anyhow::Error>>,
+) -> anyhow::Result<ExitCode> {
+    if is_well { printed.map(|()| ExitCode::SUCCESS).map_err(Into::into) } else { Ok(no) }
 }
 
 /// Says on stderr why a command has failed. On a terminal the fix, which follows as a sentence of its own,

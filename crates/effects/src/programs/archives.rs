@@ -44,9 +44,7 @@ pub fn tar(analyzer: &mut Analyzer, call: &Call) -> String {
 /// What an archive holds is not known, but for the `members` that are asked for by name.
 fn unpack(analyzer: &mut Analyzer, members: &[&str]) {
     for file in members {
-        if analyzer.kind(file) == Some(world::Kind::File) {
-            analyzer.write(file, &value::unknown());
-        }
+        analyzer.overwrite_if_file(file);
     }
 }
 

@@ -105,8 +105,8 @@ pub fn sed(analyzer: &mut Analyzer, call: &Call) -> String {
             word.strip_prefix('-').map(|letters| letters.trim_start_matches(['n', 'E', 'r', 's', 'z', 'u']));
         letters.is_some_and(|letters| letters.starts_with(['i', 'I']) || letters.starts_with("-in-place"))
     };
-    let edits = call.arguments.iter().any(in_place);
-    let is_in_place_flag = |word: &String| in_place(word) || (edits && word.is_empty());
+    let flag = call.arguments.iter().find(|word| in_place(word));
+    let is_in_place_flag = |word: &String| in_place(word) || (flag.is_some() && word.is_empty());
     let arguments: Vec<String> =
         call.arguments.iter().filter(|word| !is_in_place_flag(word)).cloned().collect();
     let options = call.with_arguments(&arguments).options("-e --expression -f --file -l");
@@ -114,17 +114,16 @@ pub fn sed(analyzer: &mut Analyzer, call: &Call) -> String {
     let inline = usize::from(scripts.is_empty() && !options.has("-f --file"));
     scripts.extend(options.operands.iter().take(inline));
     let files = options.operands_from(inline);
-    let flag = call.arguments.iter().find(|word| in_place(word)).map_or("", String::as_str);
     let prints = |script: &&str| {
         !script.starts_with('s')
             || script.trim_end_matches(['}', ';', ' ', 'g', 'I']).ends_with(['p', 'P'])
             || script.contains("p;")
     };
     // With `-n`, a substitution that has no `p` leaves nothing.
-    let is_silent = (options.has("-n --quiet") || flag.starts_with("-n"))
+    let is_silent = (options.has("-n --quiet") || flag.is_some_and(|flag| flag.starts_with("-n")))
         && !scripts.is_empty()
         && !scripts.iter().any(prints);
-    if edits {
+    if let Some(flag) = flag {
         let suffix =
             flag.split_once(if flag.starts_with("--") { '=' } else { 'i' }).map_or("", |(_, suffix)| suffix);
         edit_in_place(analyzer, files, suffix, is_silent || scripts == ["1,$d"] || scripts == ["d"]);

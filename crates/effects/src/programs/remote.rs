@@ -117,14 +117,12 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
     if verb == "cp" && listed("kubectl oc", call.name) {
         copy_to_pod(analyzer, rest);
     }
-    if let ("cp", [from, to]) = (verb, &Options::new(rest, CONTAINER_VALUED).operands[..])
+    if verb == "cp"
+        && let [from, to] = &Options::new(rest, CONTAINER_VALUED).operands[..]
         && let Some((_, from)) = from.split_once(':').filter(|_| *to != "-")
     {
         let file = analyzer.destination(from, to);
-        // A folder is merged into one that is there.
-        if analyzer.kind(&file) == Some(world::Kind::File) {
-            analyzer.write(&file, &value::unknown());
-        }
+        analyzer.overwrite_if_file(&file);
     }
     let is_compose = call.name.ends_with("compose") || call.arguments.iter().any(|word| word == "compose");
     if is_compose && verb == "config" {

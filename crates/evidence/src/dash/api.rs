@@ -46,7 +46,7 @@ pub fn state(store: &Store, query: &Query) -> Result<Value, Refusal> {
     let started = Instant::now();
     loop {
         let mut state = current_state(store)?;
-        let version = sha256(state.to_string().as_bytes());
+        let version = sha256(state.to_string());
         if query.get("version") != Some(&version) || started.elapsed() >= LONGEST_WAIT {
             state["version"] = version.into();
             return Ok(state);

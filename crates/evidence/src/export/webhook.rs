@@ -6,12 +6,12 @@ use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
 use serde_json::json;
 use sha2::Sha256;
+use store::hash::sha256;
 
 use super::http::Endpoint;
 use super::{Failure, Sink};
 use crate::describe;
 use crate::search::Found;
-use store::hash::sha256;
 
 const SHORTEST_KEY: usize = 24;
 

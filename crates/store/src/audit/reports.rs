@@ -40,7 +40,7 @@ pub struct Report {
 
 impl Report {
     pub fn id(&self) -> String {
-        sha256(format!("{} {}", self.time, self.claim).as_bytes())[..8].to_owned()
+        sha256(format!("{} {}", self.time, self.claim))[..8].to_owned()
     }
 }
 

@@ -18,6 +18,13 @@ impl Analyzer<'_> {
         self.put(word, Writing::Replace, data);
     }
 
+    /// Puts unknown contents in place of a file that is there. A folder would only be merged into.
+    pub fn overwrite_if_file(&mut self, word: &str) {
+        if self.kind(word) == Some(world::Kind::File) {
+            self.write(word, &value::unknown());
+        }
+    }
+
     pub fn append(&mut self, word: &str, data: &str) {
         self.put(word, Writing::Append, data);
     }

@@ -12,7 +12,7 @@ use crate::options::listed;
 use crate::{folders, secrets};
 
 /// Adding a folder looks this many folders deep and wide for secrets, so that it spawns nothing and
-/// stays cheap, and at all that the session has written.
+/// stays cheap, and at the secret files that the session has written.
 /// Only when it finds one that is not plainly ignored is git asked.
 const DEEPEST: usize = 3;
 const MOST_FOLDERS: usize = 48;

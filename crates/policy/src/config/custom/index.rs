@@ -49,7 +49,9 @@ impl Index {
             Subject::Tool(name) => [ANY, name].into_iter().for_each(find),
             Subject::Path { path, access } => {
                 path.split('/').chain([ANY]).for_each(&mut find);
-                (*access == Access::Delete).then(|| find(DELETING));
+                if *access == Access::Delete {
+                    find(DELETING);
+                }
             }
         }
     }
@@ -67,7 +69,9 @@ fn words_of(rules: &CustomRules, kind: Kind, world: &dyn World) -> Vec<(u64, usi
                 Some(Pattern::Tool(name)) => add(literal(name)),
                 Some(Pattern::Path(paths)) => {
                     add(paths.certain_name());
-                    (!text.starts_with("**/")).then(|| add(DELETING));
+                    if !text.starts_with("**/") {
+                        add(DELETING);
+                    }
                 }
                 None => {}
             }

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use store::Store;
 use store::text::visible;
 
-use crate::terminal::{FAINT, GOOD, WARNING, wrapped};
+use crate::terminal::{FAINT, GOOD, WARNING, answer_or, wrapped};
 
 /// As with `check`, this says that a person is needed.
 const HAS_FINDINGS: u8 = 3;
@@ -31,8 +31,7 @@ pub struct Args {
 pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
     let review = review(store, Period::new(Some(args.since), args.until)?)?;
     let printed = if args.json { super::print_json(&review) } else { print(&review, args.since) };
-    // Findings must show in the exit code even if the reader has left.
-    if review.findings.is_empty() { printed.map(|()| ExitCode::SUCCESS) } else { Ok(HAS_FINDINGS.into()) }
+    answer_or(HAS_FINDINGS.into(), review.findings.is_empty(), printed)
 }
 
 fn print(review: &Review, since: Timestamp) -> anyhow::Result<()> {

@@ -36,7 +36,6 @@ impl Lint {
             flaws.iter().try_for_each(|flaw| writeln!(out, "{}", visible(&flaw.to_string())))
         };
         let printed = printed.and_then(|()| out.flush());
-        // Flaws must show in the exit code even if the reader has left.
-        if flaws.is_empty() { Ok(printed.map(|()| ExitCode::SUCCESS)?) } else { Ok(FLAWED.into()) }
+        crate::terminal::answer_or(FLAWED.into(), flaws.is_empty(), printed)
     }
 }
