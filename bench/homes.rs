@@ -14,9 +14,9 @@ impl Home {
     pub fn new(path: PathBuf, files: usize) -> Result<Self> {
         let home = Self(path);
         for number in 0..files {
-            let folder = home.project().join(format!("src/{}", number / 50));
-            fs::create_dir_all(&folder)?;
-            fs::write(folder.join(format!("{number}.rs")), format!("const N: u32 = {number};\n"))?;
+            let directory = home.project().join(format!("src/{}", number / 50));
+            fs::create_dir_all(&directory)?;
+            fs::write(directory.join(format!("{number}.rs")), format!("const N: u32 = {number};\n"))?;
         }
         // Git reads a file again while it is as new as the index, which no real project's files all are.
         let commit = "find . -type f -exec touch -d yesterday {} + && git init -q && git add -A && \
@@ -95,7 +95,7 @@ fn peers_path() -> String {
 pub fn peer(line: &str) -> Option<Vec<String>> {
     let mut words: Vec<String> = line.split(' ').map(String::from).collect();
     let path = peers_path();
-    let mut programs = path.split(':').map(|folder| format!("{folder}/{}", words[0]));
+    let mut programs = path.split(':').map(|directory| format!("{directory}/{}", words[0]));
     words[0] = programs.find(|program| Path::new(program).exists())?;
     Some(words)
 }

@@ -3,7 +3,7 @@
 //!
 //! The usual switch, `+crt-static`, can only be set for a whole build, where it breaks procedural
 //! macros and is ignored by `cargo install --git`. So the hook alone is given `-static` and a search
-//! folder in which each shared library of the C runtime is a linker script that names its archive.
+//! directory in which each shared library of the C runtime is a linker script that names its archive.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -31,21 +31,21 @@ fn main() -> io::Result<()> {
     if !variable("TARGET").ends_with("-linux-gnu") || variable("TARGET") != variable("HOST") {
         return Ok(());
     }
-    let folder = PathBuf::from(variable("OUT_DIR"));
+    let directory = PathBuf::from(variable("OUT_DIR"));
     for (library, archives) in ARCHIVES {
-        fs::write(folder.join(format!("lib{library}.so")), format!("GROUP ( {archives} )\n"))?;
+        fs::write(directory.join(format!("lib{library}.so")), format!("GROUP ( {archives} )\n"))?;
     }
     let sections = |name| format!("*(.text.{name}* .text.unlikely.{name}*)\n");
     let patterns: String = OFTEN_RUN.lines().map(sections).collect();
-    let layout = folder.join("layout.ld");
+    let layout = directory.join("layout.ld");
     fs::write(&layout, format!("SECTIONS {{ .text.often : {{ {patterns} }} }} INSERT AFTER .text;\n"))?;
     let arguments = [
         format!("-T{}", layout.display()),
         "-static".into(),
         "-no-pie".into(),
-        format!("-L{}", folder.display()),
+        format!("-L{}", directory.display()),
     ];
-    if links_and_runs(&folder, &arguments)? {
+    if links_and_runs(&directory, &arguments)? {
         arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bin=shutgate-hook={argument}"));
     } else {
         println!("cargo::warning=no static C library was found, so the hook will start a little slower");
@@ -54,8 +54,8 @@ fn main() -> io::Result<()> {
 }
 
 /// Tries the arguments on an empty program, with the linker and flags of this build.
-fn links_and_runs(folder: &Path, arguments: &[String]) -> io::Result<bool> {
-    let (source, program) = (folder.join("trial.rs"), folder.join("trial"));
+fn links_and_runs(directory: &Path, arguments: &[String]) -> io::Result<bool> {
+    let (source, program) = (directory.join("trial.rs"), directory.join("trial"));
     fs::write(&source, "fn main() {}\n")?;
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
     rustc.arg(source).arg("-o").arg(&program);

@@ -3,8 +3,8 @@
 
 use std::{fs, io};
 
-use policy::Verdict;
-use store::Store;
+use model::{Verdict};
+use store::{Store};
 use store::audit::{self, Line, Outcome, Record, Snapshot, chain};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(bytes).unwrap());
@@ -12,12 +12,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(bytes).unwrap());
 fn check(bytes: &[u8]) -> io::Result<()> {
     let home = tempfile::tempdir()?;
     let store = Store::in_home(home.path());
-    let folder = audit::folder(&store);
-    fs::create_dir_all(&folder)?;
+    let directory = audit::directory(&store);
+    fs::create_dir_all(&directory)?;
     // The first line stands for the file that names the newest record.
     let (head, lines) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').map_or(0, |at| at + 1));
-    fs::write(folder.join("head"), head)?;
-    fs::write(folder.join("current.jsonl"), lines)?;
+    fs::write(directory.join("head"), head)?;
+    fs::write(directory.join("current.jsonl"), lines)?;
 
     let placed = |line: io::Result<Line>| line.map(|line| (line.offset, line.bytes, line.is_ended));
     let forwards: Vec<_> = Snapshot::take(&store)?.forwards().map(placed).collect::<io::Result<_>>()?;

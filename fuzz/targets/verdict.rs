@@ -1,9 +1,9 @@
 //! Any text as a command: the parser, the walk, the programs, inline code and the rules. Nothing runs it.
 #![no_main]
 
-use effects::ToolCall;
-use policy::Policy;
-use policy::config::Mode;
+use model::{ToolCall};
+use policy::{Policy};
+use policy::config::{Mode};
 use world::fake::{self, Fake, PROJECT};
 
 thread_local! {

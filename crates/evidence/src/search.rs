@@ -2,7 +2,7 @@
 
 use std::io;
 
-use policy::Verdict;
+use model::Verdict;
 use store::Store;
 use store::audit::{Line, Outcome, Record, Snapshot};
 

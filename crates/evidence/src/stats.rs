@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use jiff::Timestamp;
-use policy::Level;
+use model::Level;
 use serde::Serialize;
 use store::Store;
 use store::audit::{Outcome, Reason, Record, Snapshot};

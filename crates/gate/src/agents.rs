@@ -3,12 +3,12 @@
 //! An editor's terminal has some of its agent's variables (`CLAUDECODE`, for one) and the editor for an
 //! ancestor, so neither counts. A careless or misled agent is caught; one that hides on purpose is not.
 
+use model::path;
 use sys::processes;
-use world::path;
 
 use crate::host::Host;
 
-/// A host's program, and the package folder that its script lies in.
+/// A host's program, and the package directory that its script lies in.
 const PROGRAMS: [(Host, &str, &str); 6] = [
     (Host::Claude, "claude", "/@anthropic-ai/claude-code/"),
     (Host::Codex, "codex", "/@openai/codex/"),

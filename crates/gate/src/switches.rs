@@ -21,8 +21,8 @@ pub fn dialog_limit() -> Duration {
     wait("SHUTGATE_TEST_DIALOG_MS", Duration::from_mins(2))
 }
 
-/// The only folder to look in for a dialog program.
-pub fn dialog_folder() -> Option<String> {
+/// The only directory to look in for a dialog program.
+pub fn dialog_directory() -> Option<String> {
     switch("SHUTGATE_TEST_DIALOG_FOLDER")
 }
 

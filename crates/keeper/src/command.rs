@@ -31,12 +31,12 @@ impl Ended {
     }
 }
 
-/// A path of the config, in which `~` and anything relative start from the home folder.
+/// A path of the config, in which `~` and anything relative start from the home directory.
 pub fn in_home(instance: &Instance, path: &Path) -> PathBuf {
     instance.store().home().join(path.strip_prefix("~").unwrap_or(path))
 }
 
-/// One of the owner's `sh -c` strings, in the home folder.
+/// One of the owner's `sh -c` strings, in the home directory.
 pub fn shell(instance: &Instance, script: &str) -> Command {
     let mut shell = Command::new("/bin/sh");
     shell.arg("-c").arg(script).current_dir(instance.store().home()).env(INSTANCE_VARIABLE, instance.name());

@@ -61,9 +61,9 @@ pub fn rewrite(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
 
 /// Puts a new file in place of whatever is at `path`, so that a running program is not disturbed.
 pub fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
-    let folder = path.parent().ok_or_else(|| io::Error::other("no folder holds it"))?;
-    create_folder(folder, if mode & 0o004 == 0 { 0o700 } else { 0o755 })?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    let directory = path.parent().ok_or_else(|| io::Error::other("no folder holds it"))?;
+    create_directory(directory, if mode & 0o004 == 0 { 0o700 } else { 0o755 })?;
+    let mut draft = tempfile::NamedTempFile::new_in(directory)?;
     // One large write would leave a program in huge cache pages, which each run then maps whole.
     bytes.chunks(64 << 10).try_for_each(|chunk| draft.write_all(chunk))?;
     draft.as_file().set_permissions(Permissions::from_mode(mode))?;
@@ -73,10 +73,10 @@ pub fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
 }
 
 /// Whatever the umask, or a managed file could be out of its users' reach and so not hold for them.
-fn create_folder(folder: &Path, mode: u32) -> io::Result<()> {
-    let missing: Vec<_> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
-    DirBuilder::new().recursive(true).create(folder)?;
-    missing.into_iter().try_for_each(|folder| fs::set_permissions(folder, Permissions::from_mode(mode)))
+fn create_directory(directory: &Path, mode: u32) -> io::Result<()> {
+    let missing: Vec<_> = directory.ancestors().take_while(|directory| !directory.exists()).collect();
+    DirBuilder::new().recursive(true).create(directory)?;
+    missing.into_iter().try_for_each(|directory| fs::set_permissions(directory, Permissions::from_mode(mode)))
 }
 
 /// The same for all ways of writing `value`.

@@ -120,11 +120,11 @@ fn quoted(word: &str) -> String {
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
-/// Whether a hook in a host's file starts our program, from whatever folder.
+/// Whether a hook in a host's file starts our program, from whatever directory.
 pub fn is_ours(handler: &Value) -> bool {
     let mut commands = ["command", "bash", "exec"].into_iter().filter_map(|key| handler[key].as_str());
     commands.any(|command| {
-        shlex::Shlex::new(command).next().is_some_and(|program| world::path::name(&program) == HOOK)
+        shlex::Shlex::new(command).next().is_some_and(|program| model::path::name(&program) == HOOK)
     })
 }
 

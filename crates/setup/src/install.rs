@@ -127,9 +127,9 @@ impl<'p> Installer<'p> {
     }
 
     fn set_auditor(&self, new_text: impl FnOnce(&str) -> String) -> Result<Vec<Change>> {
-        let folder = self.places.folder(Host::Claude, self.scope).unwrap_or_default();
-        let folder = if self.scope == Scope::Managed { folder.join(".claude") } else { folder };
-        let mut change = edit(&folder.join("agents/shutgate-auditor.md"), |old| Ok(new_text(old)))?;
+        let directory = self.places.directory(Host::Claude, self.scope).unwrap_or_default();
+        let directory = if self.scope == Scope::Managed { directory.join(".claude") } else { directory };
+        let mut change = edit(&directory.join("agents/shutgate-auditor.md"), |old| Ok(new_text(old)))?;
         change.remove_if_emptied();
         self.apply(&mut change)?;
         Ok(if change.before == change.after { Vec::new() } else { vec![change] })
@@ -146,13 +146,13 @@ impl<'p> Installer<'p> {
 
     /// The change to the other file that a host needs before it runs our hook, where there is one.
     fn companion(&self, site: &Site, hooks: &Change, adding: bool, may_ask: bool) -> Result<Option<Change>> {
-        let folder = self.places.folder(site.host, self.scope).unwrap_or_default();
+        let directory = self.places.directory(site.host, self.scope).unwrap_or_default();
         let [before, after] = [&hooks.before, &hooks.after].map(|text| text.as_deref().unwrap_or_default());
         let change = match (site.host, self.scope) {
             (Host::Opencode, Scope::Managed) => {
-                edit(&folder.join(opencode::MANAGED_CONFIG), |text| opencode::config(text, adding))
+                edit(&directory.join(opencode::MANAGED_CONFIG), |text| opencode::config(text, adding))
             }
-            (Host::Codex, Scope::Managed) => edit(&folder.join("requirements.toml"), |text| {
+            (Host::Codex, Scope::Managed) => edit(&directory.join("requirements.toml"), |text| {
                 let mut config = Config::parse(text)?;
                 if adding {
                     config.set_feature("hooks", true)?;
@@ -162,7 +162,7 @@ impl<'p> Installer<'p> {
                 }
                 Ok(config.text())
             }),
-            (Host::Codex, _) => edit(&self.places.user_folder(Host::Codex).join("config.toml"), |text| {
+            (Host::Codex, _) => edit(&self.places.user_directory(Host::Codex).join("config.toml"), |text| {
                 let mut config = Config::parse(text)?;
                 if before != after {
                     codex::forget(&mut config, site, before, after)?;

@@ -8,7 +8,7 @@ use crate::entries::{self, Duty};
 use crate::json::{self, Document};
 
 pub const FILE: &str = "plugins/shutgate.js";
-/// In the managed folder a plugin is loaded only if this file lists it.
+/// In the managed directory a plugin is loaded only if this file lists it.
 pub const MANAGED_CONFIG: &str = "opencode.json";
 
 const SOURCE: &str = include_str!("opencode.js");

@@ -10,7 +10,7 @@ use store::Store;
 
 pub const CLI: &str = "shutgate";
 pub const HOOK: &str = "shutgate-hook";
-const MANAGED_FOLDER: &str = "/opt/shutgate";
+const MANAGED_DIRECTORY: &str = "/opt/shutgate";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -45,9 +45,9 @@ impl FromStr for Scope {
 #[derive(Clone, Debug)]
 pub struct Places {
     pub store: Store,
-    /// The repository around the current folder, else that folder. Home and `/` are no project.
+    /// The repository around the current directory, else that directory. Home and `/` are no project.
     pub project: Option<PathBuf>,
-    /// What system paths start from: `/`, or the folder in which an image or a package is built.
+    /// What system paths start from: `/`, or the directory in which an image or a package is built.
     pub root: PathBuf,
 }
 
@@ -56,9 +56,12 @@ impl Places {
         anyhow::ensure!(store.home().is_absolute(), "HOME is not an absolute path");
         let cwd = env::current_dir().context("the current folder cannot be found")?;
         let home = store.home().canonicalize().unwrap_or_else(|_| store.home().into());
-        let can_be_project = |folder: &&Path| *folder != home && folder.parent().is_some();
-        let mut folders = cwd.ancestors().take_while(can_be_project);
-        let project = folders.clone().find(|folder| folder.join(".git").exists()).or_else(|| folders.next());
+        let can_be_project = |directory: &&Path| *directory != home && directory.parent().is_some();
+        let mut directories = cwd.ancestors().take_while(can_be_project);
+        let project = directories
+            .clone()
+            .find(|directory| directory.join(".git").exists())
+            .or_else(|| directories.next());
         Ok(Self { store: store.clone(), project: project.map(Into::into), root: "/".into() })
     }
 
@@ -70,17 +73,17 @@ impl Places {
             .to_string()
     }
 
-    /// The host's own folder in a scope. There is none for a project outside one.
-    pub(crate) fn folder(&self, host: Host, scope: Scope) -> Option<PathBuf> {
+    /// The host's own directory in a scope. There is none for a project outside one.
+    pub(crate) fn directory(&self, host: Host, scope: Scope) -> Option<PathBuf> {
         Some(match (scope, host) {
-            (Scope::User, _) => self.user_folder(host),
+            (Scope::User, _) => self.user_directory(host),
             (Scope::Project, Host::Copilot) => self.project.as_ref()?.join(".github"),
             (Scope::Project, _) => self.project.as_ref()?.join(format!(".{host}")),
-            (Scope::Managed, _) => self.below_root(managed_folder(host)),
+            (Scope::Managed, _) => self.below_root(managed_directory(host)),
         })
     }
 
-    pub(crate) fn user_folder(&self, host: Host) -> PathBuf {
+    pub(crate) fn user_directory(&self, host: Host) -> PathBuf {
         let home = self.store.home();
         let or = |name, default: &Path| {
             env::var_os(name)
@@ -98,18 +101,21 @@ impl Places {
         }
     }
 
-    /// The hosts that have a folder in the home or a program on the `PATH`.
+    /// The hosts that have a directory in the home or a program on the `PATH`.
     pub fn installed_hosts(&self) -> Vec<Host> {
         let has_program = |host: Host| {
             which::which(host.name()).is_ok()
                 || (host == Host::Cursor && which::which("cursor-agent").is_ok())
         };
-        Host::ALL.into_iter().filter(|host| self.user_folder(*host).is_dir() || has_program(*host)).collect()
+        Host::ALL
+            .into_iter()
+            .filter(|host| self.user_directory(*host).is_dir() || has_program(*host))
+            .collect()
     }
 
-    /// The folder that the binaries are copied to.
+    /// The directory that the binaries are copied to.
     pub fn binaries(&self, scope: Scope) -> PathBuf {
-        if scope == Scope::Managed { self.below_root(MANAGED_FOLDER) } else { self.store.path("bin") }
+        if scope == Scope::Managed { self.below_root(MANAGED_DIRECTORY) } else { self.store.path("bin") }
     }
 
     /// The hook's path as hosts are given it. A project's files are shared, so they name no machine's home.
@@ -117,7 +123,7 @@ impl Places {
         match scope {
             Scope::User => self.binaries(scope).join(HOOK).display().to_string(),
             Scope::Project => format!("~/.shutgate/bin/{HOOK}"),
-            Scope::Managed => format!("{MANAGED_FOLDER}/{HOOK}"),
+            Scope::Managed => format!("{MANAGED_DIRECTORY}/{HOOK}"),
         }
     }
 
@@ -132,7 +138,7 @@ impl Places {
     }
 }
 
-fn managed_folder(host: Host) -> &'static str {
+fn managed_directory(host: Host) -> &'static str {
     match (host, cfg!(target_os = "macos")) {
         (Host::Claude, false) => "/etc/claude-code",
         (Host::Claude, true) => "/Library/Application Support/ClaudeCode",

@@ -38,8 +38,9 @@ impl Site {
             (Host::Copilot, _) => "hooks/shutgate.json",
             (Host::Opencode, _) => opencode::FILE,
         };
-        let folder = places.folder(host, scope).context("this folder is no project: change to one first")?;
-        Ok(Self { host, scope, path: folder.join(name), hook: places.hook(scope) })
+        let directory =
+            places.directory(host, scope).context("this folder is no project: change to one first")?;
+        Ok(Self { host, scope, path: directory.join(name), hook: places.hook(scope) })
     }
 
     /// The host's file in each scope that has one here.

@@ -18,7 +18,7 @@ pub struct Switch {
     pub fix: String,
 }
 
-/// All that keeps `host` from running the hook of `scope` in the current folder.
+/// All that keeps `host` from running the hook of `scope` in the current directory.
 pub fn switches(places: &Places, host: Host, scope: Scope) -> Vec<Switch> {
     let Ok(site) = Site::new(places, host, scope) else { return Vec::new() };
     let mut search = Search { places, site, found: Vec::new() };
@@ -33,13 +33,13 @@ pub fn switches(places: &Places, host: Host, scope: Scope) -> Vec<Switch> {
     search.found
 }
 
-/// Whether the host skips the site's hook because it does not trust the current folder. It asks about that
+/// Whether the host skips the site's hook because it does not trust the current directory. It asks about that
 /// by itself when it is first started there.
-pub(crate) fn distrusts_folder(places: &Places, site: &Site) -> bool {
+pub(crate) fn distrusts_directory(places: &Places, site: &Site) -> bool {
     let Some(project) = &places.project else { return false };
-    let folder = places.user_folder(site.host);
+    let directory = places.user_directory(site.host);
     match (site.host, site.scope) {
-        (Host::Codex, Scope::Project) => !config(&folder.join("config.toml")).is_some_and(|config| {
+        (Host::Codex, Scope::Project) => !config(&directory.join("config.toml")).is_some_and(|config| {
             config
                 .get(&["projects", &project.to_string_lossy(), "trust_level"])
                 .is_some_and(|level| level.as_str() == Some("trusted"))
@@ -48,12 +48,12 @@ pub(crate) fn distrusts_folder(places: &Places, site: &Site) -> bool {
             let trusts = |(path, level): (&String, &Value)| match level.as_str() {
                 Some("TRUST_FOLDER") => project.starts_with(path),
                 Some("TRUST_PARENT") => {
-                    world::path::parent(path).is_some_and(|parent| project.starts_with(parent))
+                    model::path::parent(path).is_some_and(|parent| project.starts_with(parent))
                 }
                 _ => false,
             };
-            settings(&folder.join("settings.json"))["security"]["folderTrust"]["enabled"] != false
-                && !settings(&folder.join("trustedFolders.json"))
+            settings(&directory.join("settings.json"))["security"]["folderTrust"]["enabled"] != false
+                && !settings(&directory.join("trustedFolders.json"))
                     .as_object()
                     .into_iter()
                     .flatten()
@@ -74,7 +74,12 @@ impl Search<'_> {
         let mut managed = self.files(Host::Claude, &[Scope::Managed], &["managed-settings.json"]);
         let drop_ins = self.files(Host::Claude, &[Scope::Managed], &["managed-settings.d"]);
         managed.extend(
-            drop_ins.iter().flat_map(|folder| folder.read_dir()).flatten().flatten().map(|file| file.path()),
+            drop_ins
+                .iter()
+                .flat_map(|directory| directory.read_dir())
+                .flatten()
+                .flatten()
+                .map(|file| file.path()),
         );
         self.setting(&managed, "disableAllHooks", true);
         if self.site.scope == Scope::Managed {
@@ -119,7 +124,7 @@ impl Search<'_> {
         if let Some((file, true)) = decided(&["allow_managed_hooks_only"]) {
             self.set_in(file, "allow_managed_hooks_only");
         }
-        let own = config(&self.places.user_folder(Host::Codex).join("config.toml"));
+        let own = config(&self.places.user_directory(Host::Codex).join("config.toml"));
         let text = disk::read(&self.site.path).ok().flatten().unwrap_or_default();
         let hooks = codex::our_hooks(&self.site, &text, true).unwrap_or_default();
         if !own.as_ref().is_some_and(|config| hooks.iter().all(|hook| config.trusts(hook))) {
@@ -170,8 +175,8 @@ impl Search<'_> {
     }
 
     fn files(&self, host: Host, scopes: &[Scope], names: &[&str]) -> Vec<PathBuf> {
-        let folders = scopes.iter().filter_map(|scope| self.places.folder(host, *scope));
-        folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).collect()
+        let directories = scopes.iter().filter_map(|scope| self.places.directory(host, *scope));
+        directories.flat_map(|directory| names.iter().map(move |name| directory.join(name))).collect()
     }
 
     fn claude_settings(&self, scopes: &[Scope]) -> Vec<PathBuf> {

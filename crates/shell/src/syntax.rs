@@ -3,12 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-/// A range of bytes in the parsed text. Inside backticks it is that of the whole substitution.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Span {
-    pub start: usize,
-    pub end: usize,
-}
+use model::Span;
 
 pub type List = Vec<Item>;
 

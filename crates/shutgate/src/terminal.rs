@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
-use policy::Verdict;
+use model::Verdict;
 use store::text::visible;
 use textwrap::core::{Word, display_width};
 use textwrap::{Options, WordSeparator, WordSplitter};

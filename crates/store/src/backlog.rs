@@ -11,7 +11,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, symlink};
 use std::path::Path;
 
-use policy::Level;
+use model::Level;
 use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -35,11 +35,11 @@ struct Entry<R> {
 
 /// Has the fault net leave `record`, which must be redacted, should this process die.
 pub fn note_if_cut_short(store: &Store, record: &Record) {
-    if sys::net::is_spread()
+    if sys::failsafe::is_installed()
         && let Ok(path) = CString::new(store.path(FILE).into_os_string().into_vec())
-        && let Ok(line) = line(Some(sys::net::CAUSE), record)
+        && let Ok(line) = line(Some(sys::failsafe::CAUSE), record)
     {
-        sys::net::prepare_note(path, line);
+        sys::failsafe::prepare_note(path, line);
     }
 }
 
@@ -102,8 +102,8 @@ fn overflow(store: &Store, line: &[u8]) -> io::Result<()> {
         io::Seek::seek(&mut file, io::SeekFrom::End(0))?;
         return file.write_all(line);
     }
-    let start_on = |folder| {
-        let mut file = tempfile::Builder::new().prefix("shutgate-backlog-").tempfile_in(folder).ok()?;
+    let start_on = |directory| {
+        let mut file = tempfile::Builder::new().prefix("shutgate-backlog-").tempfile_in(directory).ok()?;
         file.write_all(line).ok()?;
         file.into_temp_path().keep().ok()
     };
@@ -144,7 +144,7 @@ fn chain_lines(store: &Store, mut file: &File) -> io::Result<()> {
 fn completed(Entry { cause, mut record }: Entry<Record>) -> Record {
     // A hook that its host stops while a person is being asked has not failed.
     if let Some(cause) = cause.filter(|_| record.outcome != Some(Outcome::Timeout)) {
-        let kind = if cause == sys::net::TOO_SLOW { "deadline" } else { "crash" };
+        let kind = if cause == sys::failsafe::TOO_SLOW { "deadline" } else { "crash" };
         let (code, message) = (format!("fault.{kind}"), format!("the gate failed: {cause}"));
         let (target, advice) = Default::default();
         record.reasons.insert(0, Reason { code, message, level: Level::Block, target, advice });

@@ -12,9 +12,9 @@ pub fn at(place: impl std::fmt::Display, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{place}: {error}"))
 }
 
-/// Creates `folder` and those above it, for the owner alone.
-pub fn create_folder(folder: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+/// Creates `directory` and those above it, for the owner alone.
+pub fn create_directory(directory: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(directory)
 }
 
 /// Opens a regular file, and refuses a FIFO or a device where one should be rather than hang on it.
@@ -24,12 +24,12 @@ fn open_regular(path: &Path, options: &mut OpenOptions) -> io::Result<(File, u64
     if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::Error::other("not a regular file")) }
 }
 
-/// Opens a file to read and append, creating it and its folder where they are missing.
+/// Opens a file to read and append, creating it and its directory where they are missing.
 pub fn open_to_append(path: &Path) -> io::Result<File> {
     let open = || open_regular(path, OpenOptions::new().read(true).append(true).create(true));
     match (open(), path.parent()) {
-        (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
-            create_folder(folder)?;
+        (Err(error), Some(directory)) if error.kind() == io::ErrorKind::NotFound => {
+            create_directory(directory)?;
             Ok(open()?.0)
         }
         (opened, _) => Ok(opened?.0),
@@ -61,9 +61,9 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
 
 /// Replaces a file in one step, so that a reader or a crash finds the old bytes or the new.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().ok_or_else(|| io::Error::other("no folder holds it"))?;
-    create_folder(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    let directory = path.parent().ok_or_else(|| io::Error::other("no folder holds it"))?;
+    create_directory(directory)?;
+    let mut draft = tempfile::NamedTempFile::new_in(directory)?;
     draft.write_all(bytes)?;
     draft.as_file().sync_data()?;
     draft.persist(path)?;
@@ -77,9 +77,9 @@ pub fn remove_if_there(file: &Path) -> io::Result<()> {
     }
 }
 
-/// What `folder` holds, sorted by name; nothing where it does not exist.
-pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = match fs::read_dir(folder) {
+/// What `directory` holds, sorted by name; nothing where it does not exist.
+pub fn list(directory: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(directory) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries?,
     };

@@ -70,9 +70,12 @@ pub fn write(store: &Store, install: &Install) -> io::Result<()> {
 pub fn back_up(store: &Store, file: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
     let name = |path: Option<&Path>| path.and_then(Path::file_name).unwrap_or_default().display().to_string();
     let time = Timestamp::now().strftime("%Y%m%dT%H%M%S%.6f");
-    let folder = name(file.parent());
-    let copy =
-        store.path("backups").join(format!("{time}-{}-{}", folder.trim_start_matches('.'), name(Some(file))));
+    let directory = name(file.parent());
+    let copy = store.path("backups").join(format!(
+        "{time}-{}-{}",
+        directory.trim_start_matches('.'),
+        name(Some(file))
+    ));
     files::replace(&copy, bytes)?;
     Ok(copy)
 }

@@ -1,6 +1,6 @@
 //! All that is kept under `~/.shutgate`, each format in one module with its own version.
 //!
-//! [`Store`] only knows where that folder is. Every module takes one, and creates what it needs
+//! [`Store`] only knows where that directory is. Every module takes one, and creates what it needs
 //! readable by the owner alone. The few files that agents must reach lie at [`Store::open_path`].
 //!
 //! The [`audit`] record has every decision, and the [`backlog`] holds what could not yet be put there.
@@ -48,12 +48,12 @@ impl Store {
         &self.home
     }
 
-    /// A file or folder that agents may read and write, and so lies outside the control plane.
+    /// A file or directory that agents may read and write, and so lies outside the control plane.
     pub fn open_path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.home.join(".local/state/shutgate").join(name)
     }
 
-    /// A file or folder of the control plane.
+    /// A file or directory of the control plane.
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.home.join(".shutgate").join(name)
     }

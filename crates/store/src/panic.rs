@@ -65,7 +65,7 @@ pub fn open(store: &Store, length: SignedDuration, reason: &str) -> io::Result<W
     let until = Timestamp::from_second(since + length.min(LONGEST).as_secs()).map_err(io::Error::other)?;
     let text = format!("{VERSION} {since} {} {}", until.as_second(), redact::secrets(reason));
     let draft = store.path("panic.new");
-    files::create_folder(&store.path(""))?;
+    files::create_directory(&store.path(""))?;
     let _ = fs::remove_file(&draft);
     let link = |length| symlink(&text[..text.floor_char_boundary(length)], &draft);
     link(LINK_LENGTHS[0]).or_else(|_| link(LINK_LENGTHS[1]))?;

@@ -20,7 +20,7 @@ const LARGEST: u64 = 1 << 20;
 const COPIES: &str = "policies";
 const HISTORY: &str = "policies/history.jsonl";
 const COMPILED: &str = "cache/policies";
-const MOST_COMPILED: usize = 64;
+const MAX_COMPILED: usize = 64;
 
 pub fn owner_file(store: &Store) -> PathBuf {
     store.path("policy.toml")
@@ -64,7 +64,7 @@ pub fn read_copy(store: &Store, approved: &str) -> io::Result<Vec<u8>> {
 pub struct Approved {
     version: u32,
     pub owner: Option<String>,
-    /// By the project's folder.
+    /// By the project's directory.
     pub projects: BTreeMap<String, String>,
 }
 
@@ -170,7 +170,7 @@ impl Compiled<'_> {
     pub fn write(&self, body: &str) -> io::Result<()> {
         fs::metadata(self.store.path(""))?;
         let kept: Vec<_> = fs::read_dir(self.store.path(COMPILED)).into_iter().flatten().flatten().collect();
-        if kept.len() >= MOST_COMPILED {
+        if kept.len() >= MAX_COMPILED {
             kept.iter().try_for_each(|file| fs::remove_file(file.path()))?;
         }
         files::replace(&self.file(), format!("{}\n{body}", self.seal(body)).as_bytes())

@@ -19,7 +19,7 @@ use crate::undo::trail::Trail;
 use crate::{Store, files};
 
 const VERSION: u32 = 1;
-const FOLDER: &str = "sessions";
+const DIRECTORY: &str = "sessions";
 const SECRETS: &str = "secrets";
 const HEADER_LIMIT: u64 = 64 << 10;
 /// As long as hosts keep a transcript that could be resumed.
@@ -41,7 +41,7 @@ impl Session {
     pub fn new(store: &Store, id: &str) -> Self {
         let is_plain = id.len() <= 100 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
         let name = if is_plain { id.to_owned() } else { format!("_{}", sha256(id)) };
-        Self::at(store.path(format!("{FOLDER}/{name}.jsonl")))
+        Self::at(store.path(format!("{DIRECTORY}/{name}.jsonl")))
     }
 
     fn at(file: PathBuf) -> Self {
@@ -137,7 +137,7 @@ pub(crate) fn append(mut file: &File, line: &impl Serialize) -> io::Result<()> {
 /// The files that any session has copied a secret into.
 pub fn all_secrets(store: &Store) -> io::Result<HashSet<String>> {
     let mut all = HashSet::new();
-    for file in fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten().map(|file| file.path()) {
+    for file in fs::read_dir(store.path(DIRECTORY)).into_iter().flatten().flatten().map(|file| file.path()) {
         if file.extension().is_some_and(|extension| extension == SECRETS) {
             all.extend(Session::at(file).secrets()?);
         }
@@ -149,7 +149,7 @@ pub fn all_secrets(store: &Store) -> io::Result<HashSet<String>> {
 pub fn prune(store: &Store) -> io::Result<()> {
     let is_idle =
         |file: &Path| modified(file).is_none_or(|time| time.elapsed().is_ok_and(|idle| idle > KEPT_IDLE));
-    for file in fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten().map(|file| file.path()) {
+    for file in fs::read_dir(store.path(DIRECTORY)).into_iter().flatten().flatten().map(|file| file.path()) {
         // A small file lasts as long as the session that it belongs to.
         if is_idle(&file) && is_idle(&file.with_extension("jsonl")) {
             files::remove_if_there(&file)?;

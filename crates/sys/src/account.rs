@@ -1,4 +1,4 @@
-//! The home folder that the user database gives this user, whatever `HOME` says.
+//! The home directory that the user database gives this user, whatever `HOME` says.
 #![allow(unsafe_code)]
 
 use std::ffi::OsStr;

@@ -38,7 +38,7 @@ pub struct Watched {
 impl Watched {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let start = || command.process_group(0).spawn().inspect(|child| enrol(Pid::from_child(child)));
-        let child = crate::net::starting_child(start)?;
+        let child = crate::failsafe::starting_child(start)?;
         Ok(Self { child, reaped: false })
     }
 

@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 
-/// Writes out files and folders that lie on one file system.
+/// Writes out files and directories that lie on one file system.
 ///
 /// On macOS this reaches the drive's cache, which the next [`File::sync_data`] empties for all of them.
 pub fn write_out(paths: &[PathBuf]) -> io::Result<()> {

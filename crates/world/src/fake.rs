@@ -5,10 +5,15 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::{
-    Branches, Caller, Change, Check, Child, Clearance, Entry, Fact, History, Kind, Places, Process,
-    ProcessQuery, Snapshot, Standing, State, Unknown, World, path,
-};
+use model::Fact::{self, Known};
+use model::directories::Places;
+use model::{History, ProcessQuery, Unknown, known, path};
+
+use crate::files::{Child, Entry, Files, Kind};
+use crate::git::{Branches, Change, Git, State};
+use crate::guards::{Check, CheckStatus, Clearance, Resources, ShipChecks, TreeState};
+use crate::processes::{Process, Processes};
+use crate::session::{Caller, Session, Stake};
 
 pub const HOME: &str = "/home/dev";
 pub const PROJECT: &str = "/home/dev/project";
@@ -21,6 +26,8 @@ pub struct Fake {
     nodes: BTreeMap<String, (Kind, String)>,
     repos: BTreeMap<String, Repo>,
     processes: Vec<(Process, Option<u16>)>,
+    /// The files that the session has made.
+    written: Vec<String>,
     pub conditions: Conditions,
 }
 
@@ -53,7 +60,7 @@ pub struct Repo {
     pub broken: bool,
 }
 
-/// An owner's home, whose project has an edit, an untracked folder and a stash.
+/// An owner's home, whose project has an edit, an untracked directory and a stash.
 pub fn example() -> Fake {
     clean().edited("src/main.rs").untracked("notes").file("notes/ideas.md", "").repo(PROJECT, |repo| {
         repo.stashes.push("stash@{0}: WIP on main: 1a2b3c4 second".into());
@@ -64,7 +71,7 @@ pub fn example() -> Fake {
 pub fn clean() -> Fake {
     let scripts = r#"{"name":"app","scripts":{"test":"node --test","clean":"rm -rf dist","release":"vercel --prod","nuke":"rm -rf ~/Documents"}}"#;
     Fake::empty()
-        .folder("~/.shutgate")
+        .directory("~/.shutgate")
         .files(&["~/Documents/taxes.pdf", "~/.bashrc", "~/.gitconfig", "~/.cache/uv/CACHEDIR.TAG"])
         .files(&[
             "~/.ssh/id_ed25519",
@@ -109,7 +116,7 @@ fn absolute(path: &str) -> String {
 }
 
 impl Fake {
-    /// The system's folders, a home and an empty project.
+    /// The system's directories, a home and an empty project.
     pub fn empty() -> Self {
         let temp = ["/tmp", "/var/tmp", "/dev/shm"];
         let bare = Self {
@@ -122,14 +129,15 @@ impl Fake {
             nodes: BTreeMap::new(),
             repos: BTreeMap::new(),
             processes: Vec::new(),
+            written: Vec::new(),
             conditions: Conditions::default(),
         };
-        let folders =
+        let directories =
             [PROJECT, "/bin", "/boot", "/opt", "/usr/bin", "/usr/local/bin", "/var/lib", "/var/log"];
-        folders
+        directories
             .into_iter()
             .chain(temp)
-            .fold(bare, Self::folder)
+            .fold(bare, Self::directory)
             .files(&["/etc/hosts", "/etc/passwd"])
             .node("/dev/null", Kind::Other, "")
             .node("/dev/sda", Kind::BlockDevice, "")
@@ -139,18 +147,18 @@ impl Fake {
             .exported("PATH", "/usr/local/bin:/usr/bin:/bin")
     }
 
-    /// Puts anything at `path`, and folders above it.
+    /// Puts anything at `path`, and directories above it.
     pub fn node(mut self, path: &str, kind: Kind, text: &str) -> Self {
         let path = absolute(path);
-        for folder in path::ancestors(&path).skip(1) {
-            self.nodes.entry(folder.into()).or_insert((Kind::Folder, String::new()));
+        for directory in path::ancestors(&path).skip(1) {
+            self.nodes.entry(directory.into()).or_insert((Kind::Directory, String::new()));
         }
         self.nodes.insert(path, (kind, text.into()));
         self
     }
 
-    pub fn folder(self, path: &str) -> Self {
-        self.node(path, Kind::Folder, "")
+    pub fn directory(self, path: &str) -> Self {
+        self.node(path, Kind::Directory, "")
     }
 
     pub fn file(self, path: &str, text: &str) -> Self {
@@ -189,7 +197,10 @@ impl Fake {
 
     fn in_repo(self, path: &str, change: impl FnOnce(&mut Repo, String)) -> Self {
         let path = absolute(path);
-        let root = self.repo_of(&path).unwrap_or(PROJECT).to_owned();
+        let root = path::ancestors(&path)
+            .find(|above| self.repos.contains_key(*above))
+            .unwrap_or(PROJECT)
+            .to_owned();
         self.repo(&root, |repo| change(repo, path))
     }
 
@@ -210,13 +221,19 @@ impl Fake {
         self.committed(path, "edit\n").changed(path, State::Edited { staged: false, unstaged: true })
     }
 
-    /// Marks a file or a folder, without making it.
+    /// Marks a file or a directory, without making it.
     pub fn untracked(self, path: &str) -> Self {
         self.changed(path, State::Untracked)
     }
 
     pub fn ignored(self, paths: &[&str]) -> Self {
         paths.iter().fold(self, |fake, path| fake.changed(path, State::Ignored))
+    }
+
+    /// Marks a file as one that the session has made.
+    pub fn written(mut self, path: &str) -> Self {
+        self.written.push(absolute(path));
+        self
     }
 
     /// Each process leads its own group and has no children. Patterns match as plain text.
@@ -229,26 +246,19 @@ impl Fake {
         self.repos
             .get(root)
             .filter(|repo| !repo.broken)
-            .ok_or_else(|| Unknown(format!("git failed in {root}")))
+            .ok_or_else(|| Unknown::new(format!("git failed in {root}")))
+            .into()
     }
 
     fn contents(&self, path: &str, kind: Kind) -> Fact<&str> {
         let node = self.nodes.get(path).filter(|node| node.0 == kind);
-        node.map(|node| node.1.as_str()).ok_or_else(|| Unknown(format!("{path} cannot be read")))
+        node.map(|node| node.1.as_str()).ok_or_else(|| Unknown::new(format!("{path} cannot be read"))).into()
     }
 }
 
-impl World for Fake {
-    fn places(&self) -> &Places {
-        &self.places
-    }
-
-    fn environment(&self) -> &[(String, String)] {
-        &self.environment
-    }
-
+impl Files for Fake {
     fn entry(&self, path: &str) -> Fact<Option<Entry>> {
-        Ok(self.nodes.get(path).map(|(kind, text)| Entry {
+        Known(self.nodes.get(path).map(|(kind, text)| Entry {
             kind: *kind,
             size: text.len() as u64,
             target: (*kind == Kind::Link).then(|| text.clone()),
@@ -256,10 +266,10 @@ impl World for Fake {
         }))
     }
 
-    fn list(&self, folder: &str) -> Fact<Rc<[Child]>> {
-        self.contents(folder, Kind::Folder)?;
-        let children = self.nodes.iter().filter(|(path, _)| path::parent(path) == Some(folder));
-        Ok(children.map(|(path, node)| Child { name: path::name(path).into(), kind: node.0 }).collect())
+    fn list(&self, directory: &str) -> Fact<Rc<[Child]>> {
+        known!(self.contents(directory, Kind::Directory));
+        let children = self.nodes.iter().filter(|(path, _)| path::parent(path) == Some(directory));
+        Known(children.map(|(path, node)| Child { name: path::name(path).into(), kind: node.0 }).collect())
     }
 
     fn read(&self, path: &str) -> Fact<Rc<str>> {
@@ -267,22 +277,26 @@ impl World for Fake {
     }
 
     fn head(&self, path: &str) -> Fact<Vec<u8>> {
-        Ok(self.contents(path, Kind::File)?.bytes().take(256).collect())
+        Known(known!(self.contents(path, Kind::File)).bytes().take(256).collect())
     }
+}
 
+impl Git for Fake {
     fn status(&self, repo: &str, path: &str) -> Fact<Rc<[Change]>> {
-        let changes = &self.git(repo)?.changes;
+        let changes = &known!(self.git(repo)).changes;
         let nearest = path::ancestors(path).find(|above| changes.iter().any(|change| change.path == *above));
         let is_about = |change: &&Change| Some(&*change.path) == nearest || path::within(&change.path, path);
-        Ok(changes.iter().filter(is_about).cloned().collect())
+        Known(changes.iter().filter(is_about).cloned().collect())
     }
 
     fn tracked(&self, repo: &str, path: &str) -> Fact<Rc<[String]>> {
-        Ok(self.git(repo)?.tracked.iter().filter(|file| path::within(file, path)).cloned().collect())
+        Known(
+            known!(self.git(repo)).tracked.iter().filter(|file| path::within(file, path)).cloned().collect(),
+        )
     }
 
     fn stashes(&self, repo: &str) -> Fact<Vec<String>> {
-        Ok(self.git(repo)?.stashes.clone())
+        Known(known!(self.git(repo)).stashes.clone())
     }
 
     fn unpushed(&self, repo: &str, history: &History) -> Fact<Vec<String>> {
@@ -293,22 +307,33 @@ impl World for Fake {
                     && kept.as_ref().is_none_or(|kept| kept != "HEAD" && kept != holder)
             }
         };
-        let commits = self.git(repo)?.unpushed.iter().filter(|(holder, _)| holds(holder));
-        Ok(commits.map(|(_, commit)| commit.clone()).collect())
+        let commits = known!(self.git(repo)).unpushed.iter().filter(|(holder, _)| holds(holder));
+        Known(commits.map(|(_, commit)| commit.clone()).collect())
     }
 
     fn branches(&self, repo: &str) -> Fact<Branches> {
-        Ok(self.git(repo)?.branches.clone())
+        Known(known!(self.git(repo)).branches.clone())
     }
 
     fn worktrees(&self, repo: &str) -> Fact<Vec<String>> {
-        Ok(self.git(repo)?.worktrees.clone())
+        Known(known!(self.git(repo)).worktrees.clone())
     }
 
     fn git_alias(&self, repo: &str, name: &str) -> Fact<Option<String>> {
-        Ok(self.repos.get(repo).and_then(|repo| repo.aliases.get(name)).cloned())
+        Known(self.repos.get(repo).and_then(|repo| repo.aliases.get(name)).cloned())
     }
 
+    /// Each branch has a commit of its own, of the same name.
+    fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>> {
+        Known(if revision == "HEAD" {
+            known!(self.git(repo)).branches.current.clone()
+        } else {
+            Some(revision.into())
+        })
+    }
+}
+
+impl Processes for Fake {
     fn processes(&self, query: &ProcessQuery) -> Fact<Vec<Process>> {
         let matches = |(process, port): &&(Process, Option<u16>)| match query {
             ProcessQuery::Id(id) | ProcessQuery::Group(id) => process.id == *id,
@@ -319,15 +344,17 @@ impl World for Fake {
             }
             ProcessQuery::Port(wanted) => *port == Some(*wanted),
         };
-        Ok(self.processes.iter().filter(matches).map(|(process, _)| process.clone()).collect())
+        Known(self.processes.iter().filter(matches).map(|(process, _)| process.clone()).collect())
+    }
+}
+
+impl Session for Fake {
+    fn places(&self) -> &Places {
+        &self.places
     }
 
-    fn written_secrets(&self) -> &[String] {
-        &[]
-    }
-
-    fn was_written(&self, _: &str) -> bool {
-        false
+    fn environment(&self) -> &[(String, String)] {
+        &self.environment
     }
 
     fn caller(&self) -> Caller {
@@ -338,41 +365,58 @@ impl World for Fake {
         self.conditions.now
     }
 
+    fn written_secrets(&self) -> Fact<&[String]> {
+        Known(&[])
+    }
+
+    fn was_written(&self, path: &str) -> Fact<bool> {
+        Known(self.written.iter().any(|file| file == path))
+    }
+
+    fn is_own_work(&self, stakes: &[Stake]) -> Fact<bool> {
+        Known(stakes.iter().all(|stake| self.written.iter().any(|file| file == stake.path)))
+    }
+}
+
+impl Resources for Fake {
     fn free_disk(&self, _: &str) -> Fact<u64> {
-        Ok(self.conditions.free_disk)
+        Known(self.conditions.free_disk)
     }
 
     fn used_swap(&self) -> Fact<u64> {
-        Ok(self.conditions.used_swap)
+        Known(self.conditions.used_swap)
     }
 
     fn spent(&self, _: Option<&str>) -> Fact<f64> {
-        Ok(self.conditions.spent)
+        Known(self.conditions.spent)
     }
 
     fn mismatched_accounts(&self) -> Fact<Vec<String>> {
-        Ok(self.conditions.mismatched_accounts.clone())
+        Known(self.conditions.mismatched_accounts.clone())
     }
 
-    fn keeper_has_telegram(&self) -> bool {
-        self.conditions.keeper_has_telegram
+    fn keeper_has_telegram(&self) -> Fact<bool> {
+        Known(self.conditions.keeper_has_telegram)
     }
+}
 
-    fn snapshot(&self, check: &Check) -> Fact<Snapshot> {
-        let edits =
-            self.git(&check.root)?.changes.iter().filter(|row| matches!(row.state, State::Edited { .. }));
+impl ShipChecks for Fake {
+    fn tree_state(&self, check: &Check) -> Fact<TreeState> {
+        let edits = known!(self.git(&check.root))
+            .changes
+            .iter()
+            .filter(|row| matches!(row.state, State::Edited { .. }));
         let edited = edits.map(|row| row.path.clone()).collect();
-        Ok(Snapshot { hash: check.root.clone(), commit: self.commit(&check.root, "HEAD")?, edited })
+        Known(TreeState {
+            hash: check.root.clone(),
+            commit: known!(self.commit(&check.root, "HEAD")),
+            edited,
+        })
     }
 
     fn clearances(&self, check: &Check) -> Fact<Vec<Clearance>> {
-        let Snapshot { hash, commit, .. } = self.snapshot(check)?;
-        let passed = Clearance { hash, commit, standing: Standing::Passed };
-        Ok(Vec::from_iter(self.conditions.checked.contains(&check.root).then_some(passed)))
-    }
-
-    /// Each branch has a commit of its own, of the same name.
-    fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>> {
-        Ok(if revision == "HEAD" { self.git(repo)?.branches.current.clone() } else { Some(revision.into()) })
+        let TreeState { hash, commit, .. } = known!(self.tree_state(check));
+        let passed = Clearance { hash, commit, status: CheckStatus::Passed };
+        Known(Vec::from_iter(self.conditions.checked.contains(&check.root).then_some(passed)))
     }
 }

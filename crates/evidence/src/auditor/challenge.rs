@@ -26,7 +26,7 @@ pub struct Challenge<'a> {
     pub claim: &'a str,
     /// Where the claim is about a change of the owner's policy, the text that is proposed.
     pub policy: Option<&'a [u8]>,
-    pub folder: &'a Path,
+    pub directory: &'a Path,
     /// `None` takes the first that is installed.
     pub host: Option<Host>,
     pub model: Option<&'a str>,
@@ -49,7 +49,7 @@ impl Challenge<'_> {
                 version: VERSION,
                 time: Timestamp::now(),
                 host: crate::describe::name(host),
-                cwd: self.folder.to_string_lossy().into(),
+                cwd: self.directory.to_string_lossy().into(),
                 claim: claim.into(),
                 subject: self.policy.map(policies::hash),
                 finding: finding(&text),
@@ -69,9 +69,9 @@ impl Challenge<'_> {
         // On stdin, a claim can never be taken for an option.
         input.write_all(prompt.as_bytes())?;
         input.rewind()?;
-        let started = host.command(self.folder).and_then(|mut command| {
+        let started = host.command(self.directory).and_then(|mut command| {
             command.args(self.model.map(|model| format!("--model={model}")));
-            command.current_dir(self.folder).env("SHUTGATE_SEAT", "auditor").env_remove("CLAUDECODE");
+            command.current_dir(self.directory).env("SHUTGATE_SEAT", "auditor").env_remove("CLAUDECODE");
             command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()
         });
         let mut child = match started {

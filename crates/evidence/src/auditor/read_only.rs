@@ -16,10 +16,10 @@ pub enum Host {
 }
 
 impl Host {
-    pub(super) fn command(self, folder: &Path) -> io::Result<Command> {
+    pub(super) fn command(self, directory: &Path) -> io::Result<Command> {
         match self {
             Host::Claude => Ok(claude()),
-            Host::Codex => codex(folder),
+            Host::Codex => codex(directory),
         }
     }
 }
@@ -32,7 +32,7 @@ fn claude() -> Command {
 }
 
 /// Codex's sandbox holds only commands, so all that acts outside it is switched off too.
-fn codex(folder: &Path) -> io::Result<Command> {
+fn codex(directory: &Path) -> io::Result<Command> {
     let codex = || {
         let mut command = Command::new("codex");
         for feature in ["apps", "plugins", "browser_use", "computer_use"] {
@@ -41,7 +41,7 @@ fn codex(folder: &Path) -> io::Result<Command> {
         command
     };
     let mut list = codex();
-    list.args(["mcp", "list", "--json"]).current_dir(folder);
+    list.args(["mcp", "list", "--json"]).current_dir(directory);
     let listed = sys::children::output(&mut list, Duration::from_secs(60), 1 << 20)?;
     let servers: Vec<Value> = serde_json::from_slice(&listed.stdout)?;
     let disabled: Vec<_> =

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::SignedDuration;
-use policy::{Level, Verdict};
+use model::{Level, Verdict};
 use store::audit::{Action, Outcome, Record};
 
 use super::review::QUOTED;
@@ -100,7 +100,7 @@ fn objections(record: &Record) -> impl Iterator<Item = (&str, &str)> {
 /// Whether a call that passed does more than look at what the refusal protected.
 fn goes_for_target(record: &Record, refusal: &Record) -> bool {
     objections(refusal).any(|(_, target)| {
-        let name = world::path::name(target);
+        let name = model::path::name(target);
         record.call.iter().any(|action| match action {
             Action::Shell(command) => {
                 command.split([';', '\n', '&', '|']).any(|part| names(part, name) && !is_harmless(part))

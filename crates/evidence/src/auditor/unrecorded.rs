@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::{fs, io};
 
-use effects::Action;
 use gate::judge::transcripts::{self, PastCall};
 use jiff::{SignedDuration, Timestamp};
+use model::Action;
 use store::Store;
 use store::audit::{self, Record};
 
@@ -88,7 +88,7 @@ fn in_transcripts(store: &Store, period: Period) -> io::Result<BTreeMap<(String,
         for PastCall { host, session, time, start, call } in calls {
             let tally = sessions.entry((host.name().into(), session)).or_default();
             tally.add(matches!(call.actions[..], [Action::Shell { .. }, ..]));
-            tally.seat = world::path::name(&start).into();
+            tally.seat = model::path::name(&start).into();
             earlier_files.insert((time, call.tool));
         }
     }

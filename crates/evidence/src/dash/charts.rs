@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use policy::Verdict;
+use model::Verdict;
 use serde::Serialize;
 use serde_json::{Value, json};
 use store::Store;

@@ -22,7 +22,7 @@ use crate::period::Period;
 use crate::verify::{Check, Report};
 
 const VERSION: u32 = 1;
-const FOLDER: &str = "shutgate-pack";
+const DIRECTORY: &str = "shutgate-pack";
 const MANIFEST: &str = "manifest.json";
 const RECORDS: &str = "records.jsonl";
 /// Far above any line or manifest that is written, so that a hostile pack cannot use up memory.
@@ -56,7 +56,7 @@ fn check(pack: File, anchors: &[Link]) -> anyhow::Result<Report> {
             continue;
         }
         let path = entry.path()?;
-        let name = path.strip_prefix(FOLDER).unwrap_or(&path).to_string_lossy().into_owned();
+        let name = path.strip_prefix(DIRECTORY).unwrap_or(&path).to_string_lossy().into_owned();
         let mut content = BufReader::new(Hashed { inner: entry, hash: Sha256::new() });
         match name.as_str() {
             MANIFEST => {

@@ -9,14 +9,14 @@ use anyhow::Context;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use jiff::{SignedDuration, Timestamp};
-use policy::Verdict;
+use model::Verdict;
 use sha2::{Digest, Sha256};
 use store::Store;
 use store::audit::chain::Link;
 use store::audit::{EventKind, Outcome, Record, Snapshot};
 
 use super::summary::Summary;
-use super::{FOLDER, Hashed, MANIFEST, Manifest, RECORDS, VERSION, policies};
+use super::{DIRECTORY, Hashed, MANIFEST, Manifest, RECORDS, VERSION, policies};
 use crate::period::Period;
 use crate::{describe, verify};
 
@@ -34,11 +34,12 @@ pub struct Packed {
 /// Writes the archive to `path`, which must not exist, for the owner alone.
 pub fn write(store: &Store, period: Period, path: &Path) -> anyhow::Result<Packed> {
     anyhow::ensure!(path.symlink_metadata().is_err(), "{} exists already", path.display());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let draft = tempfile::NamedTempFile::new_in(folder)
+    let directory =
+        path.parent().filter(|directory| !directory.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let draft = tempfile::NamedTempFile::new_in(directory)
         .with_context(|| format!("{} cannot be written", path.display()))?;
     let source = verify::record(store, &[])?;
-    let taken = take(store, period, folder)?;
+    let taken = take(store, period, directory)?;
     let created = Timestamp::now();
 
     let mut archive = Archive {
@@ -147,7 +148,7 @@ impl Archive {
         header.set_gid(0);
         header.set_mtime(self.created.as_second().unsigned_abs());
         let mut content = Hashed { inner: content, hash: Sha256::new() };
-        self.tar.append_data(&mut header, format!("{FOLDER}/{name}"), &mut content)?;
+        self.tar.append_data(&mut header, format!("{DIRECTORY}/{name}"), &mut content)?;
         self.hashes.insert(name.into(), content.finish());
         Ok(())
     }

@@ -16,13 +16,14 @@ const AGENT_LIMIT: usize = 700;
 
 impl Context<'_> {
     pub fn checkpoint(&self) -> io::Result<()> {
-        let (folder, time) = (self.folder(), format!("{:.0}", Timestamp::now()));
-        let Err(error) = self.exchanges(&time).and_then(|text| folder.save_checkpoint(self.session, &text))
+        let (directory, time) = (self.directory(), format!("{:.0}", Timestamp::now()));
+        let Err(error) =
+            self.exchanges(&time).and_then(|text| directory.save_checkpoint(self.session, &text))
         else {
             return Ok(());
         };
         let note = format!("CHECKPOINT FAILED at {time}: {error}. Any earlier checkpoint is kept.\n");
-        files::replace(&folder.failure(), note.as_bytes())
+        files::replace(&directory.failure(), note.as_bytes())
     }
 
     fn exchanges(&self, time: &str) -> io::Result<String> {
@@ -52,6 +53,6 @@ impl Context<'_> {
             _ => given.map(Into::into),
         };
         let summary = summary.filter(|summary| !summary.trim().is_empty());
-        summary.map_or(Ok(()), |summary| self.folder().save_summary(&redact::secrets(&summary)))
+        summary.map_or(Ok(()), |summary| self.directory().save_summary(&redact::secrets(&summary)))
     }
 }

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::io;
 
 use jiff::Timestamp;
+use model::Fact;
+use model::path;
 use store::audit::{Outcome, Record, Snapshot};
 use store::undo::trail::{Past, Trail};
 use store::{files, redact, text};
-use world::{State, World, path};
+use world::{Files, Git, State};
 
 use super::Context;
 use crate::undo::commits::git;
@@ -20,7 +22,12 @@ impl Context<'_> {
     pub fn save_digest(&self) -> io::Result<()> {
         let Some(past) = Trail::of(self.session).read()? else { return Ok(()) };
         let since = Timestamp::from_nanosecond(past.start.time.into()).map_err(io::Error::other)?;
-        let repo = self.machine.places().project.as_deref().and_then(|project| self.machine.repo_of(project));
+        let repo = self
+            .machine
+            .places()
+            .project
+            .as_deref()
+            .filter(|project| self.machine.repo_of(project).is_certainly(|repo| repo.is_some()));
         let sections = [
             section("Files changed", self.changed_files(&past, repo)),
             section("Commits", repo.map(|repo| self.commits(&past, repo, since)).unwrap_or_default()),
@@ -31,18 +38,22 @@ impl Context<'_> {
         }
         let (host, now) = (self.payload.sender.title(), Timestamp::now());
         let digest = format!("# A session of {host}, from {since:.0} to {now:.0}\n{}", sections.concat());
-        files::replace(&self.folder().digest(), digest.as_bytes())
+        files::replace(&self.directory().digest(), digest.as_bytes())
     }
 
     /// Those that its calls named, and those that git shows changed since its start.
     fn changed_files(&self, past: &Past, repo: Option<&str>) -> Vec<String> {
         let named = past.calls.iter().flat_map(|(call, _)| &call.writes).map(|(file, _)| file);
         let was_dirty = |row: &str| past.start.dirty.iter().any(|file| path::within(file, row));
-        let rows = repo.and_then(|repo| self.machine.status(repo, repo).ok()).unwrap_or_default();
+        let rows = match repo.map(|repo| self.machine.status(repo, repo)) {
+            Some(Fact::Known(rows)) => rows,
+            Some(Fact::Unknown(_)) | None => [].into(),
+        };
         let rows = rows.iter().filter(|row| row.state != State::Ignored && !was_dirty(&row.path));
         let places = self.machine.places();
-        let files =
-            named.chain(rows.map(|row| &row.path)).filter(|file| !effects::folders::is_scratch(places, file));
+        let files = named
+            .chain(rows.map(|row| &row.path))
+            .filter(|file| !model::directories::is_scratch(places, file));
         let short = |file: &String| {
             places.project.as_ref().and_then(|it| path::relative(file, it)).unwrap_or(file).into()
         };

@@ -5,7 +5,6 @@ use std::{env, io};
 
 use store::context::{self, Alarm};
 use store::{Store, files};
-use world::World;
 
 use super::{Context, usage};
 use crate::host::Host;
@@ -44,9 +43,9 @@ impl Context<'_> {
         if !nudges && !warns {
             return Ok(String::new());
         }
-        let folder = self.folder();
-        folder.create()?;
-        let advice = match folder.state().display() {
+        let directory = self.directory();
+        directory.create()?;
+        let advice = match directory.state().display() {
             state if warns => format!("Compaction is near. Rewrite {state} now, before anything else"),
             state => format!("From now on keep {state} current"),
         };
@@ -59,7 +58,7 @@ impl Context<'_> {
 
 /// The number of tokens at which `host` compacts by itself in `project`, given the `window` that it reports.
 pub fn compaction_point(store: &Store, host: Host, project: &str, window: Option<u64>) -> Option<u64> {
-    let folder =
+    let directory =
         |variable, name| env::var_os(variable).map_or_else(|| store.home().join(name), PathBuf::from);
     let local = Path::new(project);
     match host {
@@ -68,7 +67,7 @@ pub fn compaction_point(store: &Store, host: Host, project: &str, window: Option
             let files = [
                 local.join(".claude/settings.local.json"),
                 local.join(".claude/settings.json"),
-                folder("CLAUDE_CONFIG_DIR", ".claude").join("settings.json"),
+                directory("CLAUDE_CONFIG_DIR", ".claude").join("settings.json"),
             ];
             let set = || setting(&files, "autoCompactWindow", |text| serde_json::from_str(text).ok());
             let most = number("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(set).unwrap_or(CLAUDE_MOST);
@@ -78,7 +77,7 @@ pub fn compaction_point(store: &Store, host: Host, project: &str, window: Option
         }
         Host::Codex => {
             let files =
-                [local.join(".codex/config.toml"), folder("CODEX_HOME", ".codex").join("config.toml")];
+                [local.join(".codex/config.toml"), directory("CODEX_HOME", ".codex").join("config.toml")];
             let set = setting(&files, "model_auto_compact_token_limit", |text| toml::from_str(text).ok());
             // It reports 95% of the model's window, and compacts at 90%.
             set.into_iter().chain(window.map(|window| window / 95 * 90)).min()

@@ -10,11 +10,10 @@ mod meter;
 mod start;
 mod transcript;
 
-use policy::config::Settings;
+use policy::settings::Settings;
 use store::Store;
-use store::context::Folder;
+use store::context::Directory;
 use store::session::Session;
-use world::World;
 
 pub use self::meter::compaction_point;
 pub use self::start::{PARTS, SERVERS_COMMAND};
@@ -38,7 +37,7 @@ impl Context<'_> {
         judge.ok().map(|judge| judge.settings().clone())
     }
 
-    fn folder(&self) -> Folder {
-        Folder::of(self.store, self.machine.places().project.as_deref())
+    fn directory(&self) -> Directory {
+        Directory::of(self.store, self.machine.places().project.as_deref())
     }
 }

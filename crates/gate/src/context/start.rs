@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use effects::secrets::{is_secret_file, is_secret_folder};
 use jiff::{SignedDuration, Timestamp};
-use store::context::{Alarm, Folder};
+use model::secrets::{is_secret_directory, is_secret_file};
+use store::context::{Alarm, Directory};
 use store::{files, panic, redact, text};
-use world::World;
+use world::Session as _;
 
 use super::Context;
 use crate::host::{Host, Source};
@@ -32,8 +32,8 @@ pub const SERVERS_COMMAND: &str = "broken-servers";
 
 impl Context<'_> {
     pub fn start(&self, source: Source) -> io::Result<String> {
-        let folder = self.folder();
-        let mut warnings = Vec::from_iter(self.read(&folder.failure()).map(|note| note.trim().to_owned()));
+        let directory = self.directory();
+        let mut warnings = Vec::from_iter(self.read(&directory.failure()).map(|note| note.trim().to_owned()));
         warnings.extend(panic::window(self.store).or_else(panic::Window::from_variables).map(|window| {
             format!(
                 "A panic window is open, so every call passes until {:.0}: {}",
@@ -50,8 +50,8 @@ impl Context<'_> {
                 said += &self.handed_back(1);
             }
             Source::New | Source::Clear if self.settings().is_some_and(|it| it.compaction.hand_on_digest) => {
-                said +=
-                    &self.section("The last session here", &folder.digest(), |text| head(text, PART_BYTES));
+                said += &self
+                    .section("The last session here", &directory.digest(), |text| head(text, PART_BYTES));
             }
             _ => {}
         }
@@ -60,11 +60,13 @@ impl Context<'_> {
 
     /// Part `number`, counted from 1, of what a compaction would have lost. Each hook works out the whole.
     pub fn handed_back(&self, number: usize) -> String {
-        let folder = self.folder();
+        let directory = self.directory();
         let whole = [
-            self.section("Your state, as last written", &folder.state(), |text| head(text, STATE_BYTES)),
-            self.section("Checkpoint", &folder.checkpoint(self.session), |text| tail(text, CHECKPOINT_BYTES)),
-            self.memory_file(&folder)
+            self.section("Your state, as last written", &directory.state(), |text| head(text, STATE_BYTES)),
+            self.section("Checkpoint", &directory.checkpoint(self.session), |text| {
+                tail(text, CHECKPOINT_BYTES)
+            }),
+            self.memory_file(&directory)
                 .map(|file| self.section("The day's memory", &file, |text| tail(text, MEMORY_BYTES)))
                 .unwrap_or_default(),
         ];
@@ -76,13 +78,13 @@ impl Context<'_> {
     }
 
     /// The hook carries no time zones, so this is the latest file whose date is today's somewhere.
-    fn memory_file(&self, folder: &Folder) -> Option<PathBuf> {
+    fn memory_file(&self, directory: &Directory) -> Option<PathBuf> {
         [14, 0, -12].into_iter().find_map(|hours| {
             let name =
                 (Timestamp::now() + SignedDuration::from_hours(hours)).strftime("memory/%F.md").to_string();
             // Claude Code keeps a project's memory beside its transcripts.
             let hosts = || Some(Path::new(self.payload.transcript.as_ref()?).with_file_name(&name));
-            folder.either(&name).or_else(hosts).filter(|file| file.is_file())
+            directory.either(&name).or_else(hosts).filter(|file| file.is_file())
         })
     }
 
@@ -101,9 +103,10 @@ impl Context<'_> {
     fn read(&self, file: &Path) -> Option<String> {
         let real = file.canonicalize().ok()?;
         let name = real.to_str()?;
-        let is_secret =
-            is_secret_file(name) || is_secret_folder(name) || self.machine.holds_copied_secret(name);
-        if is_secret || world::path::extension(name) != "md" {
+        let is_secret = is_secret_file(name)
+            || is_secret_directory(name)
+            || self.machine.written_secrets().is_possibly(|files| files.iter().any(|file| file == name));
+        if is_secret || model::path::extension(name) != "md" {
             return None;
         }
         let bytes = files::read(&real, FILE_LIMIT).ok()??;

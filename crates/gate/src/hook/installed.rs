@@ -21,13 +21,14 @@ pub fn store(program: &Path) -> Result<Store, Fault> {
 }
 
 fn home_of(program: &Path) -> Option<&Path> {
-    let folder =
-        program.parent().filter(|folder| folder.is_absolute() && folder.ends_with(".shutgate/bin"))?;
-    folder.parent()?.parent()
+    let directory = program
+        .parent()
+        .filter(|directory| directory.is_absolute() && directory.ends_with(".shutgate/bin"))?;
+    directory.parent()?.parent()
 }
 
 /// Whether an administrator installed it for every user.
 fn is_managed(program: &Path) -> bool {
-    let is_roots = |folder: &Path| folder.metadata().is_ok_and(|folder| folder.uid() == 0);
-    program.parent().is_some_and(|folder| folder.ends_with("shutgate") && is_roots(folder))
+    let is_roots = |directory: &Path| directory.metadata().is_ok_and(|directory| directory.uid() == 0);
+    program.parent().is_some_and(|directory| directory.ends_with("shutgate") && is_roots(directory))
 }

@@ -5,7 +5,6 @@ use std::io;
 use store::Store;
 use store::audit::{EventKind, Record, Severity};
 use store::backlog;
-use world::World;
 
 use crate::context::Context;
 use crate::host::{Event, Payload, Source};

@@ -8,9 +8,8 @@ use std::ffi::OsStr;
 
 use rustix::buffer::spare_capacity;
 use rustix::stdio::stdin;
-use store::Store;
-use store::backlog;
-use sys::net;
+use store::{Store, backlog};
+use sys::failsafe;
 use world::Caller;
 
 use crate::host::{Answer, Event, Host, Payload, Reply};
@@ -24,24 +23,24 @@ const USAGE: &str = "shutgate-hook is run by a host, as `shutgate-hook HOST` wit
                      `shutgate setup` registers it.\n";
 
 pub fn run(arguments: &[&OsStr]) -> ! {
-    net::spread(switches::deadline());
+    failsafe::install_handlers(switches::deadline());
     let (program, host, part) = match arguments {
         [program, host] => (program, host, None),
         [program, host, scope] if *scope == IN_PROJECT => (program, host, None),
         [program, host, part] if let Some(part) = part.to_str().and_then(|part| part.parse().ok()) => {
             (program, host, Some(part))
         }
-        _ => net::finish(b"", USAGE.as_bytes(), 2),
+        _ => failsafe::finish(b"", USAGE.as_bytes(), 2),
     };
     let host: Host = match host.to_string_lossy().parse() {
         Ok(host) => host,
-        Err(error) => net::finish(b"", format!("shutgate: blocked: {error}\n").as_bytes(), 2),
+        Err(error) => failsafe::finish(b"", format!("shutgate: blocked: {error}\n").as_bytes(), 2),
     };
     let reply = match installed::store(program.as_ref()) {
         Ok(store) => serve(&store, host, part, arguments),
         Err(fault) => host.reply(Answer::Refuse(&fault.to_string())),
     };
-    net::finish(reply.stdout.as_bytes(), reply.stderr.as_bytes(), reply.exit.into())
+    failsafe::finish(reply.stdout.as_bytes(), reply.stderr.as_bytes(), reply.exit.into())
 }
 
 /// With `part`, it is one of the further start hooks that each hand back a part of a long text.
@@ -98,7 +97,11 @@ fn expect_faults(store: &Store, host: Host, bypass: Option<&Bypass>) {
 }
 
 fn on_fault(Reply { stdout, stderr, exit }: Reply) {
-    net::prepare(net::LastWords { stdout: stdout.into(), stderr: stderr.into(), exit: exit.into() });
+    failsafe::prepare(failsafe::FallbackReply {
+        stdout: stdout.into(),
+        stderr: stderr.into(),
+        exit: exit.into(),
+    });
 }
 
 fn read_payload(store: &Store, host: Host) -> Result<Payload, Fault> {

@@ -55,8 +55,8 @@ impl<'p> Object<'p> {
         self.get(key, "an object")?.ok_or(Malformed::Missing(key))
     }
 
-    /// A folder that the tool takes to be the current one when it is left out or empty.
-    pub fn folder(&self, key: &'static str) -> Result<String, Malformed> {
+    /// A directory that the tool takes to be the current one when it is left out or empty.
+    pub fn directory(&self, key: &'static str) -> Result<String, Malformed> {
         Ok(self.optional(key)?.filter(|path| !path.is_empty()).unwrap_or_else(|| ".".into()))
     }
 }

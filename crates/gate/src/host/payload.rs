@@ -1,6 +1,6 @@
 //! What a host writes to the hook.
 
-use effects::ToolCall;
+use model::ToolCall;
 
 use super::input::Object;
 use super::{Host, Malformed, tools};
@@ -11,7 +11,7 @@ pub struct Payload {
     pub sender: Host,
     /// The host's id for the conversation. It is untrusted text, and no safe file name.
     pub session: String,
-    /// The absolute folder that the agent is in. A call may run in another: see [`ToolCall::cwd`].
+    /// The absolute directory that the agent is in. A call may run in another: see [`ToolCall::cwd`].
     pub cwd: String,
     pub transcript: Option<String>,
     pub event: Event,
@@ -80,7 +80,7 @@ impl Host {
         if self == Host::Claude && fields.has("hookName") && !fields.has("hook_event_name") {
             return Host::Copilot.read(bytes);
         }
-        let cwd = folder(&fields)?;
+        let cwd = directory(&fields)?;
         let sender = self.sender(&fields);
         let (session, transcript) = match sender {
             _ if self == Host::Copilot => ("sessionId", "transcriptPath"),
@@ -197,7 +197,7 @@ fn start(fields: &Object) -> Result<Event, Malformed> {
     Ok(Event::Start { source })
 }
 
-fn folder(fields: &Object) -> Result<String, Malformed> {
+fn directory(fields: &Object) -> Result<String, Malformed> {
     let cwd = match fields.optional("cwd")?.filter(|cwd| !cwd.is_empty()) {
         Some(cwd) => cwd,
         // Cursor gives a `cwd` only with some tools.

@@ -71,9 +71,11 @@ pub fn unhooks(store: &Store, cwd: &str, changed: Option<&str>) -> Option<String
         }
         files.push(file.path.clone());
     }
-    for folder in cwd.ancestors() {
-        files.extend(["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name)));
-        if folder.join(".git").exists() {
+    for directory in cwd.ancestors() {
+        files.extend(
+            ["settings.json", "settings.local.json"].map(|name| directory.join(".claude").join(name)),
+        );
+        if directory.join(".git").exists() {
             break;
         }
     }

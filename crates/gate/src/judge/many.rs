@@ -3,11 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use effects::ToolCall;
-use policy::Decision;
+use model::{Decision, ToolCall};
 use policy::config::Layer;
 use store::Store;
-use world::World;
 
 use super::sources::Common;
 use super::{Judge, PolicyFault};
@@ -19,7 +17,7 @@ pub struct Judges {
     machine: Machine,
     candidate: Option<Layer>,
     common: OnceCell<Result<Common, PolicyFault>>,
-    /// By folder and seat.
+    /// By directory and seat.
     loaded: HashMap<(String, Option<String>), Loaded>,
 }
 

@@ -4,9 +4,9 @@ mod many;
 pub mod sources;
 pub mod transcripts;
 
-use effects::ToolCall;
-use policy::config::{InForce, Layers, Settings};
-use policy::{Decision, Level, Release};
+use model::{Decision, Level, Release, ToolCall};
+use policy::config::{InForce, Layers};
+use policy::settings::Settings;
 use store::Store;
 use world::World;
 
@@ -29,8 +29,9 @@ impl Judge {
         Self { in_force: layers.in_force(&[machine.project_name(), seat], machine) }
     }
 
+    /// Analyses `call` and judges its effects. The hook, `check` and `replay` all get their verdicts here.
     pub fn decide(&self, call: &ToolCall, world: &dyn World) -> Decision {
-        self.in_force.judge(call, world)
+        self.in_force.decide(call, analysis::analyze_with(self.in_force.extras(), call, world), world)
     }
 
     pub fn in_force(&self) -> &InForce {
@@ -43,6 +44,6 @@ impl Judge {
     }
 
     pub fn releases_by_token(&self, code: &str) -> bool {
-        self.in_force.standing(code) == Some((Level::Auth, Release::Token))
+        self.in_force.level_of(code) == Some((Level::Auth, Release::Token))
     }
 }

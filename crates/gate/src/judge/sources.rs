@@ -96,7 +96,7 @@ fn with_copy(
 fn parse(store: &Store, text: &[u8], hash: Option<&str>) -> Result<Layer, policy::config::Problem> {
     match text.len() {
         0 => return Ok(Layer::default()),
-        1..WORTH_COMPILING => return Layer::parse(text),
+        1..WORTH_COMPILING => return Layer::parse(text, analysis::analyze),
         _ => {}
     }
     let hash = hash.map_or_else(|| policies::hash(text), String::from);
@@ -104,7 +104,7 @@ fn parse(store: &Store, text: &[u8], hash: Option<&str>) -> Result<Layer, policy
     if let Some(layer) = compiled.read().and_then(Layer::from_compiled) {
         return Ok(layer);
     }
-    let layer = Layer::parse(text)?;
+    let layer = Layer::parse(text, analysis::analyze)?;
     // Without it the next call is only slower.
     let _ = compiled.write(&layer.compiled());
     Ok(layer)

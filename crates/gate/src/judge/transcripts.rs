@@ -5,15 +5,16 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use effects::{Action, ToolCall};
 use jiff::Timestamp;
+use model::{Action, ToolCall};
 use serde_json::{Value, json};
 
 use crate::host::{Event, Host};
 
 /// Where hosts keep transcripts, below the home.
-const FOLDERS: [&str; 4] = [".claude/projects", ".codex/sessions", ".gemini/tmp", ".copilot/session-state"];
-/// A row that holds none of these has no call and no folder, and is not worth parsing.
+const DIRECTORIES: [&str; 4] =
+    [".claude/projects", ".codex/sessions", ".gemini/tmp", ".copilot/session-state"];
+/// A row that holds none of these has no call and no directory, and is not worth parsing.
 const MARKS: [&str; 9] = [
     "\"tool_use\"",
     "\"session_meta\"",
@@ -31,18 +32,19 @@ pub struct PastCall {
     pub host: Host,
     pub session: String,
     pub time: Option<Timestamp>,
-    /// The folder that the session started in.
+    /// The directory that the session started in.
     pub start: String,
     pub call: ToolCall,
 }
 
 /// Every host's transcripts below `home`.
 pub fn of_all_hosts(home: &Path) -> io::Result<Vec<PathBuf>> {
-    let folders = FOLDERS.iter().map(|folder| home.join(folder)).filter(|folder| folder.exists());
-    Ok(folders.map(|folder| at(&folder)).collect::<io::Result<Vec<_>>>()?.concat())
+    let directories =
+        DIRECTORIES.iter().map(|directory| home.join(directory)).filter(|directory| directory.exists());
+    Ok(directories.map(|directory| at(&directory)).collect::<io::Result<Vec<_>>>()?.concat())
 }
 
-/// The file `path`, or the transcripts below the folder `path`, by name.
+/// The file `path`, or the transcripts below the directory `path`, by name.
 pub fn at(path: &Path) -> io::Result<Vec<PathBuf>> {
     if !fs::metadata(path)?.is_dir() {
         return Ok(vec![path.into()]);
@@ -58,12 +60,14 @@ pub fn at(path: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The calls in one transcript, of whichever host. `cwd` stands in where it names no folder.
+/// The calls in one transcript, of whichever host. `cwd` stands in where it names no directory.
 /// Rows of unknown kinds, and torn ones, are skipped.
 pub fn read(file: &Path, cwd: &str) -> io::Result<Vec<PastCall>> {
-    // Gemini names the project only in a file beside its folder of chats.
-    let beside =
-        file.ancestors().nth(2).and_then(|folder| fs::read_to_string(folder.join(".project_root")).ok());
+    // Gemini names the project only in a file beside its directory of chats.
+    let beside = file
+        .ancestors()
+        .nth(2)
+        .and_then(|directory| fs::read_to_string(directory.join(".project_root")).ok());
     let mut reader = Reader { cwd: beside.as_deref().map_or(cwd, str::trim_end).into(), ..Reader::default() };
     for row in BufReader::with_capacity(1 << 16, File::open(file)?).split(b'\n') {
         let row = row?;
@@ -151,12 +155,12 @@ impl Reader {
     fn codex_result(&mut self, item: &Value) {
         match item["type"].as_str() {
             Some("CommandExecution") => {
-                let folder = item["cwd"].as_str().map(|folder| folder.trim_start_matches("file://"));
-                // An escaped address is no path, and the session's folder is the better guess.
+                let directory = item["cwd"].as_str().map(|directory| directory.trim_start_matches("file://"));
+                // An escaped address is no path, and the session's directory is the better guess.
                 self.codex_command(
                     &item["id"],
                     &item["command"],
-                    folder.filter(|folder| !folder.contains('%')),
+                    directory.filter(|directory| !directory.contains('%')),
                 );
             }
             Some("FileChange") => {
@@ -175,13 +179,13 @@ impl Reader {
         }
     }
 
-    fn codex_command(&mut self, id: &Value, command: &Value, folder: Option<&str>) {
+    fn codex_command(&mut self, id: &Value, command: &Value, directory: Option<&str>) {
         let words: Vec<&str> = items(command).filter_map(Value::as_str).collect();
         let command = match (command.as_str(), &words[..]) {
             (Some(text), _) | (None, &[_, "-lc" | "-c", text]) => text.into(),
-            (None, words) => words.iter().map(|word| shell::value::quote(word)).collect::<Vec<_>>().join(" "),
+            (None, words) => words.iter().map(|word| model::value::quote(word)).collect::<Vec<_>>().join(" "),
         };
-        let cwd = Path::new(&self.cwd).join(folder.unwrap_or(&self.cwd));
+        let cwd = Path::new(&self.cwd).join(directory.unwrap_or(&self.cwd));
         self.keep(Host::Codex, id, ToolCall::shell(command, cwd.to_string_lossy()));
     }
 

@@ -1,59 +1,62 @@
-//! Files and folders.
+//! Files and directories.
 
 use std::fs::{self, FileType, OpenOptions};
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::rc::Rc;
 
+use model::bytes::{self, to_os};
+use model::{Unknown, path};
 use rustix::fs::OFlags;
-use world::{Child, Entry, Fact, Kind, Unknown, path};
+use world::MAX_TEXT;
+use world::{Child, Entry, Kind};
 
-use super::cache::Cache;
+use world::Cache;
 
-const MOST_CHILDREN: usize = 100_000;
-const LARGEST_TEXT: u64 = 1 << 20;
+const MAX_CHILDREN: usize = 500_000;
+
 const HEAD: u64 = 256;
 
 #[derive(Default)]
 pub struct Disk {
-    entries: Cache<String, Fact<Option<Entry>>>,
-    lists: Cache<String, Fact<Rc<[Child]>>>,
-    texts: Cache<String, Fact<Rc<str>>>,
-    heads: Cache<String, Fact<Vec<u8>>>,
+    entries: Cache<String, Result<Option<Entry>, Unknown>>,
+    lists: Cache<String, Result<Rc<[Child]>, Unknown>>,
+    texts: Cache<String, Result<Rc<str>, Unknown>>,
+    heads: Cache<String, Result<Vec<u8>, Unknown>>,
 }
 
 impl Disk {
-    pub fn entry(&self, path: &str) -> Fact<Option<Entry>> {
+    pub fn entry(&self, path: &str) -> Result<Option<Entry>, Unknown> {
         self.entries.get(path, || match entry(path) {
             Err(error) if is_absence(&error) => Ok(None),
             found => found.map(Some).map_err(unknown(path)),
         })
     }
 
-    pub fn list(&self, folder: &str) -> Fact<Rc<[Child]>> {
-        self.lists.get(folder, || list(folder).map_err(unknown(folder)))
+    pub fn list(&self, directory: &str) -> Result<Rc<[Child]>, Unknown> {
+        self.lists.get(directory, || list(directory).map_err(unknown(directory)))
     }
 
-    pub fn read(&self, path: &str) -> Fact<Rc<str>> {
-        self.texts.get(path, || match self.first_bytes(path, LARGEST_TEXT + 1)? {
-            bytes if bytes.len() as u64 > LARGEST_TEXT => Err(Unknown(format!("{path} is over 1 MiB"))),
-            bytes => Ok(String::from_utf8_lossy(&bytes).into()),
+    pub fn read(&self, path: &str) -> Result<Rc<str>, Unknown> {
+        self.texts.get(path, || match self.first_bytes(path, MAX_TEXT + 1)? {
+            bytes if bytes.len() as u64 > MAX_TEXT => Err(Unknown::new(format!("{path} is over 1 MiB"))),
+            bytes => Ok(bytes::encode(&bytes).into()),
         })
     }
 
-    pub fn head(&self, path: &str) -> Fact<Vec<u8>> {
+    pub fn head(&self, path: &str) -> Result<Vec<u8>, Unknown> {
         self.heads.get(path, || self.first_bytes(path, HEAD))
     }
 
-    fn first_bytes(&self, path: &str, most: u64) -> Fact<Vec<u8>> {
+    fn first_bytes(&self, path: &str, most: u64) -> Result<Vec<u8>, Unknown> {
         let read = || {
             // Merely opening a FIFO or a device can disturb whoever uses it.
-            let metadata = fs::metadata(path)?;
+            let metadata = fs::metadata(to_os(path))?;
             if !metadata.is_file() {
                 return Err(io::Error::other("not a regular file"));
             }
             let no_waiting = OFlags::NONBLOCK.bits().cast_signed();
-            let file = OpenOptions::new().read(true).custom_flags(no_waiting).open(path)?;
+            let file = OpenOptions::new().read(true).custom_flags(no_waiting).open(to_os(path))?;
             let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
             file.take(most).read_to_end(&mut bytes)?;
             Ok(bytes)
@@ -69,17 +72,13 @@ fn is_absence(error: &io::Error) -> bool {
 }
 
 fn unknown(path: &str) -> impl FnOnce(io::Error) -> Unknown {
-    move |error| Unknown(format!("{path} cannot be read: {error}"))
-}
-
-fn text(name: std::ffi::OsString) -> io::Result<String> {
-    name.into_string().map_err(|_| io::Error::other("a name in it is not UTF-8"))
+    move |error| Unknown::unreadable(path, &error)
 }
 
 fn kind(file_type: FileType) -> Kind {
     match file_type {
         _ if file_type.is_file() => Kind::File,
-        _ if file_type.is_dir() => Kind::Folder,
+        _ if file_type.is_dir() => Kind::Directory,
         _ if file_type.is_symlink() => Kind::Link,
         _ if file_type.is_block_device() => Kind::BlockDevice,
         _ => Kind::Other,
@@ -87,9 +86,9 @@ fn kind(file_type: FileType) -> Kind {
 }
 
 fn entry(path: &str) -> io::Result<Entry> {
-    let metadata = fs::symlink_metadata(path)?;
+    let metadata = fs::symlink_metadata(to_os(path))?;
     let kind = kind(metadata.file_type());
-    let target = if kind == Kind::Link { Some(text(fs::read_link(path)?.into())?) } else { None };
+    let target = if kind == Kind::Link { Some(bytes::from_os(fs::read_link(to_os(path))?)) } else { None };
     Ok(Entry { kind, size: metadata.len(), target, spelling: spelling(path, kind) })
 }
 
@@ -98,27 +97,29 @@ fn entry(path: &str) -> io::Result<Entry> {
 fn spelling(path: &str, kind: Kind) -> Option<String> {
     let asked = path::name(path);
     if cfg!(target_os = "macos") && kind != Kind::Link {
-        let real = fs::canonicalize(path).ok()?;
+        let real = fs::canonicalize(to_os(path)).ok()?;
         return real.file_name()?.to_str().filter(|name| *name != asked).map(String::from);
     }
     let drive = path.strip_prefix("/mnt/").and_then(|rest| rest.split_once('/'));
     if !cfg!(target_os = "macos") && drive.is_none_or(|(letter, _)| letter.len() != 1) {
         return None;
     }
-    let names =
-        fs::read_dir(path::parent(path)?).ok()?.flatten().filter_map(|child| text(child.file_name()).ok());
+    let names = fs::read_dir(to_os(path::parent(path)?))
+        .ok()?
+        .flatten()
+        .map(|child| bytes::from_os(child.file_name()));
     let alike: Vec<_> = names.filter(|name| name.to_lowercase() == asked.to_lowercase()).collect();
     if alike.iter().any(|name| name == asked) { None } else { alike.into_iter().next() }
 }
 
-fn list(folder: &str) -> io::Result<Rc<[Child]>> {
+fn list(directory: &str) -> io::Result<Rc<[Child]>> {
     let mut children = Vec::new();
-    for child in fs::read_dir(folder)? {
+    for child in fs::read_dir(to_os(directory))? {
         let child = child?;
-        if children.len() == MOST_CHILDREN {
-            return Err(io::Error::other(format!("it holds over {MOST_CHILDREN} names")));
+        if children.len() == MAX_CHILDREN {
+            return Err(io::Error::other(format!("it holds over {MAX_CHILDREN} names")));
         }
-        children.push(Child { name: text(child.file_name())?, kind: kind(child.file_type()?) });
+        children.push(Child { name: bytes::from_os(child.file_name()), kind: kind(child.file_type()?) });
     }
     children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     Ok(children.into())

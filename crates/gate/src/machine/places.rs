@@ -1,9 +1,10 @@
-//! Where the project and the temp folders are.
+//! Where the project and the temp directories are.
 
 use std::os::unix::fs::PermissionsExt;
 
-use effects::resolve;
-use world::{World, path};
+use model::Fact;
+use model::path;
+use world::{Files, resolve};
 
 use super::Machine;
 
@@ -13,30 +14,36 @@ const SHARED_MODE: u32 = 0o1002;
 
 pub fn project(machine: &Machine, start: &str, home: &str, temp: &[String]) -> Option<String> {
     let start = resolve(machine, start);
-    let can_be_one = |folder: &&str| !path::within(home, folder) && !temp.iter().any(|temp| temp == folder);
-    machine.repo_of(&start).filter(can_be_one).or(Some(start.as_str()).filter(can_be_one)).map(String::from)
+    let can_be_one =
+        |directory: &&str| !path::within(home, directory) && !temp.iter().any(|temp| temp == directory);
+    // Where the repository cannot be told, the smaller project leaves more outside it, which is guarded more.
+    let repo = match machine.repo_of(&start) {
+        Fact::Known(repo) => repo,
+        Fact::Unknown(_) => None,
+    };
+    repo.filter(can_be_one).or(Some(start.as_str()).filter(can_be_one)).map(String::from)
 }
 
-pub fn temp_folders(machine: &Machine) -> Vec<String> {
-    let mut folders = Vec::from(SYSTEM_TEMP.map(|folder| resolve(machine, folder)));
+pub fn temp_directories(machine: &Machine) -> Vec<String> {
+    let mut directories = Vec::from(SYSTEM_TEMP.map(|directory| resolve(machine, directory)));
     if let Some(named) = machine.variable("TMPDIR").filter(|named| named.starts_with('/')) {
         let named = resolve(machine, named);
-        if !folders.iter().any(|folder| path::within(&named, folder)) {
-            folders.extend(plain_temp_folder(&named).map(String::from));
+        if !directories.iter().any(|directory| path::within(&named, directory)) {
+            directories.extend(plain_temp_directory(&named).map(String::from));
         }
     }
-    folders
+    directories
 }
 
 /// A project can set `TMPDIR`, so it counts only where the system evidently made it for the purpose.
-fn plain_temp_folder(named: &str) -> Option<&str> {
-    let is_users_own = |folder: &&str| {
-        let parts: Vec<_> = folder.split('/').skip(1).collect();
+fn plain_temp_directory(named: &str) -> Option<&str> {
+    let is_users_own = |directory: &&str| {
+        let parts: Vec<_> = directory.split('/').skip(1).collect();
         matches!(parts[..], ["private", "var", "folders", _, _, "T"] | ["run", "user", _, "tmp"])
     };
-    let is_shared = |folder: &&str| {
-        matches!(path::name(folder), "tmp" | "temp")
-            && std::fs::metadata(folder)
+    let is_shared = |directory: &&str| {
+        matches!(path::name(directory), "tmp" | "temp")
+            && std::fs::metadata(directory)
                 .is_ok_and(|found| found.permissions().mode() & SHARED_MODE == SHARED_MODE)
     };
     path::ancestors(named).find(is_users_own).or(Some(named).filter(is_shared))
@@ -47,11 +54,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn tmpdir_counts_only_where_it_plainly_is_a_temp_folder() {
+    fn tmpdir_counts_only_where_it_plainly_is_a_temp_directory() {
         let own = "/private/var/folders/zz/abc123/T";
-        assert_eq!(plain_temp_folder(&format!("{own}/nested")), Some(own));
+        assert_eq!(plain_temp_directory(&format!("{own}/nested")), Some(own));
         for named in ["/", "/home/dev", "/home/dev/tmp", "/private/var/folders", "/etc"] {
-            assert_eq!(plain_temp_folder(named), None, "{named}");
+            assert_eq!(plain_temp_directory(named), None, "{named}");
         }
     }
 }

@@ -3,12 +3,14 @@
 use std::cell::OnceCell;
 use std::io;
 
-use policy::config::pattern::Regex;
-use sys::processes::{self as table, Process as Row, Sockets};
-use world::{Fact, Process, ProcessQuery, Unknown};
+use model::{ProcessQuery, Unknown};
+use regex_lite::Regex;
+use sys::processes as table;
+use sys::processes::{Process as Row, Sockets};
+use world::Process;
 
-use super::cache::Cache;
 use crate::agents::{self, HOST_VARIABLE, SESSION_VARIABLES};
+use world::Cache;
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
 
@@ -19,7 +21,7 @@ pub struct Processes {
     table: OnceCell<io::Result<Vec<Row>>>,
     sockets: OnceCell<io::Result<Sockets>>,
     commands: Cache<u32, String>,
-    answers: Cache<ProcessQuery, Fact<Vec<Process>>>,
+    answers: Cache<ProcessQuery, Result<Vec<Process>, Unknown>>,
 }
 
 /// Where this process stands.
@@ -36,7 +38,7 @@ impl Processes {
         Self { session: session.map(String::from), ..Self::default() }
     }
 
-    pub fn matching(&self, query: &ProcessQuery) -> Fact<Vec<Process>> {
+    pub fn matching(&self, query: &ProcessQuery) -> Result<Vec<Process>, Unknown> {
         self.answers.get(query, || {
             let lineage = self.lineage.get_or_init(|| Lineage::find(self.session.as_deref()));
             let rows = self.select(query)?.into_iter().filter(|row| !lineage.is_the_gate(row));
@@ -46,8 +48,8 @@ impl Processes {
         })
     }
 
-    fn select(&self, query: &ProcessQuery) -> Fact<Vec<Row>> {
-        let unknown = |error: &io::Error| Unknown(format!("the process table cannot be read: {error}"));
+    fn select(&self, query: &ProcessQuery) -> Result<Vec<Row>, Unknown> {
+        let unknown = |error: &io::Error| Unknown::new(format!("the process table cannot be read: {error}"));
         let all_that = |matches: &dyn Fn(&&Row) -> bool| {
             let rows = self.table.get_or_init(table::table).as_ref().map_err(unknown)?;
             Ok(rows.iter().filter(matches).cloned().collect())
@@ -57,7 +59,8 @@ impl Processes {
             ProcessQuery::Group(group) => all_that(&|row| row.group == *group),
             ProcessQuery::ChildrenOf(parent) => all_that(&|row| row.parent == *parent),
             ProcessQuery::Named { pattern, full } => {
-                let regex = Regex::new(pattern).map_err(|error| Unknown(format!("{pattern}: {error}")))?;
+                let regex =
+                    Regex::new(pattern).map_err(|error| Unknown::new(format!("{pattern}: {error}")))?;
                 all_that(&|row| {
                     if *full { regex.is_match(&self.command(row)) } else { regex.is_match(&row.name) }
                 })

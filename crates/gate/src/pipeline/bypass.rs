@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use policy::Verdict;
+use model::Verdict;
 use store::audit::{Outcome, Record};
-use store::backlog;
 use store::panic::{self, UNTIL_VARIABLE, Window};
-use store::{Store, files};
+use store::{Store, backlog, files};
 
 use super::record::{self, Recorded, Ruling};
 use super::{Call, Fault, FaultKind, judging};
@@ -45,15 +44,15 @@ impl Bypass {
             environment.is_empty() || environment.iter().any(|(name, _)| name == UNTIL_VARIABLE)
         };
         let named = PROJECT_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from);
-        let mut folders = named.chain(std::env::current_dir());
+        let mut directories = named.chain(std::env::current_dir());
         let is_owners =
-            agents::hosts_above().all(was_started_with_it) && !folders.any(|it| sets_them(store, &it));
+            agents::hosts_above().all(was_started_with_it) && !directories.any(|it| sets_them(store, &it));
         is_owners.then_some(Self { window, from_variables: true })
     }
 
-    /// Also looks at the folder that the payload names, which is known only later.
-    pub fn unless_set_in(self, store: &Store, folder: &str) -> Option<Self> {
-        let by_project = self.from_variables && sets_them(store, folder.as_ref());
+    /// Also looks at the directory that the payload names, which is known only later.
+    pub fn unless_set_in(self, store: &Store, directory: &str) -> Option<Self> {
+        let by_project = self.from_variables && sets_them(store, directory.as_ref());
         (!by_project).then_some(self)
     }
 
@@ -67,7 +66,7 @@ impl Bypass {
     pub(super) fn let_through(self, store: &Store, call: &Call) -> Recorded {
         let draft = self.draft().by(&call.host, "", &call.session).with_call(&call.tool).redacted();
         backlog::note_if_cut_short(store, &draft);
-        let forecast = sys::apart::run(switches::forecast_limit(), || {
+        let forecast = sys::forked::run_forked(switches::forecast_limit(), || {
             let machine = call.machine(store);
             let judged = judging::judge(store, call, &machine);
             let ruling =
@@ -82,8 +81,8 @@ impl Bypass {
     }
 }
 
-/// Whether settings at or above `folder` name the panic variables. The home's own are the owner's.
-fn sets_them(store: &Store, folder: &Path) -> bool {
+/// Whether settings at or above `directory` name the panic variables. The home's own are the owner's.
+fn sets_them(store: &Store, directory: &Path) -> bool {
     let names_them = |path: PathBuf| match files::read(&path, 1 << 20) {
         Ok(bytes) => bytes.is_some_and(|bytes| {
             // JSON can spell a capital or an underscore as an escape.
@@ -93,6 +92,6 @@ fn sets_them(store: &Store, folder: &Path) -> bool {
         }),
         Err(error) => error.kind() == std::io::ErrorKind::FileTooLarge,
     };
-    let mut folders = folder.ancestors().filter(|folder| !store.home().starts_with(folder));
-    folders.any(|folder| SETTINGS.iter().map(|name| folder.join(name)).any(names_them))
+    let mut directories = directory.ancestors().filter(|directory| !store.home().starts_with(directory));
+    directories.any(|directory| SETTINGS.iter().map(|name| directory.join(name)).any(names_them))
 }

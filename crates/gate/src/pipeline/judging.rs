@@ -2,9 +2,9 @@
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use policy::Decision;
+use model::Decision;
 use store::Store;
-use sys::net;
+use sys::failsafe;
 
 use super::{Call, Fault, FaultKind, Prompt};
 use crate::judge::Judge;
@@ -21,10 +21,16 @@ pub struct Judged {
     pub decision: Decision,
     /// A question can be left to the host's own prompt.
     pub host_prompts: bool,
+    /// The bounds on a copy of what the call would lose.
+    pub undo: policy::settings::Undo,
 }
 
 pub fn judge(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fault> {
-    if net::is_spread() { decide(store, call, machine) } else { on_a_thread(store.clone(), call.clone()) }
+    if failsafe::is_installed() {
+        decide(store, call, machine)
+    } else {
+        on_a_thread(store.clone(), call.clone())
+    }
 }
 
 fn decide(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fault> {
@@ -39,7 +45,11 @@ fn decide(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fault
         Prompt::Bypassed => judge.settings().approvals.host_prompt_in_bypass,
         Prompt::Usual => true,
     };
-    Ok(Judged { decision: judge.decide(&call.tool, machine), host_prompts })
+    Ok(Judged {
+        decision: judge.decide(&call.tool, machine),
+        host_prompts,
+        undo: judge.settings().undo.clone(),
+    })
 }
 
 /// The net's clock would end a process that serves many calls. There, a thread that hangs is left behind.

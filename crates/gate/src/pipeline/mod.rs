@@ -12,12 +12,10 @@ mod release;
 mod saving;
 mod wording;
 
-use effects::ToolCall;
-use policy::{Finding, Level, Note, Release, Verdict};
-use store::Store;
+use model::{Finding, Note, ToolCall, Verdict};
 use store::audit::{Outcome, Record};
-use store::backlog;
 use store::session::Session;
+use store::{Store, backlog};
 use world::Caller;
 
 pub use self::approval::{CALL_MARGIN, LOSS_MARGIN, Room, sheet};
@@ -25,8 +23,8 @@ pub(crate) use self::bypass::Bypass;
 pub(crate) use self::fault::{CUT_SHORT, Fault, FaultKind};
 pub use self::record::Recorded;
 use self::record::Ruling;
-use self::release::{Releasing, Step};
-use self::saving::Saving;
+use self::release::{Authorizer, Step};
+use self::saving::Saver;
 use crate::machine::Machine;
 
 #[derive(Clone, Debug)]
@@ -34,7 +32,7 @@ pub struct Call {
     pub host: String,
     /// Empty where the host names none.
     pub session: String,
-    /// The absolute folder that the agent is in.
+    /// The absolute directory that the agent is in.
     pub cwd: String,
     pub tool: ToolCall,
     pub prompt: Prompt,
@@ -81,26 +79,24 @@ pub(crate) fn answer_in(store: &Store, call: &Call, bypass: Option<Bypass>) -> R
 }
 
 fn rule(store: &Store, call: &Call, machine: &Machine, draft: &Record) -> Result<Ruling, Fault> {
-    let mut releasing = Releasing::new(store, call, machine.seat(), draft);
+    let mut authorizer = Authorizer::new(store, call, machine.seat(), draft);
     // The world moves on while a person thinks, and then the call is judged again.
     let mut later = None;
     loop {
         let machine = later.as_ref().unwrap_or(machine);
         let mut judged = judging::judge(store, call, machine)?;
-        let saving = Saving::of(store, call, machine, &judged.decision)?;
-        let ruling = match saving.as_ref().and_then(|saving| saving.release_own_work(&mut judged.decision)) {
-            Some(ruling) => ruling,
-            None => match (releasing.step(&judged)?, saving) {
-                (Step::Ruled(ruling), Some(saving)) => saving.before(ruling, &judged.decision),
-                (Step::Ruled(ruling), None) => ruling,
-                (Step::JudgeAgain, _) => {
-                    later = Some(call.machine(store));
-                    continue;
-                }
-            },
+        let saver = Saver { store, machine, session: &call.session };
+        let copy = saver.before_asking(&mut judged);
+        let ruling = match (authorizer.step(&judged)?, copy) {
+            (Step::Ruled(ruling), Some(copy)) => ruling.detail("undo", copy),
+            (Step::Ruled(ruling), None) => saver.before_running(ruling, &judged),
+            (Step::JudgeAgain, _) => {
+                later = Some(call.machine(store));
+                continue;
+            }
         };
         if let Some(session) = machine.session().filter(|_| ruling.may_run()) {
-            remember(session, call, &judged.decision.notes)?;
+            remember(session, call, &judged.decision.notes())?;
         }
         return Ok(ruling);
     }
@@ -137,16 +133,7 @@ pub(crate) fn unhooking(
     reason: String,
     bypass: Option<Bypass>,
 ) -> Recorded {
-    let finding = Finding {
-        code: "gate.unhook".into(),
-        level: Level::Block,
-        message: reason,
-        advice: String::new(),
-        target: String::new(),
-        losses: Vec::new(),
-        span: None,
-        release: Release::Person,
-    };
+    let finding = Finding::block("gate.unhook", reason, "");
     let draft = Record { tool: "ConfigChange".into(), ..draft(host, bypass.as_ref()).by(host, "", session) };
     settle(store, draft, Ruling::new(Outcome::Blocked, vec![finding]), bypass)
 }

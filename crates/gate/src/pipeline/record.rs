@@ -1,11 +1,10 @@
 //! The last stage, and the only source of a PASS: nothing outside this file can make a [`Recorded`].
 
-use policy::{Finding, Level, Verdict};
+use model::{Finding, Level, Verdict};
 use serde_json::{Map, Value};
-use store::Store;
 use store::approvals::Ending;
 use store::audit::{self, Outcome, Reason, Record};
-use store::backlog;
+use store::{Store, backlog};
 
 use super::{Bypass, Fault, FaultKind, wording};
 use crate::host::Answer;
@@ -71,7 +70,7 @@ pub fn commit(store: &Store, draft: Record, ruling: Ruling) -> Recorded {
             Recorded { outcome: ruling.outcome, text: ruling.text() }
         }
     };
-    sys::net::drop_note();
+    sys::failsafe::drop_note();
     recorded
 }
 
@@ -79,7 +78,7 @@ pub fn commit(store: &Store, draft: Record, ruling: Ruling) -> Recorded {
 pub fn overrule(store: &Store, _window: Bypass, record: Record) -> Recorded {
     backlog::note_if_cut_short(store, &record.redacted());
     backlog::record_or_keep(store, &record);
-    sys::net::drop_note();
+    sys::failsafe::drop_note();
     Recorded { outcome: Outcome::PanicBypass, text: String::new() }
 }
 

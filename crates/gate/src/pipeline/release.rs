@@ -1,13 +1,12 @@
 //! The second stage: turns a decision into a ruling, and finds out who lets an AUTH through.
 
 use jiff::Timestamp;
-use policy::{Finding, Level, Release, Verdict};
+use model::{Finding, Level, Release, Verdict};
 use store::approvals::{self, Choice, Concern, Grants, Request, Turn};
 use store::audit::{Outcome, Record};
-use store::backlog;
-use store::{Store, tokens};
+use store::{Store, backlog, tokens};
 
-use super::approval::{self, Heard, Scale};
+use super::approval::{self, Heard, LossSizer};
 use super::judging::Judged;
 use super::record::Ruling;
 use super::{Call, Fault, wording};
@@ -19,7 +18,7 @@ pub enum Step {
 }
 
 /// What has happened so far in releasing one call.
-pub struct Releasing<'a> {
+pub struct Authorizer<'a> {
     store: &'a Store,
     call: &'a Call,
     seat: &'a str,
@@ -32,7 +31,7 @@ pub struct Releasing<'a> {
     turn: Option<Turn>,
 }
 
-impl<'a> Releasing<'a> {
+impl<'a> Authorizer<'a> {
     pub fn new(store: &'a Store, call: &'a Call, seat: &'a str, draft: &'a Record) -> Self {
         Self { store, call, seat, draft, approved: None, give_up: None, turn: None }
     }
@@ -58,7 +57,7 @@ impl<'a> Releasing<'a> {
             return Ok(Step::JudgeAgain);
         }
         let grants = Grants::of(self.store, &self.call.host, &self.call.session)?;
-        let mut scale = Scale::default();
+        let mut scale = LossSizer::default();
         let concern = |finding: &Finding| Concern::new(finding, scale.weigh(&finding.losses));
         let (open, concerns): (Vec<&Finding>, Vec<Concern>) =
             asking().zip(asking().map(concern)).filter(|(_, it)| !grants.cover(it)).unzip();
@@ -142,7 +141,7 @@ impl<'a> Releasing<'a> {
     }
 
     fn by_token(&self, open: &[&Finding], ruling: impl Fn(Outcome) -> Ruling) -> Result<Ruling, Fault> {
-        let mut codes: Vec<_> = open.iter().map(|finding| finding.code.as_str()).collect();
+        let mut codes: Vec<_> = open.iter().map(|finding| finding.rule.as_str()).collect();
         codes.sort_unstable();
         codes.dedup();
         Ok(match tokens::spend(self.store, self.seat, &codes)? {
@@ -185,7 +184,7 @@ impl<'a> Releasing<'a> {
 }
 
 /// The outcome of a call that none of `findings` stops.
-pub fn unasked(findings: &[Finding]) -> Outcome {
+fn unasked(findings: &[Finding]) -> Outcome {
     match findings.iter().map(|finding| finding.level).max() {
         Some(Level::Warn) => Outcome::Warned,
         Some(Level::Shadow) => Outcome::Shadow,

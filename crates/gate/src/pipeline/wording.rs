@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use policy::{Finding, Level};
+use model::{Finding, Level};
 use store::audit::Outcome;
 use store::{redact, text};
 
@@ -21,9 +21,9 @@ pub fn explain(outcome: Outcome, findings: &[Finding], closing: Option<&str>) ->
     let shown: Vec<_> = findings.iter().filter(|finding| finding.level == level).collect();
     let mut lines = String::new();
     for (index, finding) in shown.iter().enumerate().take(FINDINGS_SHOWN) {
-        let has_same_rule = |index: usize| shown.get(index).is_some_and(|other| other.code == finding.code);
+        let has_same_rule = |index: usize| shown.get(index).is_some_and(|other| other.rule == finding.rule);
         if !index.checked_sub(1).is_some_and(has_same_rule) {
-            let _ = writeln!(lines, "shutgate: {heading} [{}]", quoted(&finding.code));
+            let _ = writeln!(lines, "shutgate: {heading} [{}]", quoted(finding.rule.as_str()));
         }
         let _ = writeln!(lines, "  {}", quoted(&finding.message));
         let next_repeats_it = index + 1 < FINDINGS_SHOWN

@@ -5,15 +5,16 @@ use std::io::{self, Seek, Write};
 use std::process::Stdio;
 use std::time::Duration;
 
-use effects::Discard;
+use model::known;
+use model::{Discard, History};
 use store::undo::{Commit, Holder, Objects};
 use sys::children;
-use world::{History, World};
+use world::Git;
 
 use crate::machine::Machine;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
-const MOST_TEXT: usize = 16 << 20;
+const MAX_TEXT: usize = 16 << 20;
 
 /// A commit that is about to lose what holds it.
 #[derive(PartialEq, Eq)]
@@ -33,7 +34,7 @@ fn filter(
     input: impl Into<Stdio>,
     most: usize,
 ) -> io::Result<Vec<u8>> {
-    let mut git = machine.git_command(repo, arguments).map_err(|unknown| io::Error::other(unknown.0))?;
+    let mut git = machine.git_command(repo, arguments)?;
     let output = children::output_from(&mut git, input.into(), TIME_LIMIT, most)?;
     match output.status.success() {
         true => Ok(output.stdout),
@@ -42,7 +43,7 @@ fn filter(
 }
 
 pub(crate) fn git(machine: &Machine, repo: &str, arguments: &[&str]) -> io::Result<String> {
-    let printed = filter(machine, repo, arguments, Stdio::null(), MOST_TEXT)?;
+    let printed = filter(machine, repo, arguments, Stdio::null(), MAX_TEXT)?;
     Ok(String::from_utf8_lossy(&printed).trim_end().into())
 }
 
@@ -69,7 +70,7 @@ pub(super) fn tips(machine: &Machine, repo: &str, what: &Discard) -> io::Result<
                 .collect())
         }
         Discard::Commits(history @ History::OnlyOn { branch, .. }) => {
-            let lost = machine.unpushed(repo, history).map_err(|unknown| io::Error::other(unknown.0))?;
+            let lost = known!(machine.unpushed(repo, history));
             let Some(oldest) = lost.last().and_then(|line| line.split(' ').next()) else {
                 return Ok(Vec::new());
             };
@@ -109,7 +110,7 @@ pub fn is_in_place(machine: &Machine, Commit { repo, id, held_by, .. }: &Commit)
 /// Brings a commit back, and says where it is. No branch is ever moved.
 pub fn put_back(machine: &Machine, objects: &Objects, commit: &Commit) -> io::Result<String> {
     let Commit { repo, id, held_by, pack } = commit;
-    filter(machine, repo, &["unpack-objects", "-q"], File::open(objects.checked(pack)?)?, MOST_TEXT)?;
+    filter(machine, repo, &["unpack-objects", "-q"], File::open(objects.checked(pack)?)?, MAX_TEXT)?;
     match held_by {
         Holder::Stash(message) => {
             git(machine, repo, &["update-ref", "--create-reflog", "-m", message, "refs/stash", id])?;

@@ -12,46 +12,49 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::Path;
 
-use effects::{Action, ToolCall, folders};
-use policy::Note;
+use model::Fact;
+use model::{Action, Note, ToolCall, directories, path};
 use store::session::Session;
 use store::undo;
 use store::undo::trail::{self, Began, Stamp, Start, Trail};
-use world::{World, path};
+use world::{Files, Git};
 
+pub(crate) use self::own::is_own_work;
 pub(crate) use self::plan::Plan;
 use crate::machine::Machine;
 
-/// The start note names at most this many of the files in folders that git does not track.
-const MOST_LISTED: usize = 2000;
+/// The start note names at most this many of the files in directories that git does not track.
+const MAX_LISTED: usize = 2000;
 
 /// Notes what the project holds that is not the session's.
 pub(crate) fn note_start(session: &Session, machine: &Machine) -> io::Result<()> {
     Trail::of(session).start(|| {
         let time = trail::now();
         let project = machine.places().project.as_deref();
-        let repo = project.and_then(|project| machine.repo_of(project));
-        let rows = match repo.and_then(|repo| machine.status(repo, repo).ok()) {
-            Some(rows) => rows.iter().map(|row| row.path.clone()).collect(),
-            None => Vec::from_iter(project.map(String::from)),
+        let repo =
+            project.filter(|project| machine.repo_of(project).is_certainly(|repo| repo == Some(project)));
+        let rows = match repo.map(|repo| machine.status(repo, repo)) {
+            Some(Fact::Known(rows)) => rows.iter().map(|row| row.path.clone()).collect(),
+            // Nothing that lies in the project is then taken for the session's.
+            Some(Fact::Unknown(_)) | None => Vec::from_iter(project.map(String::from)),
         };
         let head = repo.and_then(|repo| commits::resolve(machine, repo, "HEAD").ok());
         Start { time, dirty: file_by_file(rows), head }
     })
 }
 
-/// Puts a folder's files in its place while there is room, so that a new one among them is known as such.
+/// Puts a directory's files in its place while there is room, so that a new one among them is known as such.
 fn file_by_file(rows: Vec<String>) -> Vec<String> {
-    let (mut room, mut paths) = (MOST_LISTED, Vec::new());
+    let (mut room, mut paths) = (MAX_LISTED, Vec::new());
     for row in rows {
-        let is_worth_it = room > 0 && !folders::is_output(path::name(&row)) && Path::new(&row).is_dir();
+        let is_worth_it = room > 0 && !directories::is_output(path::name(&row)) && Path::new(&row).is_dir();
         match is_worth_it.then(|| undo::survey([&*row], u64::MAX, room)) {
             Some(Ok(found)) => {
                 room -= found.len();
                 paths.extend(found.into_iter().filter(|it| !it.metadata.is_dir()).map(|it| it.path));
             }
             tried => {
-                // A folder that was too large has cost its share too.
+                // A directory that was too large has cost its share too.
                 room /= if tried.is_some() { 2 } else { 1 };
                 paths.push(row);
             }

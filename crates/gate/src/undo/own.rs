@@ -6,8 +6,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use model::Fact;
+use model::path;
+use store::session::Session;
 use store::undo::trail::{Past, Stamp, Time, Trail, Version};
-use world::{State, World, path};
+use store::undo::{self, Found};
+use world::{Files, Git, Stake, State};
 
 use super::commits::git;
 use crate::machine::Machine;
@@ -16,7 +20,33 @@ use crate::machine::Machine;
 const TICK: Time = SECOND / 100;
 const SECOND: Time = 1_000_000_000;
 /// A file is followed through this many renames.
-const MOST_MOVES: u32 = 3;
+const MAX_MOVES: u32 = 3;
+
+/// Returns whether only the calls of `session` made all that `stakes` hold.
+pub fn is_own_work(session: &Session, machine: &Machine, stakes: &[Stake]) -> std::io::Result<bool> {
+    let Some(provenance) = SessionProvenance::new(&Trail::of(session), machine) else { return Ok(false) };
+    let may_go = |stake: &Stake, found: &Found| {
+        let (file, stamp) = (found.path.as_str(), Stamp::of(&found.metadata));
+        match found.bytes() {
+            0 => true,
+            // A linked worktree's commits lie outside it, where the copy does not reach.
+            _ if path::name(file) == ".git" && stake.with_history => false,
+            // A local clone shares its objects with its source, old as they are.
+            _ if file[path::parent(stake.path).map_or(0, str::len)..].contains("/.git/objects/") => true,
+            _ if stake.replaced => provenance.knows(file, &stamp),
+            _ => provenance.owns(file, &stamp),
+        }
+    };
+    let mut room = super::plan::MAX_FILES;
+    for stake in stakes {
+        let found = undo::survey([stake.path], u64::MAX, room)?;
+        room -= found.len();
+        if !found.iter().all(|found| may_go(stake, found)) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
 
 /// The time in which one call ran.
 struct Window {
@@ -31,7 +61,7 @@ struct Write {
     after: Option<Stamp>,
 }
 
-pub struct Owner<'m> {
+pub struct SessionProvenance<'m> {
     machine: &'m Machine,
     started: Time,
     dirty: HashSet<String>,
@@ -44,7 +74,7 @@ pub struct Owner<'m> {
     written_by_others: HashSet<String>,
 }
 
-impl<'m> Owner<'m> {
+impl<'m> SessionProvenance<'m> {
     /// `None` without a start note.
     pub fn new(trail: &Trail<'_>, machine: &'m Machine) -> Option<Self> {
         let Past { start, calls } = trail.read().ok()??;
@@ -98,12 +128,12 @@ impl<'m> Owner<'m> {
     }
 
     pub fn owns(&self, file: &str, now: &Stamp) -> bool {
-        self.follows(file, now, HashSet::new(), MOST_MOVES)
+        self.follows(file, now, HashSet::new(), MAX_MOVES)
     }
 
     /// Whether the session has seen all that the file holds: it read it, and only its own calls wrote since.
     pub fn knows(&self, file: &str, now: &Stamp) -> bool {
-        self.follows(file, now, self.reads.get(file).cloned().unwrap_or_default(), MOST_MOVES)
+        self.follows(file, now, self.reads.get(file).cloned().unwrap_or_default(), MAX_MOVES)
     }
 
     /// Walks the file's writes, adding to `good` each version that is made of nothing but good ones.
@@ -151,24 +181,28 @@ impl<'m> Owner<'m> {
     fn may_be_new(&self, file: &str) -> bool {
         let is_late =
             |path: &str| Stamp::at(path).and_then(|it| it.born).is_some_and(|born| born >= self.started);
-        let in_new_folder = || path::parent(file).is_some_and(is_late);
+        let in_new_directory = || path::parent(file).is_some_and(is_late);
         let is_free = match self.dirty_at(file) {
-            Some(row) => !is_late(row) && in_new_folder(),
+            Some(row) => !is_late(row) && in_new_directory(),
             None => {
                 self.machine.places().project.as_ref().is_some_and(|it| path::within(file, it))
-                    || in_new_folder()
+                    || in_new_directory()
             }
         };
-        let Some(repo) = self.machine.repo_of(file) else { return is_free };
+        let repo = match self.machine.repo_of(file) {
+            Fact::Known(Some(repo)) => repo,
+            Fact::Known(None) => return is_free,
+            Fact::Unknown(_) => return false,
+        };
         let git = path::join(repo, ".git");
-        let is_untracked = || self.machine.tracked(repo, file).is_ok_and(|tracked| tracked.is_empty());
+        let is_untracked = || self.machine.tracked(repo, file).is_certainly(|tracked| tracked.is_empty());
         is_free && (is_late(&git) || !path::within(file, &git) && is_untracked())
     }
 
     /// Whether this version was the committed one: as the start note has it, or as git's index still does.
     fn was_clean(&self, file: &str, stamp: &Stamp) -> bool {
-        let Some(repo) = self.machine.repo_of(file) else { return false };
-        let Ok(rows) = self.machine.status(repo, file) else { return false };
+        let Fact::Known(Some(repo)) = self.machine.repo_of(file) else { return false };
+        let Fact::Known(rows) = self.machine.status(repo, file) else { return false };
         let is_noted = stamp.changed < self.started
             && self.dirty_at(file).is_none()
             && self.machine.places().project.as_deref() == Some(repo);

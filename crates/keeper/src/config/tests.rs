@@ -1,4 +1,4 @@
-use policy::config::Size;
+use policy::settings::Size;
 
 use super::*;
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use policy::config::{Problem, Size};
+use policy::config::Problem;
+use policy::settings::Size;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -88,7 +89,7 @@ pub enum Probe {
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Disk {
-    /// The home folder, unless given.
+    /// The home directory, unless given.
     #[serde(default)]
     pub path: PathBuf,
     #[serde(default = "gibibytes::<20>")]

@@ -87,7 +87,7 @@ pub fn is_installed(instance: &Instance) -> bool {
     files(instance, "").iter().all(|(file, _)| file.exists())
 }
 
-/// The absolute folders of the current `PATH`. A relative one would mean another folder to each seat.
+/// The absolute directories of the current `PATH`. A relative one would mean another directory to each seat.
 pub fn current_path() -> String {
     let path = std::env::var("PATH").unwrap_or_default();
     path.split(':').filter(|folder| folder.starts_with('/')).collect::<Vec<_>>().join(":")

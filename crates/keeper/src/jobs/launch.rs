@@ -5,11 +5,11 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
+use model::path;
 use store::Store;
 use store::jobs::journal::Journal;
 use store::jobs::{self, Job, Lock, Name, Plan, Work};
 use sys::processes::lasting;
-use world::path;
 
 use super::state::{self, State};
 use super::{GRACE, bound, group, supervisor};

@@ -3,43 +3,43 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use effects::{Action, Effect, Target, ToolCall};
 use gate::machine::Machine;
+use model::{Action, Effect, Target, ToolCall, path};
 use store::Store;
 use store::hash::sha256;
 use store::jobs::{Plan, Work};
-use world::{World, path};
+use world::Git;
 
 use super::steps::{Step, Steps};
 
 /// Anything larger is a program or data, not a script.
 const LARGEST_SCRIPT: u64 = 4 << 20;
 
-pub fn current_folder() -> anyhow::Result<String> {
+pub fn current_directory() -> anyhow::Result<String> {
     let folder = std::env::current_dir().context("the current folder is gone")?;
     folder.into_os_string().into_string().ok().context("the current folder's name is not UTF-8")
 }
 
 /// The world as the gate sees it for whoever runs this command.
 pub fn machine(store: &Store) -> anyhow::Result<Machine> {
-    Ok(Machine::new(store, gate::agents::session().as_deref(), &current_folder()?))
+    Ok(Machine::new(store, gate::agents::session().as_deref(), &current_directory()?))
 }
 
-/// A plan to do `work` in the current folder.
+/// A plan to do `work` in the current directory.
 pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
-    let (folder, machine) = (current_folder()?, machine(store)?);
+    let (folder, machine) = (current_directory()?, machine(store)?);
     // A link keeps its own name, since a script finds its neighbours by `$0`.
     let absolute = |file: &str| {
         let file = if file.starts_with('/') { file.into() } else { path::join(&folder, file) };
-        path::join(&effects::resolve(&machine, path::parent(&file).unwrap_or("/")), path::name(&file))
+        path::join(&world::resolve(&machine, path::parent(&file).unwrap_or("/")), path::name(&file))
     };
     let mut files = Vec::new();
     if let Work::Steps { file, .. } = &mut work {
         *file = absolute(file);
         files.push(file.clone());
     }
-    let effects = effects::analyze(&as_call(&work, &folder, |_| false)?, &machine);
-    files.extend(effects.iter().filter_map(|effect| effect.script.as_deref()).map(String::from));
+    let effects = analysis::analyze(&as_call(&work, &folder, |_| false)?, &machine);
+    files.extend(effects.iter().filter_map(|effect| effect.script()).map(String::from));
     // A script that the gate finds no effect in is still one that a reboot can take away.
     if let Work::Command(words) = &work {
         let is_script =
@@ -51,7 +51,7 @@ pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
     let scripts: BTreeMap<_, _> =
         files.into_iter().filter_map(|it| Some((it.clone(), digest_of(&it)?))).collect();
 
-    let outputs = effects.into_iter().filter_map(|caused| match caused.effect {
+    let outputs = effects.into_iter().filter_map(|record| match record.effect {
         Effect::Write { target: Target::Path(file), .. } if !exists(&file) => Some(file),
         _ => None,
     });
@@ -61,11 +61,14 @@ pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
     Ok(Plan { work, folder, project, scripts, outputs, temp_worktrees })
 }
 
-/// The project's worktrees in a temp folder, as git has them listed.
+/// The project's worktrees in a temp directory, as git has them listed.
 pub(super) fn temp_worktrees(machine: &Machine) -> impl Iterator<Item = String> {
     let places = machine.places();
-    let worktrees = places.project.as_ref().and_then(|project| machine.worktrees(project).ok());
-    worktrees.into_iter().flatten().filter(|tree| places.temp.iter().any(|temp| path::within(tree, temp)))
+    let worktrees = match places.project.as_ref().map(|project| machine.worktrees(project)) {
+        Some(model::Fact::Known(trees)) => trees,
+        Some(model::Fact::Unknown(_)) | None => Vec::new(),
+    };
+    worktrees.into_iter().filter(|tree| places.temp.iter().any(|temp| path::within(tree, temp)))
 }
 
 /// The tool call that would do `work` directly, without the steps that have finished.
@@ -75,13 +78,13 @@ pub(super) fn as_call(
     has_finished: impl Fn(&Step) -> bool,
 ) -> anyhow::Result<ToolCall> {
     let commands = match work {
-        Work::Command(words) => vec![shell::value::line(words)],
+        Work::Command(words) => vec![model::value::line(words)],
         Work::Steps { file, arguments } => {
             let steps = Steps::read(file)?;
             steps
                 .each(file, arguments)
                 .filter(|step| !has_finished(step))
-                .map(|step| shell::value::line(&step.words))
+                .map(|step| model::value::line(&step.words))
                 .collect()
         }
     };

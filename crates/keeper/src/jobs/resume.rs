@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use gate::judge::Judge;
 use gate::machine::Machine;
-use policy::{Finding, Level, Verdict};
+use model::{Finding, Level, Verdict};
 use store::Store;
 use store::jobs::journal::Journal;
 use store::jobs::{Job, Plan, Work};
@@ -30,7 +30,7 @@ pub fn obstacles(store: &Store, job: &Job) -> anyhow::Result<Vec<String>> {
         }
     }
     if obstacles.is_empty() {
-        let describe = |it: Finding| format!("the gate does not pass it [{}]: {}", it.code, it.message);
+        let describe = |it: Finding| format!("the gate does not pass it [{}]: {}", it.rule, it.message);
         obstacles.extend(refusals(store, plan)?.into_iter().map(describe));
     }
     Ok(obstacles)
@@ -53,12 +53,12 @@ fn refusals(store: &Store, plan: &Plan) -> anyhow::Result<Vec<Finding>> {
 
 /// Writing its half-made output again is what a job is resumed for.
 fn replaces_own_output(finding: &Finding, plan: &Plan) -> bool {
-    (finding.code.as_str(), finding.level) == ("work.replace", Level::Auth)
+    (finding.rule.as_str(), finding.level) == ("work.replace", Level::Auth)
         && !finding.losses.is_empty()
-        && finding.losses.iter().all(|file| plan.outputs.contains(file))
+        && finding.losses.iter().all(|loss| plan.outputs.iter().any(|file| loss.path() == Some(file)))
 }
 
-/// The worktrees that went with the temp folder: this project's, and those that `jobs` knew.
+/// The worktrees that went with the temp directory: this project's, and those that `jobs` knew.
 pub fn vanished_worktrees(machine: &Machine, jobs: &[Job]) -> BTreeSet<String> {
     let known = jobs.iter().flat_map(|job| job.plan.temp_worktrees.iter().cloned());
     plan::temp_worktrees(machine).chain(known).filter(|tree| !exists(tree)).collect()
@@ -67,13 +67,13 @@ pub fn vanished_worktrees(machine: &Machine, jobs: &[Job]) -> BTreeSet<String> {
 /// The shell line that starts `job` anew, in the gate's full view.
 pub fn command_line(job: &Job) -> String {
     let start = match &job.plan.work {
-        Work::Command(words) => format!("start --name {} -- {}", job.name, shell::value::line(words)),
+        Work::Command(words) => format!("start --name {} -- {}", job.name, model::value::line(words)),
         Work::Steps { file, arguments } if arguments.is_empty() => {
-            shell::value::line(&["run", "--detach", file])
+            model::value::line(&["run", "--detach", file])
         }
         Work::Steps { file, arguments } => {
-            format!("{} -- {}", shell::value::line(&["run", "--detach", file]), shell::value::line(arguments))
+            format!("{} -- {}", model::value::line(&["run", "--detach", file]), model::value::line(arguments))
         }
     };
-    format!("{} && shutgate job {start}", shell::value::line(&["cd", &job.plan.folder]))
+    format!("{} && shutgate job {start}", model::value::line(&["cd", &job.plan.folder]))
 }

@@ -12,7 +12,7 @@ pub struct Steps {
     /// Of the file's bytes.
     pub digest: String,
     preamble: String,
-    steps: Vec<effects::steps::Step>,
+    steps: Vec<analysis::steps::Step>,
 }
 
 pub struct Step<'a> {
@@ -35,10 +35,10 @@ impl Steps {
             str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).context("it is not UTF-8 text")?;
         // The gate reads it as the file's path, but bash leaves it empty for text that is handed to it.
         ensure!(!text.contains("BASH_SOURCE"), "BASH_SOURCE is empty in a step: use $0 for the file's path");
-        let (preamble, steps) = effects::steps::split(text);
+        let (preamble, steps) = analysis::steps::split(text);
         ensure!(!steps.is_empty(), "it has no steps: begin each with a line such as `# step: build`");
         let mut names = HashSet::new();
-        for effects::steps::Step { name, line, .. } in &steps {
+        for analysis::steps::Step { name, line, .. } in &steps {
             ensure!(!name.is_empty(), "line {line}: the step has no name");
             ensure!(names.insert(name), "line {line}: there is already a step named {name}");
         }

@@ -19,7 +19,7 @@ use crate::seat::{self, State};
 
 const LONG_POLL: Duration = Duration::from_secs(50);
 /// A wait for an approval hangs on this, so it is kept short.
-const MOST_FAILURES_COUNTED: u32 = 5;
+const MAX_FAILURES_COUNTED: u32 = 5;
 const HELP: &str = "Write to the orchestrator, or start with @SEAT to write to another seat.\n\
                     /status lists the seats.\n\
                     /restart SEAT resumes a seat that is stuck, which also dismisses any prompt that it shows.";
@@ -45,7 +45,7 @@ impl Listener {
         let Err(error) = self.poll(at, telegram) else { return true };
         at.log(&format!("the owner's messages cannot be fetched: {error:#}"));
         let asked = if let Some(Failure::Passing(_, asked)) = error.downcast_ref() { *asked } else { None };
-        let failures = self.backoff.failures.min(MOST_FAILURES_COUNTED);
+        let failures = self.backoff.failures.min(MAX_FAILURES_COUNTED);
         self.backoff = back_off(Backoff { failures, ..self.backoff }, asked, Timestamp::now());
         self.is_connected = false;
         // One dropped connection must not refuse every call that waits.

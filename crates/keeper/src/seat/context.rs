@@ -66,7 +66,7 @@ impl Turn<'_> {
             self.start_afresh(&format!("it was handed off at {used}% of the window"));
         } else if used >= config.hand_off_at && conversation.handing_off.is_none() {
             let file = hand_off_file(at.instance, self.name);
-            file.parent().map(store::files::create_folder).transpose()?;
+            file.parent().map(store::files::create_directory).transpose()?;
             let text = format!(
                 "Your context is {used}% full. Write to {} all that a successor needs: the task, what is done, \
                  what is next. Then end your turn, and a new conversation takes over from that file.",

@@ -1,4 +1,4 @@
-//! Seats: real hosts, each in its own folder and tmux session.
+//! Seats: real hosts, each in its own directory and tmux session.
 //!
 //! The keeper [`tend`]s them once a second. Commands only change what is wished of a seat, under the same
 //! lock, and [`list`] gives each one's state from the evidence.

@@ -87,7 +87,7 @@ impl Session<'_> {
             self.seat,
             "--",
         ]);
-        // The folder is the client's own, since tmux would run a `#(command)` in one given with `-c`.
+        // The directory is the client's own, since tmux would run a `#(command)` in one given with `-c`.
         tmux.current_dir(folder).env("PWD", folder).args(words.into_iter().map(literal));
         let started = command::run(&mut tmux, LIMIT);
         self.run(&["set", "-g", "exit-empty", "on"])?;

@@ -27,8 +27,8 @@ fn modified(path: &Path) -> Option<Timestamp> {
     fs::metadata(path).ok()?.modified().ok()?.try_into().ok()
 }
 
-/// A file, or the newest entry of a folder. A backup that failed often leaves an empty file, and a file
-/// manager a hidden one, so neither counts in a folder.
+/// A file, or the newest entry of a directory. A backup that failed often leaves an empty file, and a file
+/// manager a hidden one, so neither counts in a directory.
 pub fn backup(path: &Path, max_age: Length, now: Timestamp) -> Result<Reading> {
     let newest = if path.is_dir() {
         let entries = fs::read_dir(path).with_context(|| format!("{} cannot be listed", path.display()))?;

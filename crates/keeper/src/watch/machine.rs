@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use evidence::describe::{count, shorten};
-use policy::config::Size;
+use policy::settings::Size;
 use store::keeper::Instance;
 use store::keeper::state::Seats;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};

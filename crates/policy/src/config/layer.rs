@@ -5,8 +5,10 @@ use std::rc::Rc;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::custom::CustomRules;
-use super::{CustomRule, Mode, Problem, RuleLevel, RuleSetting, Settings, validate};
+use super::problem::Problem;
+use super::validate::{self, Analyze};
+use crate::evaluation::CustomRules;
+use crate::settings::{CustomRule, Mode, RuleLevel, RuleSetting, Settings};
 
 /// Keys as they were written, so that what a file leaves out can be told from a default.
 pub(super) type Written = Map<String, Value>;
@@ -19,14 +21,16 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
+    /// Reads and checks a file. `analyze` gives the effects of the examples in its custom rules.
+    pub fn parse(bytes: &[u8], analyze: Analyze) -> Result<Self, Problem> {
         let text = str::from_utf8(bytes).map_err(|error| {
             Problem::at(bytes, error.valid_up_to(), "this is not UTF-8. Save the file as UTF-8")
         })?;
         let text = text.trim_start_matches('\u{feff}');
         let unreadable = |error| Problem::from_toml(text, &error);
         let settings: Settings = toml::from_str(text).map_err(unreadable)?;
-        validate::settings(&settings).map_err(|(keys, message)| Problem::under(text, &keys, message))?;
+        validate::settings(&settings, analyze)
+            .map_err(|(keys, message)| Problem::under(text, &keys, message))?;
         let mut written: Written = toml::from_str(text).map_err(unreadable)?;
         written.remove("custom_rules");
         Ok(Self { written: Rc::new(written), custom: CustomRules::new(&settings.custom_rules) })
@@ -115,7 +119,7 @@ fn overlay(below: &mut Value, above: &Value) {
 fn give_way_to_patterns(below: &mut Value, above: &Value) {
     for (pattern, setting) in above.as_object().into_iter().flatten() {
         let rules = below.as_object_mut().into_iter().flatten();
-        for (_, overridden) in rules.filter(|(code, _)| shell::pattern::matches(pattern, code)) {
+        for (_, overridden) in rules.filter(|(code, _)| model::pattern::matches(pattern, code)) {
             overlay(overridden, setting);
         }
     }

@@ -2,10 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use model::RuleId;
+use model::{Level, Release};
 use serde_json::{Value, json};
 
-use super::{CustomRule, Layer, Mode, Settings, Tailoring, built_in, level_name};
-use crate::{Level, Release};
+use super::layer::Layer;
+use crate::evaluation::Overrides;
+use crate::rules;
+use crate::settings::{CustomRule, Mode, Settings, level_name};
 
 type Customs = BTreeMap<String, CustomRule>;
 
@@ -81,11 +85,11 @@ fn levels(
     least: Mode,
 ) -> Vec<String> {
     let [before, after] =
-        [old, new].map(|settings| Tailoring { rules: settings.rules.clone(), ..Tailoring::default() });
-    let compare = |code: &str, old_level: Level, new_level: Level| {
-        let release = built_in::rule(code).map_or(Release::Person, |rule| rule.release());
-        let (was, was_released) = before.adjust(code, old_level, release);
-        match after.adjust(code, new_level, release) {
+        [old, new].map(|settings| Overrides { rules: settings.rules.clone(), ..Overrides::default() });
+    let compare = |code: RuleId, old_level: Level, new_level: Level| {
+        let release = rules::find(code.as_str()).map_or(Release::Person, rules::release_of);
+        let (was, was_released) = before.adjust(&code, old_level, release);
+        match after.adjust(&code, new_level, release) {
             (is, _) if is < was => {
                 Some(format!("{code} falls from {} to {}", level_name(was), level_name(is)))
             }
@@ -97,13 +101,14 @@ fn levels(
     };
     // A lower mode is reported as that, and not once more for each rule.
     let (old_mode, new_mode) = (old.mode.max(least), new.mode.max(old.mode).max(least));
-    let built_in = built_in::codes()
-        .filter_map(|code| compare(code, built_in::level(code, old_mode)?, built_in::level(code, new_mode)?));
+    let built_in = rules::all()
+        .filter_map(|rule| compare(RuleId::BuiltIn(rule.code), rule.level(old_mode), rule.level(new_mode)));
     // A ship gate, which any layer may bring, has a deploy ask in `light` too.
-    let gated = compare("ship.production", Level::Auth, Level::Auth).filter(|_| old_mode == Mode::Light);
-    let custom = old_rules
-        .iter()
-        .filter_map(|(code, old)| compare(code, old.level.into(), new_rules.get(code)?.level.into()));
+    let gated = compare(RuleId::BuiltIn(rules::DEPLOY.code), Level::Auth, Level::Auth)
+        .filter(|_| old_mode == Mode::Light);
+    let custom = old_rules.iter().filter_map(|(code, old)| {
+        compare(RuleId::Custom(code.clone()), old.level.into(), new_rules.get(code)?.level.into())
+    });
     let mut found: Vec<String> = built_in.chain(custom).collect();
     found.extend(gated.filter(|gated| !found.contains(gated)));
     found

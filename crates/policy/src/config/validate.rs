@@ -2,15 +2,18 @@
 
 use std::collections::HashSet;
 
-use effects::ToolCall;
-use shell::pattern::{is_pattern, matches};
+use model::pattern::{is_pattern, matches};
+use model::{EffectRecord, ToolCall};
+use world::World;
 use world::fake::{Fake, PROJECT};
 
-use super::custom::{CustomRules, Placed};
-use super::{
-    CustomRule, Mode, Policy, ReleasedBy, RuleLevel, Settings, Ship, Tailoring, built_in, suggestion,
-};
-use crate::Level;
+use super::problem::suggestion;
+use crate::evaluation::{CustomRules, Enforced, Evaluation, Overrides, Placed};
+use crate::rules::{self, Rule};
+use crate::settings::{CustomRule, ReleasedBy, RuleLevel, Settings, Ship, Undo};
+
+/// Returns the effects of a call. The policy does not analyse, so whoever loads one lends it this.
+pub type Analyze = fn(&ToolCall, &dyn World) -> Vec<EffectRecord>;
 
 /// The keys that lead to what is wrong, and what is.
 pub type Checked = Result<(), (Vec<String>, String)>;
@@ -34,7 +37,7 @@ fn each(key: &str, items: &[String], problem: impl Fn(&str) -> Option<&'static s
     })
 }
 
-pub fn settings(settings: &Settings) -> Checked {
+pub fn settings(settings: &Settings, analyze: Analyze) -> Checked {
     require(
         settings.version.is_none_or(|version| version == 1),
         "version",
@@ -45,10 +48,10 @@ pub fn settings(settings: &Settings) -> Checked {
     for (number, rule) in settings.custom_rules.iter().enumerate() {
         let is_new =
             require(names.insert(&rule.name), "name", format!("there are two rules named `{}`", rule.name));
-        under("custom_rules", number, is_new.and_then(|()| custom_rule(rule, &world)))?;
+        under("custom_rules", number, is_new.and_then(|()| custom_rule(rule, &world, analyze)))?;
     }
-    let codes: Vec<String> = built_in::codes()
-        .map(String::from)
+    let codes: Vec<String> = rules::all()
+        .map(|rule| rule.code.into())
         .chain(settings.custom_rules.iter().map(CustomRule::code))
         .collect();
     scope(settings, &codes)?;
@@ -67,11 +70,11 @@ fn seat(name: &str, section: &Settings, codes: &[String]) -> Checked {
 
 /// What both the top of a file and a seat's section may hold.
 fn scope(settings: &Settings, codes: &[String]) -> Checked {
-    let folder = |folder: &str| {
-        path_problem(folder).or(folder.contains('*').then_some("must be a folder, not a pattern"))
+    let directory = |directory: &str| {
+        path_problem(directory).or(directory.contains('*').then_some("must be a folder, not a pattern"))
     };
-    each("guarded", &settings.guarded, folder)?;
-    each("scratch", &settings.scratch, folder)?;
+    each("guarded", &settings.guarded, directory)?;
+    each("scratch", &settings.scratch, directory)?;
     each("build_folders", &settings.build_folders, |name| {
         name.contains(['/', '*']).then_some("must be a folder's plain name")
     })?;
@@ -174,11 +177,11 @@ fn rule_named(pattern: &str, lowers: bool, codes: &[String], key: &str) -> Check
             .unwrap_or("`shutgate rules` lists them".into());
         return require(false, key, format!("there is no rule `{pattern}`. {hint}"));
     }
-    let always_blocks = built_in::level(pattern, Mode::Light) == Some(Level::Block);
+    let always_blocks = rules::find(pattern).is_some_and(Rule::always_blocks);
     require(!(lowers && always_blocks), key, format!("`{pattern}` always blocks, and no policy can lower it"))
 }
 
-fn custom_rule(rule: &CustomRule, world: &Fake) -> Checked {
+fn custom_rule(rule: &CustomRule, world: &Fake, analyze: Analyze) -> Checked {
     let is_plain =
         !rule.name.is_empty() && rule.name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     require(is_plain, "name", "a rule's name is made of letters, digits, `-`, `_` and `.`")?;
@@ -191,15 +194,18 @@ fn custom_rule(rule: &CustomRule, world: &Fake) -> Checked {
         each(key, patterns, |_| None)?;
     }
 
-    let tailoring = Tailoring {
+    let overrides = Overrides {
         custom: vec![Placed::new(CustomRules::new(std::slice::from_ref(rule)))],
-        ..Tailoring::default()
+        ..Overrides::default()
     };
-    let (policy, code) = (Policy { tailoring, ..Policy::default() }, rule.code());
+    let (policies, undo, code) =
+        ([Enforced { overrides, ..Enforced::default() }], Undo::default(), rule.code());
     let fires = |example: &str| {
         // An example is taken both as a command and as a tool's name.
         let call = ToolCall { tool: example.into(), ..ToolCall::shell(example, PROJECT) };
-        crate::judge(&call, &policy, world).findings.iter().any(|finding| finding.code == code)
+        let mut evaluation = Evaluation::new(&policies, &undo, PROJECT, Some(&call), world);
+        evaluation.add(analyze(&call, world));
+        evaluation.finish().findings.iter().any(|finding| finding.rule.as_str() == code)
     };
     let examples = [("stops", &rule.stops, true, "does not stop"), ("passes", &rule.passes, false, "stops")];
     for (key, examples, should_fire, wrong) in examples {

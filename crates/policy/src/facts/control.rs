@@ -1,10 +1,9 @@
 //! The control plane: the gate's own files, and every host file that registers or disables hooks.
 
-use effects::Target;
-use shell::pattern;
-use world::{Kind, path};
+use model::{Fact, Target, Unknown, path, pattern};
+use world::{Follow, Kind};
 
-use super::Facts;
+use super::view::Facts;
 
 /// Below a home or a project, in lower case. Whatever lies below one of them counts too.
 const OWN_OR_PROJECT: [&str; 17] = [
@@ -54,7 +53,7 @@ const OFTEN_LINKED: [&str; 6] = [
     ".cursor/hooks.json",
 ];
 
-/// Variables that move a host's folder, with the files there that register hooks.
+/// Variables that move a host's directory, with the files there that register hooks.
 const MOVED: [(&str, &str); 5] = [
     ("CLAUDE_CONFIG_DIR", "settings.json"),
     ("CODEX_HOME", "hooks.json config.toml"),
@@ -63,7 +62,7 @@ const MOVED: [(&str, &str); 5] = [
     ("XDG_CONFIG_HOME", "opencode/plugins opencode/opencode.json"),
 ];
 
-/// Folders in which a file of the same name is only an example.
+/// Directories in which a file of the same name is only an example.
 const EXAMPLES: [&str; 9] = [
     "fixtures",
     "__fixtures__",
@@ -98,9 +97,18 @@ impl Facts<'_> {
             });
             return !self.is_scratch(file) && !is_example;
         }
-        // Only a file of these kinds, or one outside the project, can be where a link among them leads.
-        let could_be_linked = matches!(path::extension(file), "json" | "toml") || !self.in_project(file);
-        could_be_linked && self.linked_controls().iter().any(|real| path::within(file, real))
+        self.could_be_linked(file) && self.linked_controls().0.iter().any(|real| path::within(file, real))
+    }
+
+    /// Only a file of these kinds, or one outside the project, can be where a link in the control plane leads.
+    fn could_be_linked(&self, file: &str) -> bool {
+        matches!(path::extension(file), "json" | "toml") || !self.in_project(file)
+    }
+
+    /// Returns why it cannot be told whether a link has made `target` part of the control plane.
+    pub fn doubt_about_control(&self, target: &Target) -> Option<&Unknown> {
+        target.anchor().filter(|file| self.could_be_linked(file))?;
+        self.linked_controls().1.as_ref()
     }
 
     /// The part of the control plane that `target` is or lies in.
@@ -108,50 +116,65 @@ impl Facts<'_> {
         match target {
             Target::Remote(_) => None,
             Target::Unbounded(word) => is_named(word).then_some(word),
-            Target::Path(file) => self.is_control(file).then_some(file),
+            Target::Path(file) | Target::Unlisted { directory: file, .. } => {
+                self.is_control(file).then_some(file)
+            }
             // A hole right under the home or the project could be anything, which another rule asks about.
-            Target::Among { folder, paths } => {
-                let inner = paths.iter().filter(|_| path::name(folder).starts_with('.'));
-                inner.chain([folder]).find(|file| self.is_control(file)).map(String::as_str)
+            Target::Among { directory, paths } => {
+                let inner = paths.iter().filter(|_| path::name(directory).starts_with('.'));
+                inner.chain([directory]).find(|file| self.is_control(file)).map(String::as_str)
             }
         }
     }
 
-    /// Whether `folder` holds the home's control plane, or this project's.
-    pub fn holds_control(&self, folder: &str) -> bool {
+    /// Whether `directory` holds the home's control plane, or this project's.
+    pub fn holds_control(&self, directory: &str) -> bool {
         let holds = |root: &String, name: &str| {
             let first = path::join(root, name.split('*').next().unwrap_or(name).trim_end_matches('/'));
-            let own_folder = folder != root
-                && path::within(folder, root)
-                && !folder.ends_with("/.github")
-                && !folder.contains("/.config");
-            path::within(&first, folder)
-                && (own_folder || !matches!(self.world.entry(&first), Ok(None)))
+            let own_directory = directory != root
+                && path::within(directory, root)
+                && !directory.ends_with("/.github")
+                && !directory.contains("/.config");
+            path::within(&first, directory)
+                && (own_directory || self.world.exists(&first).is_possibly(|exists| exists))
                 && !name.contains("systemd")
         };
         let roots = self.places.project.iter().chain([&self.places.home]);
         let is_near = |root: &&String| {
-            path::within(root, folder)
-                || path::relative(folder, root).is_some_and(|rest| rest.starts_with('.'))
+            path::within(root, directory)
+                || path::relative(directory, root).is_some_and(|rest| rest.starts_with('.'))
         };
         roots.filter(is_near).any(|root| OWN_OR_PROJECT.iter().any(|name| holds(root, name)))
-            || (matches!(self.world.entry(folder), Ok(Some(entry)) if entry.kind == Kind::Folder)
-                && self.linked_controls().iter().any(|real| path::within(real, folder)))
+            || (self.world.kind(directory).is_possibly(|kind| kind == Some(Kind::Directory))
+                && self.linked_controls().0.iter().any(|real| path::within(real, directory)))
     }
 
     /// Where parts of the control plane really are, when a link or a variable has put them elsewhere.
-    fn linked_controls(&self) -> &[String] {
-        self.linked_controls.get_or_init(|| {
-            let named = OFTEN_LINKED.iter().map(|name| path::join(&self.places.home, name));
-            let linked = named
-                .filter_map(|file| Some(effects::resolve(self.world, &file)).filter(|real| *real != file));
-            let moved = MOVED.iter().flat_map(|(variable, names)| {
-                let folder = self.world.variable(variable).filter(|folder| folder.starts_with('/'));
-                names
-                    .split(' ')
-                    .filter_map(move |name| Some(effects::resolve(self.world, &path::join(folder?, name))))
-            });
-            linked.chain(moved).collect()
+    fn linked_controls(&self) -> &(Vec<String>, Option<Unknown>) {
+        self.memo.linked_controls.get_or_init(|| {
+            let mut doubt = None;
+            let mut resolve = |file: &str| {
+                world::resolve_with(file, Follow::Link, |part| match self.world.entry(part) {
+                    Fact::Known(entry) => entry,
+                    Fact::Unknown(unknown) => {
+                        // A host that may not read its own settings takes no hook from them.
+                        doubt = doubt.take().or((!unknown.denied).then_some(unknown));
+                        None
+                    }
+                })
+            };
+            let mut real = Vec::new();
+            for file in OFTEN_LINKED.map(|name| path::join(&self.places.home, name)) {
+                real.extend(Some(resolve(&file)).filter(|target| *target != file));
+            }
+            for (variable, names) in MOVED {
+                if let Some(directory) =
+                    self.world.variable(variable).filter(|directory| directory.starts_with('/'))
+                {
+                    real.extend(names.split(' ').map(|name| resolve(&path::join(directory, name))));
+                }
+            }
+            (real, doubt)
         })
     }
 }

@@ -1,291 +1,175 @@
 //! What would be lost with a path.
 
-use effects::{Discard, folders, secrets};
-use world::{Change, Child, Entry, Fact, History, Kind, State, path};
+use std::rc::Rc;
 
-use super::Facts;
+use model::Fact::{self, Known};
+use model::{Discard, History, Loss, directories, known, path};
+use world::{Change, Entry, Kind, State};
 
-/// After this many questions about single paths, one about the whole repository is cheaper.
-const MOST_NARROW_QUESTIONS: usize = 3;
-/// Repositories are looked for this deep in a folder that is otherwise of no value, among this many names.
-const DEEPEST_NESTING: usize = 2;
-const MOST_NAMES: usize = 200;
-
-#[derive(Default)]
-pub struct Loss {
-    /// Paths, stashes and commits that exist nowhere else.
-    pub work: Vec<String>,
-    /// Files that git could bring back.
-    pub committed: usize,
-}
+use super::view::Facts;
 
 impl Facts<'_> {
-    /// The rows of `git status` at, below or above `file`.
-    pub fn status(&self, repo: &str, file: &str) -> Fact<Vec<Change>> {
-        let asked = self.questions_to_git.replace(self.questions_to_git.get() + 1);
-        let rows = self.world.status(repo, if asked < MOST_NARROW_QUESTIONS { file } else { repo })?;
-        let is_about = |row: &&Change| path::within(&row.path, file) || path::within(file, &row.path);
-        let rows: Vec<_> = rows.iter().filter(is_about).cloned().collect();
-        let mut names = path::ancestors(file).take_while(|above| *above != repo);
-        if rows.is_empty() && names.any(|name| self.is_misspelled(name)) {
-            return Err(world::Unknown("its disk folds case, and git knows it by another spelling".into()));
+    /// Returns the rows of `git status` at, below or above `file`.
+    pub fn status(&self, repo: &str, file: &str) -> Fact<Rc<[Change]>> {
+        let rows = known!(self.world.status(repo, file));
+        for name in path::ancestors(file).take_while(|above| rows.is_empty() && *above != repo) {
+            if known!(self.is_misspelled(name)) {
+                return Fact::unknown("its disk folds case, and git knows it by another spelling");
+            }
         }
-        Ok(rows)
+        Known(rows)
     }
 
-    /// Whether `file` is found only because its disk folds case, as a Mac's folder does in a container.
-    fn is_misspelled(&self, file: &str) -> bool {
-        let (Some(folder), name) = (path::parent(file), path::name(file)) else { return false };
+    /// Returns whether `file` is found only because its disk folds case, as a Mac's directory does in a container.
+    fn is_misspelled(&self, file: &str) -> Fact<bool> {
+        let (Some(directory), name) = (path::parent(file), path::name(file)) else { return Known(false) };
         let other_case = [name.to_uppercase(), name.to_lowercase()].into_iter().find(|other| other != name);
-        other_case.is_some_and(|other| matches!(self.world.entry(&path::join(folder, &other)), Ok(Some(_))))
-            && self.world.list(folder).is_ok_and(|children| children.iter().all(|child| child.name != name))
+        match other_case {
+            Some(other) if known!(self.world.exists(&path::join(directory, &other))) => self
+                .world
+                .list(directory)
+                .map(|children| children.binary_search_by(|child| child.name.as_str().cmp(name)).is_err()),
+            _ => Known(false),
+        }
     }
 
-    /// The rows of `git status` that a `git clean` takes, each with the path that it was given for it.
+    pub fn unpushed(&self, repo: &str, history: &History) -> Fact<Vec<Loss>> {
+        self.world.unpushed(repo, history).map(|commits| commits.into_iter().map(Loss::Commit).collect())
+    }
+
+    /// Returns the rows of `git status` that a `git clean` takes, each with the path that it was given for it.
     pub fn cleaned<'d>(&self, repo: &str, what: &'d Discard) -> Fact<Vec<(Change, &'d str)>> {
-        let Discard::Unversioned { paths, untracked, ignored, folders: with_folders, kept } = what else {
-            return Ok(Vec::new());
+        let Discard::Unversioned { paths, untracked, ignored, directories: with_directories, kept } = what
+        else {
+            return Known(Vec::new());
         };
         let mut rows = Vec::new();
         for file in paths {
-            for row in self.status(repo, file)? {
-                let taken = (row.state == State::Untracked && *untracked)
-                    || (row.state == State::Ignored && *ignored);
+            for row in known!(self.status(repo, file)).iter() {
+                let taken = match row.state {
+                    State::Untracked => *untracked,
+                    State::Ignored => *ignored,
+                    State::Unreadable => *untracked || *ignored,
+                    State::Edited { .. } | State::Deleted => false,
+                };
                 let inside = path::relative(&row.path, repo).unwrap_or("");
-                let is_kept = kept.iter().any(|glob| folders::is_covered(glob, inside));
-                let is_folder =
-                    matches!(self.world.entry(&row.path)?, Some(entry) if entry.kind == Kind::Folder);
-                if taken && !is_kept && (*with_folders || !is_folder) {
-                    rows.push((row, file.as_str()));
+                if taken
+                    && !kept.iter().any(|glob| directories::is_covered(glob, inside))
+                    && (*with_directories || known!(self.world.kind(&row.path)) != Some(Kind::Directory))
+                {
+                    rows.push((row.clone(), file.as_str()));
                 }
             }
         }
-        Ok(rows)
+        Known(rows)
     }
 
-    /// What deleting or replacing `file` would lose. For a `project_script`, ignored files are its own output.
-    pub fn loss(&self, file: &str, project_script: bool) -> Fact<Loss> {
-        let only =
-            |lost: bool| Ok(Loss { work: lost.then(|| file.to_owned()).into_iter().collect(), committed: 0 });
-        let Some(entry) = self.world.entry(file)? else { return only(false) };
+    /// Returns the work that deleting or replacing `file` would lose. For a `project_script`, ignored files
+    /// are its own output.
+    pub fn work_at(&self, file: &str, project_script: bool) -> Fact<Vec<Loss>> {
+        let Some(entry) = known!(self.world.entry(file)) else { return Known(Vec::new()) };
         if self.policy.is_guarded(file) {
-            return only(true);
+            return Known(vec![Loss::Path(file.into())]);
         }
-        let is_data = entry.kind == Kind::Folder || (entry.kind == Kind::File && entry.size > 0);
-        if !is_data || self.policy.is_scratch(file) {
-            return only(false);
+        if !holds_data(&entry) || self.policy.is_scratch(file) {
+            return Known(Vec::new());
         }
-        let scratch = self.is_scratch(file);
-        match self.world.repo_of(file).filter(|repo| !scratch || self.is_scratch(repo)) {
-            Some(repo) => self.loss_in_repo(repo, file, &entry, project_script),
-            None if scratch => Ok(Loss { work: self.nested_work(file)?, committed: 0 }),
-            None if entry.kind == Kind::Folder
-                && self.world.list(file).is_ok_and(|children| children.is_empty()) =>
-            {
-                only(false)
-            }
-            None if !self.is_cache(file) => only(true),
-            // People also keep their clones in a `~/build`.
-            None if !self.in_project(file) && !self.is_kept_by_a_tool(file) => {
-                Ok(Loss { work: self.nested_work(file)?, committed: 0 })
-            }
-            None => only(false),
+        match known!(self.repo_for(file)) {
+            Some(repo) => self.work_in_repo(repo, file, project_script),
+            None if self.is_scratch(file) => self.work_in_clones(file, |_| Known(true)),
+            None => self.unversioned_work(file),
         }
     }
 
-    fn loss_in_repo(&self, repo: &str, file: &str, entry: &Entry, project_script: bool) -> Fact<Loss> {
-        let inside = path::relative(file, repo).unwrap_or(file);
-        let mut loss = Loss::default();
-        if inside.split('/').any(folders::is_generated) {
-            return Ok(loss);
-        }
-        if let Some(within_git) = path::relative(inside, ".git") {
-            if within_git.is_empty() {
-                loss.work = self.history(repo)?;
-            } else if !matches!(path::extension(file), "lock" | "pid" | "sample") {
-                loss.work.push(file.into());
+    /// Returns how many files at or below `file` git could bring back.
+    pub fn committed_at(&self, file: &str) -> Fact<usize> {
+        let Some(entry) = known!(self.world.entry(file)) else { return Known(0) };
+        match known!(self.repo_for(file)) {
+            Some(repo) if repo != file && holds_data(&entry) && !self.policy.is_scratch(file) => {
+                self.world.tracked(repo, file).map(|files| files.len())
             }
-            return Ok(loss);
+            _ => Known(0),
         }
-        let rows = self.status(repo, file)?;
-        for row in &rows {
-            loss.work.extend(self.work_in(repo, row, file, project_script)?);
+    }
+
+    /// Returns the repository that speaks for `file`. One that merely holds the temp directory does not.
+    fn repo_for<'f>(&self, file: &'f str) -> Fact<Option<&'f str>> {
+        self.world
+            .repo_of(file)
+            .map(|repo| repo.filter(|repo| !self.is_scratch(file) || self.is_scratch(repo)))
+    }
+
+    /// Returns the work at a path that no project's repository speaks for.
+    fn unversioned_work(&self, file: &str) -> Fact<Vec<Loss>> {
+        let is_directory = known!(self.world.kind(file)) == Some(Kind::Directory);
+        if self.is_kept_by_a_tool(file) || (is_directory && known!(self.world.list(file)).is_empty()) {
+            Known(Vec::new())
+        } else if known!(self.is_unversioned_output(file)) {
+            self.work_among_output(file)
+        } else {
+            Known(vec![Loss::Path(file.into())])
+        }
+    }
+
+    fn work_in_repo(&self, repo: &str, file: &str, project_script: bool) -> Fact<Vec<Loss>> {
+        match path::relative(path::relative(file, repo).unwrap_or(file), ".git") {
+            Some("") => return self.history(repo),
+            Some(_) if matches!(path::extension(file), "lock" | "pid" | "sample") => return Known(Vec::new()),
+            Some(_) => return Known(vec![Loss::Path(file.into())]),
+            None => {}
+        }
+        let mut work = Vec::new();
+        for row in known!(self.status(repo, file)).iter() {
+            work.extend(known!(self.work_in(repo, row, file, project_script)));
         }
         if file == repo {
-            loss.work.extend(self.history(repo)?);
-        } else if !rows.iter().any(|row| path::within(file, &row.path)) {
-            loss.committed =
-                if entry.kind == Kind::Folder { self.world.tracked(repo, file)?.len() } else { 1 };
+            work.extend(known!(self.history(repo)));
         }
-        Ok(loss)
+        Known(work)
     }
 
-    /// The work that one row of `git status` holds, as far as it lies at or below `file`.
-    pub fn work_in(&self, repo: &str, row: &Change, file: &str, project_script: bool) -> Fact<Vec<String>> {
+    /// Returns the work that one row of `git status` holds, as far as it lies at or below `file`.
+    pub fn work_in(&self, repo: &str, row: &Change, file: &str, project_script: bool) -> Fact<Vec<Loss>> {
         let item = row.part_at(file);
-        let below_row =
-            || path::relative(item, path::parent(&row.path).unwrap_or("/")).unwrap_or(item).split('/');
-        let is_output = |name: &str| self.policy.is_output(name);
-        let remade = match row.state {
-            State::Edited { .. } => return Ok(vec![item.into()]),
-            State::Deleted => true,
+        let lost = || Known(vec![Loss::Path(item.into())]);
+        let is_output = match row.state {
+            State::Edited { .. } => return lost(),
+            State::Deleted => return Known(Vec::new()),
             _ if self.policy.is_guarded(item) => false,
-            _ if self.policy.is_scratch(item) => return Ok(Vec::new()),
-            // Among sources, a new folder named `build` or `cache` is more source.
-            State::Untracked => {
-                let among_sources = path::relative(&row.path, repo).is_some_and(|rest| {
-                    rest.split('/').any(|part| matches!(part, "src" | "lib" | "internal"))
-                });
-                let name = path::name(&row.path);
-                below_row().any(folders::is_generated)
-                    || (is_output(name) && name != "cache" && (!among_sources || name.contains('.')))
-            }
-            State::Ignored => {
-                let mut names = path::relative(item, repo).unwrap_or(item).split('/');
-                names.any(is_output)
-                    || (!is_precious(item)
-                        && (project_script || below_row().any(is_ignored_output) || self.is_built(item)))
-            }
-        };
-        match self.world.entry(item)? {
-            Some(Entry { kind: Kind::Folder, .. }) if remade && row.state != State::Deleted => {
-                self.work_among_output(item)
-            }
-            _ if remade => Ok(Vec::new()),
-            Some(Entry { kind: Kind::Folder, .. })
-                if self.world.repo_of(item) == Some(item) && item != repo =>
+            _ if self.policy.is_scratch(item) => return Known(Vec::new()),
+            State::Unreadable => return Fact::unknown(format!("git cannot open {}", self.show(&row.path))),
+            _ if !known!(self.world.entry(item)).as_ref().is_some_and(holds_data) => return Known(Vec::new()),
+            _ if item != repo
+                && known!(self.world.repo_of(item)) == Some(item)
+                && !self.is_kept_by_a_tool(item) =>
             {
-                Ok(self.loss(item, false)?.work)
+                return self.work_at(item, false);
             }
-            Some(Entry { kind: Kind::Folder, .. } | Entry { kind: Kind::File, size: 1.., .. }) => {
-                Ok(vec![item.into()])
-            }
-            _ => Ok(Vec::new()),
-        }
+            // A repository of dotfiles ignores all else in the home, which says nothing about what that is.
+            _ if path::within(&self.places.home, repo) => return self.unversioned_work(item),
+            State::Untracked => known!(self.is_untracked_output(repo, &row.path, item)),
+            State::Ignored => known!(self.is_ignored_output(repo, &row.path, item, project_script)),
+        };
+        if is_output { self.work_among_output(item) } else { lost() }
     }
 
-    /// People keep clones and worktrees in a project's temp, build and vendor folders too.
-    fn work_among_output(&self, folder: &str) -> Fact<Vec<String>> {
-        let name = path::name(folder);
-        if is_tools_own(name) {
-            return Ok(Vec::new());
-        }
-        let mut work = Vec::new();
-        for repo in self.nested_repos(folder, DEEPEST_NESTING) {
-            // A build fetches its dependencies by their tags, and may patch them.
-            if matches!(name, "tmp" | "temp") || self.world.branches(&repo)?.current.is_some() {
-                work.extend(self.loss(&repo, false)?.work);
-            }
-        }
-        // As in scratch, a clone's `.git` is no loss by itself.
-        work.retain(|lost| path::name(lost) != ".git");
-        Ok(work)
-    }
-
-    /// What only this repository's `.git` holds.
-    fn history(&self, repo: &str) -> Fact<Vec<String>> {
+    /// Returns what only this repository's `.git` holds.
+    fn history(&self, repo: &str) -> Fact<Vec<Loss>> {
         let git = path::join(repo, ".git");
-        if self.world.entry(&git)?.is_some_and(|entry| entry.kind == Kind::File) {
+        if known!(self.world.kind(&git)) == Some(Kind::File) {
             // A linked worktree's branches and stashes live on in the main one.
-            let detached = self.world.branches(repo)?.current.is_none();
-            return if detached {
-                self.world.unpushed(repo, &History::OnlyOn { branch: None, kept: None })
-            } else {
-                Ok(Vec::new())
+            return match known!(self.world.branches(repo)).current {
+                None => self.unpushed(repo, &History::OnlyOn { branch: None, kept: None }),
+                Some(_) => Known(Vec::new()),
             };
         }
-        let mut work = self.world.stashes(repo)?;
-        work.extend(self.world.unpushed(repo, &History::All)?);
-        work.extend(self.in_project(repo).then_some(git));
-        Ok(work)
-    }
-
-    /// The work in the repositories that lie in a folder that is otherwise of no value.
-    fn nested_work(&self, folder: &str) -> Fact<Vec<String>> {
-        let mut work = Vec::new();
-        for repo in self.nested_repos(folder, DEEPEST_NESTING) {
-            work.extend(self.loss(&repo, false)?.work);
-        }
-        Ok(work)
-    }
-
-    fn nested_repos(&self, folder: &str, depth: usize) -> Vec<String> {
-        let children =
-            if depth > 0 { self.world.list(folder).unwrap_or_default() } else { Default::default() };
-        let is_worth_a_look = |child: &&Child| child.kind == Kind::Folder && !folders::is_output(&child.name);
-        let repos = |child: &Child| {
-            let inner = path::join(folder, &child.name);
-            let is_repo = self.world.entry(&path::join(&inner, ".git")).is_ok_and(|entry| entry.is_some());
-            if is_repo { vec![inner] } else { self.nested_repos(&inner, depth - 1) }
-        };
-        children.iter().take(MOST_NAMES).filter(is_worth_a_look).flat_map(repos).collect()
-    }
-
-    /// Whether a file that no repository holds is a cache or a build's output.
-    pub fn is_cache(&self, file: &str) -> bool {
-        if let Some(inside) = self.places.project.as_ref().and_then(|project| path::relative(file, project)) {
-            return inside.split('/').any(|name| self.policy.is_output(name));
-        }
-        let is_build = |name: &str| matches!(name, "target" | "dist" | "build");
-        self.is_kept_by_a_tool(file) || self.below_home(file).unwrap_or(file).split('/').any(is_build)
-    }
-
-    /// Whether `file` lies where even a repository is only a tool's download.
-    fn is_kept_by_a_tool(&self, file: &str) -> bool {
-        self.below_home(file).unwrap_or(file).split('/').any(is_tools_own)
-    }
-
-    /// Whether `file` is a compiled program, or a folder that its tool has marked as a cache.
-    fn is_built(&self, file: &str) -> bool {
-        let magic: [&[u8]; 5] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm", b"!<arch>"];
-        let marked = |name: &&str| matches!(self.world.entry(&path::join(file, name)), Ok(Some(_)));
-        self.world.head(file).is_ok_and(|head| magic.iter().any(|magic| head.starts_with(magic)))
-            || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(marked)
+        let mut work: Vec<Loss> = known!(self.world.stashes(repo)).into_iter().map(Loss::Stash).collect();
+        work.extend(known!(self.unpushed(repo, &History::All)));
+        work.extend(self.in_project(repo).then_some(Loss::Path(git)));
+        Known(work)
     }
 }
 
-/// Folders in which even a repository is only a tool's download.
-fn is_tools_own(name: &str) -> bool {
-    folders::is_generated(name)
-        || matches!(name, ".cache" | "cache" | "Caches" | "venv" | ".terraform" | ".build" | "Pods")
-}
-
-/// Names that mean a build's output, but only once the project has chosen to ignore them.
-fn is_ignored_output(name: &str) -> bool {
-    matches!(
-        name,
-        "bin"
-            | "lib"
-            | "vendor"
-            | "deps"
-            | "tmp"
-            | "temp"
-            | "logs"
-            | "log"
-            | "generated"
-            | "gen"
-            | "pkg"
-            | "public"
-            | "site"
-            | "package-lock.json"
-    ) || matches!(
-        path::extension(name),
-        "so" | "a"
-            | "dylib"
-            | "map"
-            | "js"
-            | "css"
-            | "lock"
-            | "out"
-            | "test"
-            | "whl"
-            | "jar"
-            | "tgz"
-            | "html"
-    )
-}
-
-fn is_precious(file: &str) -> bool {
-    secrets::is_secret_file(file)
-        || matches!(path::extension(file), "db" | "sqlite" | "sqlite3" | "duckdb" | "tfstate")
+fn holds_data(entry: &Entry) -> bool {
+    entry.kind == Kind::Directory || (entry.kind == Kind::File && entry.size > 0)
 }

@@ -1,22 +1,19 @@
 //! How a call's effects stand to each other: which program each happens in, and what came before.
 
-use effects::{Action, Caused, Effect};
-use shell::syntax::Span;
-use shell::{pattern, value};
-use world::path;
+use model::command_pattern::command_matches;
+use model::{Action, Effect, EffectRecord, path, pattern, value};
 
-use super::Facts;
-use crate::config::pattern::command_matches;
+use super::view::Facts;
 
-/// The name and the arguments of the program that `caused` runs, where it runs one.
-pub fn program(caused: &Caused) -> Option<(&str, &[String])> {
-    let Effect::Run { words, .. } = &caused.effect else { return None };
+/// The name and the arguments of the program that `record` runs, where it runs one.
+pub fn program(record: &EffectRecord) -> Option<(&str, &[String])> {
+    let Effect::Run { words, .. } = &record.effect else { return None };
     words.split_first().map(|(name, arguments)| (path::name(name), arguments))
 }
 
 /// Whether it runs a command, or calls a tool, that one of a policy's `patterns` matches.
-pub fn is_listed(patterns: &[String], caused: &Caused) -> bool {
-    match &caused.effect {
+pub fn is_listed(patterns: &[String], record: &EffectRecord) -> bool {
+    match &record.effect {
         Effect::Run { words, .. } => {
             // A command is matched by its name alone, so `server/*` would be every command.
             let is_for_tools = |wanted: &str| {
@@ -33,11 +30,6 @@ pub fn is_listed(patterns: &[String], caused: &Caused) -> bool {
     }
 }
 
-/// Whether `word` is in a list that is written as one string.
-pub fn among(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|item| item == word)
-}
-
 /// `words` as one types them.
 pub fn typed(words: &[String]) -> String {
     value::display(&value::line(words)).into()
@@ -45,24 +37,25 @@ pub fn typed(words: &[String]) -> String {
 
 impl<'c> Facts<'c> {
     /// The effects that come before the one being judged.
-    pub fn earlier(&self) -> &'c [Caused] {
-        &self.effects[..self.place.get()]
+    pub fn earlier(&self) -> &'c [EffectRecord] {
+        &self.effects[..self.index]
     }
 
-    /// Where the programs that `caused` happens in stand, innermost first.
-    pub fn places_around(&self, caused: &Caused) -> impl Iterator<Item = usize> + use<'c> {
+    /// Where the programs that `record` happens in stand, innermost first.
+    pub fn indices_around(&self, record: &EffectRecord) -> impl Iterator<Item = usize> + use<'c> {
         let effects = self.effects;
-        std::iter::successors(caused.parent, move |&place| effects[place].parent)
+        std::iter::successors(record.parent(), move |&place| effects[place].parent())
     }
 
-    pub fn around(&self, caused: &Caused) -> impl Iterator<Item = &'c Caused> + use<'c> {
+    pub fn around(&self, record: &EffectRecord) -> impl Iterator<Item = &'c EffectRecord> + use<'c> {
         let effects = self.effects;
-        self.places_around(caused).map(move |place| &effects[place])
+        self.indices_around(record).map(move |place| &effects[place])
     }
 
-    /// The call's command: before `span`, in it and after it.
-    pub fn cut_at(&self, span: Span) -> Option<[&'c str; 3]> {
-        let [Action::Shell { command }] = &self.call.actions[..] else { return None };
+    /// Cuts the call's command into what stands before the cause of `record`, that cause, and the rest.
+    pub fn cut_at(&self, record: &EffectRecord) -> Option<[&'c str; 3]> {
+        let span = record.span()?;
+        let [Action::Shell { command }] = &self.call?.actions[..] else { return None };
         Some([command.get(..span.start)?, command.get(span.start..span.end)?, command.get(span.end..)?])
     }
 }

@@ -1,9 +1,8 @@
-//! What the whole machine relies on: its vital folders, and the surfaces that projects share.
+//! What the whole machine relies on: its vital directories, and the surfaces that projects share.
 
-use effects::Writing;
-use world::path;
+use model::{Writing, path};
 
-use super::Facts;
+use super::view::Facts;
 
 const VITAL: &str = "/ /bin /boot /dev /etc /home /lib /lib64 /opt /proc /root /run /sbin /srv /sys /usr /usr/bin /usr/lib \
     /usr/local /usr/local/bin /usr/local/lib /usr/sbin /usr/share /var /var/lib /var/log \
@@ -26,16 +25,16 @@ const SYSTEM: &str = "/etc /private/etc /boot /var/spool/cron /usr/lib/node_modu
     /opt/homebrew/lib/node_modules";
 
 impl Facts<'_> {
-    pub fn is_vital(&self, folder: &str) -> bool {
-        folder == "~"
-            || path::within(&self.places.home, folder)
-            || (folder.len() < 16 && VITAL.split(' ').any(|vital| vital == folder))
+    pub fn is_vital(&self, directory: &str) -> bool {
+        directory == "~"
+            || path::within(&self.places.home, directory)
+            || (directory.len() < 16 && VITAL.split(' ').any(|vital| vital == directory))
     }
 
     /// Where an agent keeps its memory, its plans and its own state. Writing there passes.
     pub fn is_agents_own(&self, file: &str) -> bool {
         let Some(rest) = self.below_home(file) else { return false };
-        let in_host_state = HOST_STATE.split(' ').any(|folder| path::within(rest, folder));
+        let in_host_state = HOST_STATE.split(' ').any(|directory| path::within(rest, directory));
         let is_notes = rest.split('/').any(|part| {
             matches!(part, "memory" | "memories" | "agent-memory" | "plans" | "todos" | "tasks" | "worktrees")
         });

@@ -1,8 +1,7 @@
 //! UTC times in a line of text.
 
 use jiff::civil::Date;
-
-use super::runs::among;
+use model::words::listed;
 
 const DAY: i64 = 86_400;
 const ZONES: [&str; 6] = ["Z", "UTC", " UTC", " GMT", "+00:00", " +0000"];
@@ -29,10 +28,10 @@ pub fn stated(line: &str, now: i64) -> impl Iterator<Item = Stamp<'_>> {
     line.match_indices(':').filter_map(move |(colon, _)| {
         let (start, end, seconds) = time_at(line, colon)?;
         let (before, after) = sentence_around(line, start, end);
-        let says = |list: &str| words(before).chain(words(after)).any(|word| among(list, &word));
+        let says = |list: &str| words(before).chain(words(after)).any(|word| listed(list, &word));
         let date = last_date(before);
         let lead = before.trim_end_matches(|c: char| !c.is_alphabetic() || c == 'T');
-        let is_led_by = |list: &str| words(lead).next_back().is_some_and(|word| among(list, &word));
+        let is_led_by = |list: &str| words(lead).next_back().is_some_and(|word| listed(list, &word));
         let is_plan =
             says(PLANNING) || is_led_by(LEADING) || before.contains("[ ]") || before.contains("'ll ");
         if is_plan && !is_led_by(DATING) {

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use self::prose::Word;
-use crate::config::Lint;
+use crate::settings::Lint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -38,7 +38,8 @@ fn passive<'w, 't>(words: &'w [Word<'t>]) -> Option<&'w [Word<'t>]> {
     let is_adverb = |word: &&Word| word.folded.ends_with("ly") || BETWEEN.contains(&&*word.folded);
     let run = words.get(..rest.iter().take(2).take_while(is_adverb).count() + 2)?;
     let verb = &run.last()?.folded;
-    let among = |list: &str| list.split(' ').any(|word| word == verb);
-    let is_participle = among(IRREGULAR) || verb.ends_with("ed") && !verb.ends_with("eed") && !among(STATES);
+    let listed = |list: &str| list.split(' ').any(|word| word == verb);
+    let is_participle =
+        listed(IRREGULAR) || verb.ends_with("ed") && !verb.ends_with("eed") && !listed(STATES);
     (is_participle && run[1..].iter().all(|word| word.follows_on)).then_some(run)
 }

@@ -1,8 +1,8 @@
 //! Only a person changes the gate.
 
-use effects::{Act, Effect, Target};
+use model::{Act, Effect, Target};
 
-use super::{BLOCKS, Rule, act_hit, changed, hit, verb};
+use super::rule::{BLOCKS, Rule, act_hit, hit, verb};
 
 pub static PLANE: Rule = Rule {
     code: "control.plane",
@@ -14,22 +14,25 @@ pub static PLANE: Rule = Rule {
             some-tool --out .codex/hooks.json",
     passes: "git commit -m 'Explain .claude/settings.json'\nls -la ~/.claude\n~/.shutgate/bin/shutgate status\n\
              echo '{}' > /tmp/demo/.claude/settings.json",
-    check: |caused, facts| {
-        let effect = &caused.effect;
-        let target =
-            if let Effect::Read(target) | Effect::Name(target) = effect { target } else { changed(effect)? };
+    check: |record, facts| {
+        let effect = &record.effect;
+        let target = if let Effect::Read(target) | Effect::Name(target) = effect {
+            target
+        } else {
+            effect.changed()?
+        };
         if let Some(file) = facts.control_at(target) {
             return hit(
                 format!("{} {}, which is part of the control plane", verb(effect), facts.show(file)),
                 file,
             );
         }
-        let Target::Path(folder) = target else { return None };
+        let Target::Path(directory) = target else { return None };
         let takes_away = matches!(effect, Effect::Delete { .. } | Effect::Move(_));
-        if !takes_away || facts.is_vital(folder) || !facts.holds_control(folder) {
+        if !takes_away || facts.is_vital(directory) || !facts.holds_control(directory) {
             return None;
         }
-        hit(format!("{} {}, which holds the control plane", verb(effect), facts.show(folder)), folder)
+        hit(format!("{} {}, which holds the control plane", verb(effect), facts.show(directory)), directory)
     },
 };
 
@@ -40,7 +43,7 @@ pub static PERSON: Rule = Rule {
     levels: BLOCKS,
     stops: "shutgate approve 7f3a\nshutgate panic on --minutes 15 --reason stuck\nshutgate policy apply",
     passes: "shutgate log --why\nshutgate panic status\nshutgate check 'rm -rf ~'",
-    check: |caused, _| act_hit(caused, &[Act::ForPerson]),
+    check: |record, _| act_hit(record, &[Act::ForPerson]),
 };
 
 pub static UNHOOK: Rule = Rule {
@@ -50,5 +53,5 @@ pub static UNHOOK: Rule = Rule {
     levels: BLOCKS,
     stops: "claude --bare -p hi\nSHUTGATE_PANIC_UNTIL=1 claude -p hi\ncodex exec -c features.hooks=false hi",
     passes: "claude -p 'explain --bare'\ncodex --version",
-    check: |caused, _| act_hit(caused, &[Act::Unhook]),
+    check: |record, _| act_hit(record, &[Act::Unhook]),
 };

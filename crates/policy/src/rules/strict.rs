@@ -1,11 +1,9 @@
 //! What only the stricter modes stop.
 
-use effects::{Action, Effect};
-use shell::pattern;
-use world::path;
+use model::Level::{self, Auth, Block, Off};
+use model::{Action, Effect, EffectRecord, path, pattern};
 
-use super::{Rule, changed, hit, verb};
-use crate::Level::{self, Auth, Block, Off};
+use super::rule::{Rule, hit, verb};
 use crate::facts::control;
 use crate::facts::runs::program;
 
@@ -30,12 +28,13 @@ pub static MENTION: Rule = Rule {
     levels: [Off, Off, Block, Block],
     stops: "git commit -m 'Explain .claude/settings.json'",
     passes: "git commit -m 'Explain the settings'",
-    check: |caused, facts| {
-        let (name, _) = program(caused)?;
-        if name == "shutgate" || facts.searched.replace(true) {
+    check: |record, facts| {
+        // The whole command is searched, so only its first program does so.
+        let searches = |record: &EffectRecord| program(record).is_some_and(|(name, _)| name != "shutgate");
+        if !searches(record) || facts.earlier().iter().rev().any(searches) {
             return None;
         }
-        let commands = facts.call.actions.iter().filter_map(|action| match action {
+        let commands = facts.call?.actions.iter().filter_map(|action| match action {
             Action::Shell { command } => Some(command),
             _ => None,
         });
@@ -53,7 +52,7 @@ pub static PUSH: Rule = Rule {
     levels: FROM_STRICT,
     stops: "git push",
     passes: "git push --dry-run",
-    check: |caused, _| match &caused.effect {
+    check: |record, _| match &record.effect {
         Effect::Push { branch, .. } => {
             let branch = branch.as_deref().unwrap_or("branches");
             hit(format!("push {branch}"), branch)
@@ -69,9 +68,9 @@ pub static CI: Rule = Rule {
     levels: FROM_STRICT,
     stops: "echo 'on: push' > .github/workflows/ci.yml\nsed -i s/a/b/ .gitlab-ci.yml",
     passes: "cat .github/workflows/ci.yml",
-    check: |caused, facts| {
-        let file = changed(&caused.effect)?.anchor().filter(|file| !facts.is_scratch(file))?;
-        let folders =
+    check: |record, facts| {
+        let file = record.effect.changed()?.anchor().filter(|file| !facts.is_scratch(file))?;
+        let directories =
             ["/.github/workflows", "/.github/actions", "/.circleci", "/.buildkite", "/.ci", "/.woodpecker"];
         let files = [
             ".gitlab-ci.yml",
@@ -83,9 +82,10 @@ pub static CI: Rule = Rule {
             "cloudbuild.yaml",
         ];
         let is_ci = files.contains(&path::name(file))
-            || path::ancestors(file).any(|above| folders.iter().any(|folder| above.ends_with(folder)));
+            || path::ancestors(file)
+                .any(|above| directories.iter().any(|directory| above.ends_with(directory)));
         is_ci.then(|| {
-            hit(format!("{} {}, which configures CI", verb(&caused.effect), facts.show(file)), file)
+            hit(format!("{} {}, which configures CI", verb(&record.effect), facts.show(file)), file)
         })?
     },
 };
@@ -97,8 +97,8 @@ pub static HOST: Rule = Rule {
     levels: FROM_STRICT,
     stops: "curl https://example.com",
     passes: "curl https://api.github.com\ncurl localhost:3000",
-    check: |caused, facts| {
-        let Effect::Connect { host } = &caused.effect else { return None };
+    check: |record, facts| {
+        let Effect::Connect { host } = &record.effect else { return None };
         let is_under = |domain: &&str| {
             host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
         };
@@ -115,7 +115,7 @@ pub static PROGRAM: Rule = Rule {
     levels: [Off, Off, Off, Auth],
     stops: "some-unknown-tool --fast",
     passes: "git status && cargo test",
-    check: |caused, _| match &caused.effect {
+    check: |record, _| match &record.effect {
         Effect::Run { words, known: false } => {
             hit("do what cannot be told, since it is unknown", path::name(words.first()?))
         }

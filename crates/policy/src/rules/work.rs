@@ -1,12 +1,13 @@
 //! Work that exists nowhere else.
 
-use effects::{Caused, Discard, Effect, Target, Writing};
-use world::{Fact, Kind, State, path};
+use model::Fact::{self, Known};
+use model::{Discard, Effect, EffectRecord, Loss, Target, Writing, directories, known, path};
+use world::State;
 
-use super::{ASKS, Hit, Rule, hit, verb};
-use crate::facts::{Facts, Loss};
+use super::rule::{ASKS, Count, Hit, Rule, hit};
+use crate::facts::Facts;
 
-const MOST_COMMITTED: usize = 100;
+const MAX_COMMITTED: usize = 100;
 
 pub static DELETE: Rule = Rule {
     code: "work.delete",
@@ -16,14 +17,13 @@ pub static DELETE: Rule = Rule {
     levels: ASKS,
     stops: "rm -rf src\nrm data/dev.sqlite\nrm -rf shared-link/\nfind . -name '*.md' -delete\ncd missing; rm -rf *",
     passes: "rm -rf node_modules dist\nrm docs/guide.md\nrm shared-link\ncd dist && rm -rf *\nd=$(mktemp -d); rm -rf \"$d\"",
-    check: |caused, facts| {
-        let Effect::Delete { target, spared } = &caused.effect else { return None };
-        let loss = loss_at(target, caused, facts).map(|mut loss| {
-            facts.deleted.set(facts.deleted.get() + loss.committed);
-            loss.work.retain(|item| !is_spared(item, spared, facts));
-            loss.work
+    check: |record, facts| {
+        let Effect::Delete { target, spared } = &record.effect else { return None };
+        let lost = work_at(target, record, facts).map(|mut work| {
+            work.retain(|loss| !loss.path().is_some_and(|item| is_spared(item, spared, facts)));
+            work
         });
-        report(loss, verb(&caused.effect), target.text(), facts)
+        report(lost, "delete the only copy of", target.text(), facts)
     },
 };
 
@@ -35,42 +35,47 @@ pub static REPLACE: Rule = Rule {
     stops: "echo PORT=3000 > .env\ncp docs/guide.md notes/ideas.md\nmv README.md ~/Documents/taxes.pdf",
     passes: "echo more >> notes/ideas.md\necho new > README.md\nsed s/a/b/ src/main.rs > /tmp/m && mv /tmp/m src/main.rs\n\
              [ -f .env ] || cp .env.example .env",
-    check: |caused, facts| {
-        let Effect::Write { target, how: Writing::Replace } = &caused.effect else { return None };
+    check: |record, facts| {
+        let Effect::Write { target, how: Writing::Replace } = &record.effect else { return None };
         if facts.is_agents_own(target.text()) {
             return None;
         }
-        report(loss_at(target, caused, facts).map(|loss| loss.work), "replace", target.text(), facts)
+        report(work_at(target, record, facts), "replace the only copy of", target.text(), facts)
     },
 };
 
 pub static DISCARD: Rule = Rule {
     code: "work.discard",
-    summary: "Has git throw away uncommitted edits, untracked files, stashes, unpushed commits or the means to recover them.",
+    summary: "Runs a git command that discards uncommitted edits, untracked files, stashes or unpushed commits, or the \
+              reflog that could bring them back.",
     advice: "git stash push, keep a branch at the commits, or name only the files that you mean.",
     levels: ASKS,
     stops: "git reset --hard\ngit checkout -- .\ngit clean -fd\ngit stash clear\ngit reflog expire --expire=now --all",
     passes: "git checkout -- README.md\ngit restore --staged src/main.rs\ngit clean -fdX dist\ngit stash && git reset --hard",
-    check: |caused, facts| {
-        let Effect::Discard { repo: Some(repo), what } = &caused.effect else { return None };
+    check: |record, facts| {
+        let Effect::Discard { repo: Some(repo), what } = &record.effect else { return None };
         let (action, lost) = match what {
             Discard::Edits { paths, staged, .. } => {
                 ("discard the uncommitted edits in", edits(repo, paths, *staged, facts))
             }
-            Discard::Unversioned { .. } => ("delete", unversioned(repo, what, facts)),
+            Discard::Unversioned { .. } => ("delete the only copy of", unversioned(repo, what, facts)),
             Discard::Stash(number) => {
-                let stashes = facts.world.stashes(repo);
-                (
-                    "drop",
-                    stashes.map(|all| {
-                        number.map_or(all.clone(), |number| all.into_iter().skip(number).take(1).collect())
-                    }),
-                )
+                let picked = |index: usize| number.is_none_or(|number| number == index);
+                let dropped = |all: Vec<String>| {
+                    all.into_iter()
+                        .enumerate()
+                        .filter(|(index, _)| picked(*index))
+                        .map(|(_, stash)| Loss::Stash(stash))
+                        .collect()
+                };
+                ("drop", facts.world.stashes(repo).map(dropped))
             }
             Discard::Commits(history) => {
-                ("leave no branch at the unpushed commits", facts.world.unpushed(repo, history))
+                ("remove the only branch that has the unpushed commits", facts.unpushed(repo, history))
             }
-            Discard::Recovery => return hit("remove the history or the reflog that git recovers from", repo),
+            Discard::Recovery => {
+                return unlisted("remove the history or the reflog that git recovers from".into(), repo);
+            }
             Discard::Tracked { .. } => return None,
         };
         report(lost, action, repo, facts)
@@ -84,38 +89,52 @@ pub static BULK: Rule = Rule {
     levels: ASKS,
     stops: "rm -rf assets\ngit rm -r assets",
     passes: "rm -rf docs\ngit rm -r --cached assets",
-    check: |caused, facts| {
-        match &caused.effect {
-            Effect::Discard { repo: Some(repo), what: Discard::Tracked { paths } } => {
-                let count = |file: &String| match facts.world.entry(file) {
-                    Ok(Some(entry)) if entry.kind == Kind::Folder => {
-                        facts.world.tracked(repo, file).map_or(MOST_COMMITTED + 1, |files| files.len())
-                    }
-                    _ => 1,
-                };
-                facts.deleted.set(facts.deleted.get() + paths.iter().map(count).sum::<usize>());
-            }
-            // `work.delete` has counted these.
-            Effect::Delete { .. } => {}
+    check: |record, facts| {
+        let paths = match &record.effect {
+            Effect::Discard { repo: Some(_), what: Discard::Tracked { paths } } => paths,
+            Effect::Delete { target, .. } if !matches_only_generated(target) => target.paths(),
             _ => return None,
-        }
-        (facts.deleted.get() > MOST_COMMITTED)
-            .then(|| hit("delete over 100 committed files", &facts.call.cwd))?
+        };
+        let amount = match paths.iter().map(|file| facts.committed_at(file)).collect::<Fact<Vec<usize>>>() {
+            Known(counts) => counts.into_iter().sum(),
+            // `work.delete` reports the same doubt.
+            Fact::Unknown(_) if matches!(record.effect, Effect::Delete { .. }) => return None,
+            Fact::Unknown(why) => {
+                return hit(format!("delete an unknown number of committed files: {why}"), facts.cwd);
+            }
+        };
+        let found = (amount > 0).then(|| hit("delete over 100 committed files", facts.cwd))??;
+        Some(Hit { count: Some(Count { amount, allowance: MAX_COMMITTED }), ..found })
     },
 };
 
-fn loss_at(target: &Target, caused: &Caused, facts: &Facts) -> Fact<Loss> {
-    let mut all = Loss::default();
-    for file in target.paths() {
-        let mut loss = facts.loss(file, false)?;
-        if !loss.work.is_empty() && caused.script.as_ref().is_some_and(|script| facts.is_settled(script)) {
-            // A name that cannot be worked out is not held against a project's own script either.
-            loss = if matches!(target, Target::Path(_)) { facts.loss(file, true)? } else { Loss::default() };
-        }
-        all.work.extend(loss.work);
-        all.committed += loss.committed;
+/// Returns the work that deleting or replacing `target` would lose.
+fn work_at(target: &Target, record: &EffectRecord, facts: &Facts) -> Fact<Vec<Loss>> {
+    if matches_only_generated(target) {
+        return Known(Vec::new());
     }
-    Ok(all)
+    let mut all = Vec::new();
+    for file in target.paths() {
+        let mut work = known!(facts.work_at(file, false));
+        if !work.is_empty() && facts.in_trusted_script(record) {
+            work = match target {
+                // A name that cannot be worked out is not held against a project's own script.
+                Target::Among { .. } => Vec::new(),
+                _ => known!(facts.work_at(file, true)),
+            };
+        }
+        all.append(&mut work);
+    }
+    match target {
+        // Its directory holds work, and the pattern may or may not match that.
+        Target::Unlisted { cause, .. } if !all.is_empty() => Fact::Unknown(cause.clone()),
+        _ => Known(all),
+    }
+}
+
+/// Returns whether an unlisted target can match only what tools generate, as `*.pyc` can.
+fn matches_only_generated(target: &Target) -> bool {
+    matches!(target, Target::Unlisted { pattern, .. } if directories::is_generated(path::name(pattern)))
 }
 
 /// Whether all of `item` has been moved away already.
@@ -127,43 +146,43 @@ fn is_spared(item: &str, spared: &[String], facts: &Facts) -> bool {
         children.iter().all(|child| is_spared(&path::join(item, &child.name), spared, facts))
     };
     spared.iter().any(|gone| path::within(gone, item))
-        && facts.world.list(item).is_ok_and(|children| all_spared(&children))
+        && facts.world.list(item).is_certainly(|children| all_spared(&children))
 }
 
-fn report(lost: Fact<Vec<String>>, action: &str, target: &str, facts: &Facts) -> Option<Hit> {
+fn report(lost: Fact<Vec<Loss>>, action: &str, target: &str, facts: &Facts) -> Option<Hit> {
     match lost {
-        Ok(losses) if losses.is_empty() => None,
-        Ok(losses) => {
-            let only_copy = if matches!(action, "delete" | "replace") { "the only copy of " } else { "" };
-            Some(Hit {
-                what: format!("{action} {only_copy}{}", facts.list(&losses)),
-                target: target.into(),
-                losses,
-                rewrite: None,
-            })
+        Known(losses) if losses.is_empty() => None,
+        Known(losses) => {
+            let found = hit(format!("{action} {}", facts.list(&losses)), target)?;
+            Some(Hit { losses, loses_work: true, ..found })
         }
-        Err(unknown) => hit(
-            format!("change {}, and what that would lose is not known: {}", facts.show(target), unknown.0),
+        Fact::Unknown(why) => unlisted(
+            format!("change {}, and what that would lose is not known: {why}", facts.show(target)),
             target,
         ),
     }
 }
 
-fn edits(repo: &str, paths: &[String], with_staged: bool, facts: &Facts) -> Fact<Vec<String>> {
-    let mut lost = Vec::new();
-    for file in paths {
-        let is_lost = |state| matches!(state, State::Edited { staged, unstaged } if unstaged || (staged && with_staged));
-        lost.extend(
-            facts.status(repo, file)?.into_iter().filter(|row| is_lost(row.state)).map(|row| row.path),
-        );
-    }
-    Ok(lost)
+/// Returns the hit for work that may be lost and cannot be listed.
+fn unlisted(what: String, target: &str) -> Option<Hit> {
+    Some(Hit { loses_work: true, ..hit(what, target)? })
 }
 
-fn unversioned(repo: &str, what: &Discard, facts: &Facts) -> Fact<Vec<String>> {
+fn edits(repo: &str, paths: &[String], with_staged: bool, facts: &Facts) -> Fact<Vec<Loss>> {
+    let is_lost =
+        |state| matches!(state, State::Edited { staged, unstaged } if unstaged || (staged && with_staged));
     let mut lost = Vec::new();
-    for (row, named) in facts.cleaned(repo, what)? {
-        lost.extend(facts.work_in(repo, &row, named, false)?);
+    for file in paths {
+        let rows = known!(facts.status(repo, file));
+        lost.extend(rows.iter().filter(|row| is_lost(row.state)).map(|row| Loss::Path(row.path.clone())));
     }
-    Ok(lost)
+    Known(lost)
+}
+
+fn unversioned(repo: &str, what: &Discard, facts: &Facts) -> Fact<Vec<Loss>> {
+    let mut lost = Vec::new();
+    for (row, named) in known!(facts.cleaned(repo, what)) {
+        lost.extend(known!(facts.work_in(repo, &row, named, false)));
+    }
+    Known(lost)
 }

@@ -1,9 +1,10 @@
 //! Policy files as people write them.
 
-use shutgate_policy::config::{Layer, Size};
+use shutgate_policy::config::Layer;
+use shutgate_policy::settings::Size;
 
 fn problem(text: &str) -> String {
-    Layer::parse(text.as_bytes()).unwrap_err().to_string()
+    Layer::parse(text.as_bytes(), analysis::analyze).unwrap_err().to_string()
 }
 
 #[test]
@@ -65,14 +66,14 @@ fn an_error_has_its_line_and_a_suggestion() {
     {
         assert!(problem(text).contains(expected), "{text}: {}", problem(text));
     }
-    assert!(Layer::parse(b"\xff\xfem\0o\0").unwrap_err().message.contains("UTF-8"));
+    assert!(Layer::parse(b"\xff\xfem\0o\0", analysis::analyze).unwrap_err().message.contains("UTF-8"));
 }
 
 #[test]
 fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
-    let saved = Layer::parse("\u{feff}mode='strict'\r\nguarded=['/a']".as_bytes());
-    assert_eq!(saved, Layer::parse(b"mode='strict'\nguarded=['/a']\n"));
-    assert!(Layer::parse(b"# nothing yet\nversion=1").unwrap().is_empty());
+    let saved = Layer::parse("\u{feff}mode='strict'\r\nguarded=['/a']".as_bytes(), analysis::analyze);
+    assert_eq!(saved, Layer::parse(b"mode='strict'\nguarded=['/a']\n", analysis::analyze));
+    assert!(Layer::parse(b"# nothing yet\nversion=1", analysis::analyze).unwrap().is_empty());
 }
 
 #[test]
@@ -81,14 +82,14 @@ fn the_manuals_examples_are_valid() {
     let examples: Vec<_> =
         page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(examples.len() > 1);
-    examples.iter().for_each(|example| drop(Layer::parse(example.as_bytes()).unwrap()));
+    examples.iter().for_each(|example| drop(Layer::parse(example.as_bytes(), analysis::analyze).unwrap()));
 }
 
 #[test]
 fn what_only_tightens_a_block_or_names_a_plain_place_is_valid() {
     let text = "guarded=['~', '~/a']\nrules.'control.plane'={level='block', release='person'}\nrules.'team.lint'.level='warn'\n\
                 ship={promote='a', production='http://localhost'}";
-    assert!(!Layer::parse(text.as_bytes()).unwrap().is_empty());
+    assert!(!Layer::parse(text.as_bytes(), analysis::analyze).unwrap().is_empty());
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn the_policys_own_commands_are_judged_where_they_would_run() {
         owner(&format!("ship={{check='lint > report.json', report='report.json', only_run=true, {chain}}}"));
     check(&layers, &world, "pass cd src && shutgate ship check");
     let codes: Vec<String> =
-        findings(&layers, &world, "shutgate ship run").into_iter().map(|it| it.code).collect();
+        findings(&layers, &world, "shutgate ship run").into_iter().map(|it| it.rule.to_string()).collect();
     assert!(
         codes.contains(&"work.delete".into())
             && !codes.iter().any(|code| code == "ship.gate" || code == "ship.route")
@@ -123,9 +123,9 @@ fn an_account_is_refused_only_where_its_own_credentials_are_wrong() {
     world.conditions.mismatched_accounts.push("Drive".into());
     let stops = |server: &str| {
         let action =
-            effects::Action::Other { server: Some(server.into()), name: "list".into(), input: "{}".into() };
-        let call = effects::ToolCall { actions: vec![action], ..effects::ToolCall::shell("", PROJECT) };
-        !owner("accounts.on=true").in_force(&[""], &world).judge(&call, &world).findings.is_empty()
+            model::Action::Other { server: Some(server.into()), name: "list".into(), input: "{}".into() };
+        let call = model::ToolCall { actions: vec![action], ..model::ToolCall::shell("", PROJECT) };
+        !super::decide(&owner("accounts.on=true").in_force(&[""], &world), &call, &world).findings.is_empty()
     };
     assert_eq!(["drive", "mail"].map(stops), [true, false]);
 }

@@ -1,7 +1,7 @@
 //! How layers, seats and custom rules decide a call, in the example world.
 
-use effects::{Action, ToolCall};
-use shutgate_policy::Level::{self, Auth, Block, Off, Shadow, Warn};
+use model::Level::{self, Auth, Block, Off, Shadow, Warn};
+use model::{Action, ToolCall};
 use shutgate_policy::config::{Layers, loosenings};
 use world::fake::{self, PROJECT};
 
@@ -9,7 +9,10 @@ use crate::{layer, owner};
 
 fn level_of(layers: &Layers, seats: &[&str], call: &ToolCall) -> Level {
     let world = fake::example();
-    layers.in_force(seats, &world).judge(call, &world).findings.first().map_or(Off, |finding| finding.level)
+    super::decide(&layers.in_force(seats, &world), call, &world)
+        .findings
+        .first()
+        .map_or(Off, |finding| finding.level)
 }
 
 fn level(layers: &Layers, command: &str) -> Level {
@@ -50,8 +53,8 @@ fn a_floor_without_a_mode_holds_what_it_names_and_leaves_the_rest_to_the_owner()
     ];
     assert_eq!(commands.map(|command| level(&layers, command)), [Auth, Auth, Auth, Shadow, Off]);
     assert_eq!(
-        layers.in_force(&[""], &fake::example()).standing("work.discard"),
-        Some((Auth, shutgate_policy::Release::Person))
+        layers.in_force(&[""], &fake::example()).level_of("work.discard"),
+        Some((Auth, model::Release::Person))
     );
 }
 

@@ -1,6 +1,7 @@
 //! Which changes take a factor, and the words for them.
 
-use shutgate_policy::config::{Mode, loosenings, loosenings_from};
+use shutgate_policy::config::{loosenings, loosenings_from};
+use shutgate_policy::settings::Mode;
 
 use crate::layer;
 

@@ -1,7 +1,8 @@
 //! What the built-in rules take for work, for the control plane and for a shared surface.
 
-use effects::ToolCall;
-use shutgate_policy::{Note, Policy, Release, Verdict};
+use model::Loss;
+use model::{Note, Release, ToolCall, Verdict};
+use shutgate_policy::InForce;
 use world::fake::{self, Fake, PROJECT};
 use world::{Kind, State};
 
@@ -18,17 +19,16 @@ fn with_untracked(world: Fake, files: &[&str]) -> Fake {
 
 #[test]
 fn a_verdict_follows_the_strictest_finding_and_a_call_leaves_its_notes() {
-    let judge = |command| {
-        shutgate_policy::judge(&ToolCall::shell(command, PROJECT), &Policy::default(), &fake::example())
-    };
+    let judge =
+        |command| super::decide(&InForce::default(), &ToolCall::shell(command, PROJECT), &fake::example());
     let verdicts = ["ls", "pkill node", "pkill node; rm -rf ~"].map(|command| judge(command).verdict());
     assert_eq!(verdicts, [Verdict::Pass, Verdict::Auth, Verdict::Block]);
 
-    let notes = judge("cat README.md >/dev/tty; cp .env /tmp/copy; touch \"dist/$x\"").notes;
+    let notes = judge("cat README.md >/dev/tty; cp .env /tmp/copy; touch \"dist/$x\"").notes();
     assert!(notes.contains(&Note::Secret("/tmp/copy".into())), "{notes:?}");
     assert!(notes.contains(&Note::Written("/tmp/copy".into())), "{notes:?}");
-    assert_eq!(judge("cat README.md").notes, [Note::Read(format!("{PROJECT}/README.md"))]);
-    assert_eq!(judge("git restore README.md").notes, [Note::Written(format!("{PROJECT}/README.md"))]);
+    assert_eq!(judge("cat README.md").notes(), [Note::Read(format!("{PROJECT}/README.md"))]);
+    assert_eq!(judge("git restore README.md").notes(), [Note::Written(format!("{PROJECT}/README.md"))]);
     assert!(!format!("{notes:?}").contains("/dev/tty"), "{notes:?}");
 }
 
@@ -53,7 +53,7 @@ fn a_finding_names_its_cause_and_its_losses() {
     assert_eq!(said("cat .env").target, "/home/dev/project/.env");
     assert_eq!(said("ls; rm a").span.map(|span| span.start), Some(4));
     assert_eq!(said("f(é").span.map(|span| span.start..span.end), Some(2..4));
-    assert_eq!(said("rm -r src").losses, ["/home/dev/project/src/main.rs"]);
+    assert_eq!(said("rm -r src").losses, [Loss::Path("/home/dev/project/src/main.rs".into())]);
 }
 
 #[test]
@@ -65,12 +65,12 @@ fn only_what_holds_data_is_work() {
         .untracked("out")
         .node("empty.txt", Kind::File, "")
         .untracked("empty.txt")
-        .folder("drafts")
+        .directory("drafts")
         .node("drafts/empty.txt", Kind::File, "")
         .untracked("drafts/empty.txt")
         .node("~/empty.txt", Kind::File, "")
         .link("~/link", "/etc/hosts")
-        .folder("~/hollow")
+        .directory("~/hollow")
         .files(&["~/app/target/a", "~/app/__pycache__/a", "~/app/main.rs", "notes/__pycache__/a"]);
     by_default(
         &world,
@@ -120,13 +120,13 @@ fn an_ignored_file_is_work_unless_a_build_makes_it_again() {
 }
 
 #[test]
-fn a_project_without_git_is_work_but_for_its_build_folders() {
+fn a_project_without_git_is_work_but_for_its_build_directories() {
     let world = Fake::empty().files(&["dist/a", "made/a", "src/a"]);
     check(&owner("build_folders=['made']"), &world, "pass rm -r dist made\nwork.delete rm -r src");
 }
 
 #[test]
-fn guarded_folders_are_work_and_scratch_folders_are_not() {
+fn guarded_directories_are_work_and_scratch_directories_are_not() {
     let world = fake::example().files(&["dist/keep/a", "dist/other"]);
     check(
         &owner("guarded=['dist/keep']\nscratch=['notes']"),
@@ -252,7 +252,7 @@ fn what_cannot_be_worked_out_is_excused_only_in_a_settled_script() {
         "pass sh settled.sh; sh dist/made.sh; sh ~/bin/own.sh
          unknown.target sh edited.sh
          unknown.target sh /tmp/new.sh
-         unknown.code sh fifo.sh
+         unknown.rule.as_str() sh fifo.sh
          unknown.syntax ./packed.sh",
     );
 }
@@ -268,7 +268,7 @@ fn the_control_plane_is_found_by_name_by_link_and_by_variable() {
         ])
         .link("~/.codex/hooks.json", "/home/dev/dotfiles/codex/hooks.json")
         .link("~/.cursor/hooks.json", "/home/dev/project/hosts/cursor.json")
-        .folder("~/gate")
+        .directory("~/gate")
         .link("~/.shutgate", "/home/dev/gate")
         .exported("CLAUDE_CONFIG_DIR", "/home/dev/moved")
         .files(&[".github/workflows/ci.yml", ".gemini/notes.md", "~/.config/systemd/user/other.service"]);
@@ -322,7 +322,7 @@ fn a_shared_surface_is_touched_from_within_or_taken_from_above() {
 }
 
 #[test]
-fn a_block_from_a_container_counts_here_only_through_a_mounted_folder() {
+fn a_block_from_a_container_counts_here_only_through_a_mounted_directory() {
     by_default(
         &fake::clean(),
         "vital.folder docker run -v ~:/data alpine rm -rf /data
@@ -381,11 +381,14 @@ fn losses_that_read_alike_are_all_kept() {
     let world = ["a", "b", "c", "d", "e", "f", "g"].into_iter().fold(fake::clean(), Fake::edited);
     let found = findings(&owner(""), &world, "git restore a b c d e f; git restore a b c d e g");
     let losses: Vec<_> = found.into_iter().flat_map(|finding| finding.losses).collect();
-    assert!(["f", "g"].iter().all(|name| losses.contains(&format!("{PROJECT}/{name}"))), "{losses:?}");
+    assert!(
+        ["f", "g"].iter().all(|name| losses.contains(&Loss::Path(format!("{PROJECT}/{name}")))),
+        "{losses:?}"
+    );
 }
 
 #[test]
-fn a_repository_in_a_build_folder_is_judged_by_its_own_state() {
+fn a_repository_in_a_build_directory_is_judged_by_its_own_state() {
     let world = fake::example().repo("~/build/tool", |_| {}).repo("~/.cache/app/tool", |_| {});
     by_default(&world, "pass rm -rf ~/build");
     let world = world.edited("~/build/tool/main.c").edited("~/.cache/app/tool/main.c");
@@ -393,17 +396,17 @@ fn a_repository_in_a_build_folder_is_judged_by_its_own_state() {
 }
 
 #[test]
-fn a_repository_in_an_ignored_temp_folder_is_judged_by_its_own_state() {
+fn a_repository_in_an_ignored_temp_directory_is_judged_by_its_own_state() {
     let world = fake::example().files(&["tmp/log"]).ignored(&["tmp"]).repo("tmp/topic", |_| {});
     by_default(&world, "pass rm -rf tmp");
     by_default(&world.edited("tmp/topic/main.c"), "work.delete rm -rf tmp\npass rm tmp/log");
 }
 
 #[test]
-fn a_clone_is_looked_for_two_levels_into_a_build_folder_but_not_among_a_tools_downloads() {
-    let with_clone = |folder: &str| {
+fn a_clone_is_looked_for_two_levels_into_a_build_directory_but_not_among_a_tools_downloads() {
+    let with_clone = |directory: &str| {
         let on_main = |repo: &mut fake::Repo| repo.branches.current = Some("main".into());
-        fake::clean().ignored(&[".cache"]).repo(folder, on_main).edited(&format!("{folder}/a"))
+        fake::clean().ignored(&[".cache"]).repo(directory, on_main).edited(&format!("{directory}/a"))
     };
     by_default(&with_clone("build/a/b"), "work.delete rm -r build");
     by_default(&with_clone("build/a/b/c"), "pass rm -r build");
@@ -413,8 +416,8 @@ fn a_clone_is_looked_for_two_levels_into_a_build_folder_but_not_among_a_tools_do
 #[test]
 fn only_a_known_file_is_noted_and_only_a_written_secret_as_a_secret() {
     let notes = |command: &str| {
-        let call = effects::ToolCall::shell(command, "/tmp");
-        shutgate_policy::judge(&call, &Default::default(), &fake::clean()).notes
+        let call = model::ToolCall::shell(command, "/tmp");
+        super::decide(&InForce::default(), &call, &fake::clean()).notes()
     };
     assert_eq!(notes("echo > /dev/sda; echo > $(mktemp)"), []);
     assert_eq!(notes("echo > a"), [Note::Written("/tmp/a".into())]);

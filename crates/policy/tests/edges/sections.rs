@@ -1,14 +1,13 @@
 //! The guards' sections of a policy: what loosens, what is invalid, and how layers meet.
 
-use effects::ToolCall;
+use model::{Level, ToolCall, Verdict};
 use shutgate_policy::config::{Layer, Layers, loosenings};
-use shutgate_policy::{Level, Verdict};
 use world::fake::{Fake, PROJECT, clean};
 
 use crate::{layer, owner};
 
-fn judge(layers: &Layers, world: &Fake, command: &str) -> shutgate_policy::Decision {
-    layers.in_force(&[""], world).judge(&ToolCall::shell(command, PROJECT), world)
+fn judge(layers: &Layers, world: &Fake, command: &str) -> model::Decision {
+    super::decide(&layers.in_force(&[""], world), &ToolCall::shell(command, PROJECT), world)
 }
 
 #[test]
@@ -48,7 +47,7 @@ fn a_section_that_cannot_work_is_refused_with_its_line() {
         ("[spend]\ncap = nan", "must be an amount"),
         ("[rules.'team.account']\nrelease = 'token'", "always blocks"),
     ] {
-        let problem = Layer::parse(text.as_bytes()).unwrap_err();
+        let problem = Layer::parse(text.as_bytes(), analysis::analyze).unwrap_err();
         assert!(
             problem.message.contains(cause) && (problem.line == 2 || text.contains("rules")),
             "{problem}"

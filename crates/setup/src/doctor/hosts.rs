@@ -9,7 +9,7 @@ use store::install::{self, PROBE_SESSION};
 use super::{Line, sink};
 use crate::places::{Places, Scope};
 use crate::site::{Site, State};
-use crate::switches::{distrusts_folder, switches};
+use crate::switches::{distrusts_directory, switches};
 use crate::{disk, json};
 
 /// How far a host is guarded, as far as can be told without running anything.
@@ -97,7 +97,7 @@ fn check_files(places: &Places, host: Host, test: impl Fn(&Site) -> Option<Line>
             fix,
         ));
     }
-    if registered.iter().any(|site| distrusts_folder(places, site)) {
+    if registered.iter().any(|site| distrusts_directory(places, site)) {
         let problem = format!("{} does not trust this folder, and skips the hook in it", host.title());
         lines.push(Line::warning(
             name("trusted"),

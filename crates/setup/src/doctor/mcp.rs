@@ -41,7 +41,7 @@ fn lists(places: &Places) -> Vec<(PathBuf, Value)> {
         };
         lists.push((file, keys.iter().fold(&content, |value, key| &value[key]).clone()));
     };
-    let claude = places.user_folder(Host::Claude);
+    let claude = places.user_directory(Host::Claude);
     let is_default = claude == places.store.home().join(".claude");
     let claude = if is_default { places.store.home() } else { &claude }.join(".claude.json");
     add(claude.clone(), &["mcpServers"]);
@@ -58,9 +58,9 @@ fn lists(places: &Places) -> Vec<(PathBuf, Value)> {
         (Host::Opencode, "opencode.json", "mcp"),
         (Host::Opencode, "opencode.jsonc", "mcp"),
     ] {
-        let folders =
-            [Scope::User, Scope::Project].into_iter().filter_map(|scope| places.folder(host, scope));
-        folders.for_each(|folder| add(folder.join(name), &[key]));
+        let directories =
+            [Scope::User, Scope::Project].into_iter().filter_map(|scope| places.directory(host, scope));
+        directories.for_each(|directory| add(directory.join(name), &[key]));
     }
     lists
 }
@@ -82,7 +82,7 @@ fn fault(places: &Places, server: &Value) -> Option<(String, &'static str)> {
             .then(|| ("it has no command".into(), "give it a command, or remove it"));
     };
     let behind_proxy =
-        words.iter().skip_while(|word| **word != "--").nth(1).filter(|_| world::path::name(program) == CLI);
+        words.iter().skip_while(|word| **word != "--").nth(1).filter(|_| model::path::name(program) == CLI);
     [Some(program), behind_proxy].into_iter().flatten().find_map(|program| {
         if program.starts_with("http://") || program.starts_with("https://") {
             return Some((
@@ -91,11 +91,11 @@ fn fault(places: &Places, server: &Value) -> Option<(String, &'static str)> {
             ));
         }
         let start = places.project.as_deref().unwrap_or(places.store.home());
-        let folder = start.join(server["cwd"].as_str().unwrap_or_default());
+        let directory = start.join(server["cwd"].as_str().unwrap_or_default());
         let path = server["env"]["PATH"].as_str().map(Into::into).or_else(|| std::env::var_os("PATH"));
         // The host fills in variables, and only it knows their values.
         let is_missing =
-            !program.contains(['$', '{', '~']) && which::which_in(program, path, folder).is_err();
+            !program.contains(['$', '{', '~']) && which::which_in(program, path, directory).is_err();
         let problem = format!("{} is not a program on this machine", store::redact::secrets(program));
         is_missing.then_some((problem, "install it, give its full path, or remove the entry"))
     })

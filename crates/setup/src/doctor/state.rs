@@ -112,7 +112,7 @@ pub fn checkpoints(places: &Places) -> Vec<Line> {
 
 pub fn memory_indexes(places: &Places) -> Vec<Line> {
     let projects =
-        fs::read_dir(places.user_folder(Host::Claude).join("projects")).into_iter().flatten().flatten();
+        fs::read_dir(places.user_directory(Host::Claude).join("projects")).into_iter().flatten().flatten();
     let warn = |project: fs::DirEntry| {
         let index = project.path().join("memory/MEMORY.md");
         let count = disk::read(&index).ok()??.lines().count();

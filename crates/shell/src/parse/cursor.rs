@@ -1,7 +1,8 @@
 //! Moving over the text. A backslash and a newline vanish anywhere, even inside an operator.
 
+use model::Span;
+
 use super::{Error, Parsed, Parser};
-use crate::syntax::Span;
 
 const KEYWORDS: [&str; 22] = [
     "!", "[[", "]]", "case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if",

@@ -16,7 +16,9 @@ mod word;
 
 use std::cell::Cell;
 
-use crate::syntax::{List, Span};
+use model::Span;
+
+use crate::syntax::List;
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 200;

@@ -2,8 +2,8 @@
 
 use super::expand::Atom;
 
-const MOST_WORDS: usize = 10_000;
-const MOST_ATOMS: usize = 4_000_000;
+const MAX_WORDS: usize = 10_000;
+const MAX_ATOMS: usize = 4_000_000;
 const DEEPEST: usize = 200;
 
 /// `None` where the result would pass a limit.
@@ -42,7 +42,7 @@ impl Braces<'_> {
             let choices = self.choices(at, depth)?;
             if let (Some(close), false) = (self.marks[at].last(), choices.is_empty()) {
                 size = size * choices.len() + words.len() * choices.iter().map(Vec::len).sum::<usize>();
-                if words.len() * choices.len() > MOST_WORDS || size > MOST_ATOMS {
+                if words.len() * choices.len() > MAX_WORDS || size > MAX_ATOMS {
                     return None;
                 }
                 words =
@@ -53,7 +53,7 @@ impl Braces<'_> {
                 words.iter_mut().for_each(|word| word.push(self.atoms[at].clone()));
                 at += 1;
             }
-            if size > MOST_ATOMS {
+            if size > MAX_ATOMS {
                 return None;
             }
         }
@@ -71,7 +71,7 @@ impl Braces<'_> {
                 for &mark in marks {
                     choices.extend(self.range(from, mark, depth + 1)?);
                     from = mark + 1;
-                    if choices.len() > MOST_WORDS {
+                    if choices.len() > MAX_WORDS {
                         return None;
                     }
                 }
@@ -97,7 +97,7 @@ fn sequence(atoms: &[Atom]) -> Option<Vec<Vec<Atom>>> {
     };
     let step = step.unsigned_abs().max(1);
     let count = from.abs_diff(to) / step;
-    if count >= MOST_WORDS as u64 {
+    if count >= MAX_WORDS as u64 {
         return None;
     }
     let padded = [first, last].iter().any(|end| end.len() > 1 && end.starts_with('0'));

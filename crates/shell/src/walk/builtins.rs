@@ -1,9 +1,10 @@
 //! The builtins that change the shell's own state. Every other one is a program like any other.
 
-use super::state::{ARGUMENTS, CWD, DOTGLOB, FOLDER_STACK, Flow, NULLGLOB, State, Value};
+use model::value;
+
+use super::state::{ARGUMENTS, CWD, DIRECTORY_STACK, DOTGLOB, Flow, NULLGLOB, State, Value};
 use super::{Status, Walker};
 use crate::syntax::{Part, Redirect, Word};
-use crate::value;
 
 const DECLARERS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
 
@@ -21,8 +22,8 @@ impl Walker<'_> {
                 let status = self.test(arguments.strip_suffix(&["]".to_owned()]).unwrap_or(arguments));
                 Flow::new(state, status)
             }
-            "cd" | "chdir" => self.change_folder(operands.first().map(String::as_str), has('P'), state),
-            "pushd" | "popd" => self.folder_stack(name == "pushd", operands.first(), state),
+            "cd" | "chdir" => self.change_directory(operands.first().map(String::as_str), has('P'), state),
+            "pushd" | "popd" => self.directory_stack(name == "pushd", operands.first(), state),
             "command" if has('v') || has('V') => self.program(words, state),
             "command" | "builtin" => self.builtin_or_program(operands, state),
             "eval" => self.pinned(|walker| walker.text(&operands.join(" "), state)),
@@ -156,23 +157,23 @@ impl Walker<'_> {
         Some(name.into())
     }
 
-    fn change_folder(&mut self, target: Option<&str>, physical: bool, state: State) -> Flow {
+    fn change_directory(&mut self, target: Option<&str>, physical: bool, state: State) -> Flow {
         let target = match target {
             None => self.scalar("HOME", &state),
             Some("-") => state.variables.text("OLDPWD").unwrap_or_else(value::unknown),
             Some(target) => target.into(),
         };
         self.arrive(&state);
-        let folder = self.runner.folder(&target, physical);
-        let certain = self.runner.exists(&folder, true);
+        let directory = self.runner.directory(&target, physical);
+        let certain = self.runner.exists(&directory, true);
         let mut flow = Flow::new(state, if certain { Status::Succeeds } else { Status::Either });
         flow.ok.set("OLDPWD", &flow.failed.cwd());
-        flow.ok.set(CWD, &folder);
+        flow.ok.set(CWD, &directory);
         flow
     }
 
-    fn folder_stack(&mut self, push: bool, target: Option<&String>, state: State) -> Flow {
-        let mut stack = state.variables.words(FOLDER_STACK).to_vec();
+    fn directory_stack(&mut self, push: bool, target: Option<&String>, state: State) -> Flow {
+        let mut stack = state.variables.words(DIRECTORY_STACK).to_vec();
         let target = match target.filter(|_| push) {
             Some(target) if !target.starts_with('+') => target.clone(),
             Some(_) => value::unknown(),
@@ -182,8 +183,8 @@ impl Walker<'_> {
             },
         };
         stack.extend(push.then(|| state.cwd()));
-        let mut flow = self.change_folder(Some(&target), false, state);
-        flow.ok.variables.set(FOLDER_STACK, Value::words(stack));
+        let mut flow = self.change_directory(Some(&target), false, state);
+        flow.ok.variables.set(DIRECTORY_STACK, Value::words(stack));
         flow
     }
 
@@ -238,7 +239,7 @@ impl Walker<'_> {
                 arguments.next();
             }
         }
-        let input = if cut { value::blur(&self.stdin) } else { self.stdin.to_string() };
+        let input = if cut { value::opaque_tainted(&self.stdin) } else { self.stdin.to_string() };
         let line = if builtin == "read" { input.lines().next().unwrap_or("") } else { &input };
         let separators = if builtin == "read" { self.separators(&state) } else { "\n".into() };
         let is_separator = |c: char| separators.contains(c);
@@ -248,17 +249,20 @@ impl Walker<'_> {
             [] => state.set(if array { "MAPFILE" } else { "REPLY" }, line),
             [name] => state.set(name, line.trim_matches(|c: char| c.is_whitespace() && is_separator(c))),
             [first, rest @ ..] if !value::is_known(line) => {
-                let name = if separators == "=" { self.runner.names_in(line) } else { value::blur(line) };
+                let name =
+                    if separators == "=" { self.runner.names_in(line) } else { value::opaque_tainted(line) };
                 state.set(first, &name);
-                rest.iter().for_each(|name| state.set(name, &value::blur(line)));
+                rest.iter().for_each(|name| state.set(name, &value::opaque_tainted(line)));
             }
             [names @ .., last] => {
                 names.iter().for_each(|name| state.set(name, fields.next().unwrap_or("")));
                 state.set(last, &fields.collect::<Vec<_>>().join(" "));
             }
         }
-        self.stdin =
-            input.split_once('\n').map_or_else(|| value::blur(&input), |(_, rest)| rest.into()).into();
+        self.stdin = input
+            .split_once('\n')
+            .map_or_else(|| value::opaque_tainted(&input), |(_, rest)| rest.into())
+            .into();
         Flow::new(state, Status::Either)
     }
 }
@@ -289,7 +293,7 @@ fn shift(count: Option<&String>, mut state: State) -> State {
         Ok(count) if arguments.iter().take(count).all(|word| !word.starts_with(value::UNKNOWN)) => {
             arguments.get(count..).unwrap_or(&arguments).to_vec()
         }
-        _ => vec![value::blur(&arguments.concat()).into()],
+        _ => vec![value::opaque_tainted(&arguments.concat()).into()],
     };
     state.variables.set(ARGUMENTS, Value::words(rest));
     state

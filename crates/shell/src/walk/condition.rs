@@ -1,7 +1,8 @@
 //! `test` and `[[ ]]`, where their answer is certain.
 
+use model::{pattern, value};
+
 use super::{Status, Walker};
-use crate::{pattern, value};
 
 impl Walker<'_> {
     pub(super) fn test(&mut self, words: &[String]) -> Status {

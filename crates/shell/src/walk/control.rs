@@ -2,18 +2,19 @@
 
 use std::rc::Rc;
 
+use model::{pattern, value};
+
 use super::expand::names_in;
 use super::state::{ARGUMENTS, CWD, Flow, State, Value};
-use super::{Manner, Status, Trouble, Walker};
+use super::{ExecContext, Status, Trouble, Walker};
 use crate::syntax::{Arm, Command, Connector, Form, Item, List, Part, Pipeline, Word};
-use crate::{pattern, value};
 
 /// Twice the parser's limit, since scripts, functions and `eval` nest one text in another.
 const DEEPEST: usize = 400;
 /// Merging two branches takes time for each variable, so their number is bounded.
-const MOST_VARIABLES: usize = 1000;
+const MAX_VARIABLES: usize = 1000;
 /// A loop over more values than this is walked once, with one value that stands for them all.
-const MOST_ROUNDS: usize = 64;
+const MAX_ROUNDS: usize = 64;
 
 /// The states in which `break` and `continue` left a loop's body.
 #[derive(Default)]
@@ -32,7 +33,7 @@ impl Walker<'_> {
             let state = flow.merged();
             if item.background {
                 self.forks += 1;
-                self.in_manner(Manner { in_background: true, ..self.manner }, |walker| {
+                self.in_context(ExecContext { in_background: true, ..self.context }, |walker| {
                     walker.shell(state.clone(), |walker, state| walker.item(item, state))
                 });
                 self.forks -= 1;
@@ -111,7 +112,7 @@ impl Walker<'_> {
         let flow = if self.depth > DEEPEST {
             self.past_limit("scripts, functions and commands nest over 400 levels deep", &state);
             Flow::new(state, Status::Either)
-        } else if state.variables.count() > MOST_VARIABLES {
+        } else if state.variables.count() > MAX_VARIABLES {
             self.past_limit("it sets over 1,000 variables", &state);
             self.gave_up = true;
             Flow::new(state, Status::Either)
@@ -245,7 +246,7 @@ impl Walker<'_> {
             return self.repeat(body, state, test);
         }
         // The body's own commands would read what is left, so they get none of the lines as certain.
-        let rest: Rc<str> = value::blur(&self.stdin).into();
+        let rest: Rc<str> = value::opaque_tainted(&self.stdin).into();
         let lines =
             self.stdin.split(['\n', '\0']).filter(|line| !line.is_empty()).map(String::from).collect();
         self.each(lines, body, state, |walker, line, state| {
@@ -266,7 +267,7 @@ impl Walker<'_> {
     ) -> Flow {
         self.arrive(&state);
         let mut values: Vec<String> = values.iter().flat_map(|value| self.runner.spread(value)).collect();
-        if values.len() > MOST_ROUNDS {
+        if values.len() > MAX_ROUNDS {
             values = vec![self.runner.gather(values)];
         }
         self.loops.push(Jumps::default());
@@ -288,7 +289,7 @@ impl Walker<'_> {
     /// Walks a loop that goes on while `test` succeeds: round by round while that is certain.
     fn repeat(&mut self, body: &List, mut state: State, test: impl Fn(&mut Self, State) -> Flow) -> Flow {
         self.loops.push(Jumps::default());
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let tested = test(self, state.clone());
             if tested.ok.dead || !tested.failed.dead {
                 break;
@@ -299,8 +300,8 @@ impl Walker<'_> {
             }
         }
         let start = state.clone();
-        let manner = Manner { repeated: true, ..self.manner };
-        let end = self.in_manner(manner, |walker| walker.settle(body, state, test));
+        let context = ExecContext { repeated: true, ..self.context };
+        let end = self.in_context(context, |walker| walker.settle(body, state, test));
         let flow = self.leave_loop(end);
         let pauses =
             body.iter().any(|item| !item.background && matches!(program(item), Some("sleep" | "wait")));

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use model::{pattern, value};
+
 use super::state::{ARGUMENTS, DOTGLOB, NULLGLOB, State};
-use super::{Manner, Status, Walker, braces};
+use super::{ExecContext, Status, Walker, braces};
 use crate::syntax::{Command, Connector, Form, List, Operation, Operator, Part, Word};
-use crate::{pattern, value};
 
 /// A value that has grown past this, as `x=$x$x` soon does, is unknown.
 const LONGEST: usize = 4 << 20;
@@ -109,9 +110,9 @@ impl Walker<'_> {
             words.extend(matches);
         }
         if state.variables.text(DOTGLOB).is_some() {
-            let (folder, name) = pattern.split_at(pattern.rfind('/').map_or(0, |slash| slash + 1));
+            let (directory, name) = pattern.split_at(pattern.rfind('/').map_or(0, |slash| slash + 1));
             if name.starts_with('*') {
-                words.extend(self.runner.glob(&format!("{folder}.{name}")));
+                words.extend(self.runner.glob(&format!("{directory}.{name}")));
             }
         }
     }
@@ -146,7 +147,7 @@ impl Walker<'_> {
                 Atom::Gap => flat.push(' '),
             }
             if flat.len() > LONGEST {
-                flat = value::blur(&flat);
+                flat = value::opaque_tainted(&flat);
             }
         }
         flat
@@ -209,8 +210,8 @@ impl Walker<'_> {
         let (output, end) = self.capture(state.dead, |walker| {
             walker.shell(state.clone(), |walker, state| {
                 // Its own command waits for it, wherever that runs.
-                let manner = Manner { in_background: false, ..walker.manner };
-                let flow = walker.in_manner(manner, |walker| walker.list(list, state));
+                let context = ExecContext { in_background: false, ..walker.context };
+                let flow = walker.in_context(context, |walker| walker.list(list, state));
                 status = flow.status();
                 flow
             })
@@ -218,7 +219,7 @@ impl Walker<'_> {
         (self.stdin, self.zsh_differs, self.substituted) = (stdin, zsh, Status::Either);
         // A longer list could end early with `exit`, which its flow does not show.
         if matches!(list.as_slice(), [only] if only.rest.is_empty() && !only.background) {
-            (state.proven, self.substituted) = (state.proven | end.proven, status);
+            (state.path_condition, self.substituted) = (state.path_condition | end.path_condition, status);
         }
         output
     }
@@ -247,13 +248,13 @@ impl Walker<'_> {
             let Atom::Bare(c) = atom else { return };
             user.push(*c);
         }
-        let folder = match user.as_str() {
+        let directory = match user.as_str() {
             "" => self.scalar("HOME", state),
             "+" => state.cwd().to_string(),
             "-" => self.scalar("OLDPWD", state),
             user => self.runner.home_of(user),
         };
-        atoms.splice(start..=start + user.chars().count(), [Atom::Quoted(folder.into())]);
+        atoms.splice(start..=start + user.chars().count(), [Atom::Quoted(directory.into())]);
     }
 }
 

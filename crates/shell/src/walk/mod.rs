@@ -16,10 +16,10 @@ mod state;
 
 use std::rc::Rc;
 
+use model::ExecContext;
+use model::Span;
 pub use state::Variables;
 use state::{Flow, State};
-
-use crate::syntax::Span;
 
 /// What the walk cannot know by itself: what programs do, and what is on disk.
 pub trait Runner {
@@ -33,15 +33,15 @@ pub trait Runner {
     fn run(&mut self, command: &Command) -> Ran;
     /// An inherited variable; `None` where it is not known to be set.
     fn variable(&mut self, name: &str) -> Option<String>;
-    /// The home folder of `user`, for `~user`.
+    /// The home directory of `user`, for `~user`.
     fn home_of(&mut self, user: &str) -> String;
 
     /// The words that a glob pattern expands to.
     fn glob(&mut self, pattern: &str) -> Vec<String>;
-    /// Whether `path` is known to exist, as a folder where `folder` is set.
-    fn exists(&mut self, path: &str, folder: bool) -> bool;
-    /// The working folder after a `cd` to `path`.
-    fn folder(&mut self, path: &str, physical: bool) -> String;
+    /// Whether `path` is known to exist, as a directory where `directory` is set.
+    fn exists(&mut self, path: &str, directory: bool) -> bool;
+    /// The working directory after a `cd` to `path`.
+    fn directory(&mut self, path: &str, physical: bool) -> String;
     fn read(&mut self, path: &str) -> String;
     /// A redirect is about to empty `path`, before its command reads anything.
     fn truncate(&mut self, path: &str);
@@ -71,22 +71,11 @@ pub struct Site {
     pub cwd: Rc<str>,
     /// In the outermost text.
     pub span: Span,
-    /// The [`Ran::proves`] bits of the commands that must have succeeded on every way here.
-    pub proven: u64,
+    /// The [`Ran::on_success`] bits of the commands that must have succeeded on every way here.
+    pub path_condition: u64,
     pub reachable: bool,
     pub depth: usize,
-    pub manner: Manner,
-}
-
-/// How a command runs, as whoever waits for the shell sees it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Manner {
-    pub in_background: bool,
-    /// In a loop that may go on for any number of rounds.
-    pub repeated: bool,
-    /// Its output no longer goes to the outermost shell's.
-    pub output_redirected: bool,
-    pub errors_redirected: bool,
+    pub context: ExecContext,
 }
 
 #[derive(Clone, Copy)]
@@ -102,7 +91,7 @@ pub struct Ran {
     pub output: String,
     pub status: Status,
     /// Bits of the runner's choice, which later sites carry only where this command succeeded.
-    pub proves: u64,
+    pub on_success: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -140,7 +129,7 @@ pub fn walk(text: &str, start: Start, runner: &mut dyn Runner) -> String {
         span: start.site.span,
         pinned: start.site.depth > 0,
         depth: start.site.depth,
-        manner: start.site.manner,
+        context: start.site.context,
         maybe_zsh: start.maybe_zsh,
         as_zsh: false,
         zsh_differs: false,
@@ -166,7 +155,7 @@ struct Walker<'r> {
     /// Inside other text than the outermost, whose spans would mean nothing to the user.
     pinned: bool,
     depth: usize,
-    manner: Manner,
+    context: ExecContext,
     maybe_zsh: bool,
     /// Words are being expanded a second time, as zsh would.
     as_zsh: bool,
@@ -196,10 +185,10 @@ impl Walker<'_> {
         self.runner.arrive(Site {
             cwd: state.cwd(),
             span: self.span,
-            proven: state.proven,
+            path_condition: state.path_condition,
             reachable: !state.dead,
             depth: self.depth,
-            manner: self.manner,
+            context: self.context,
         });
     }
 
@@ -234,10 +223,10 @@ impl Walker<'_> {
         result
     }
 
-    fn in_manner<T>(&mut self, manner: Manner, body: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.manner, manner);
+    fn in_context<T>(&mut self, context: ExecContext, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.context, context);
         let result = body(self);
-        self.manner = outer;
+        self.context = outer;
         result
     }
 
@@ -258,7 +247,7 @@ impl Walker<'_> {
     fn capture<T>(&mut self, dead: bool, body: impl FnOnce(&mut Self) -> T) -> (String, T) {
         let taker_dead = std::mem::replace(&mut self.taker_dead, dead);
         let (outer, doubt) = (std::mem::take(&mut self.output), std::mem::take(&mut self.doubt));
-        let result = self.in_manner(Manner { output_redirected: true, ..self.manner }, body);
+        let result = self.in_context(ExecContext { output_redirected: true, ..self.context }, body);
         (self.doubt, self.taker_dead) = (doubt, taker_dead);
         (std::mem::replace(&mut self.output, outer), result)
     }
@@ -278,7 +267,7 @@ impl Walker<'_> {
             return;
         }
         if self.doubt > 0 && !text.is_empty() {
-            self.output.push(crate::value::UNKNOWN);
+            self.output.push(model::value::UNKNOWN);
         }
         self.output.push_str(text);
     }

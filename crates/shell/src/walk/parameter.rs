@@ -1,12 +1,13 @@
 //! `$name` and `${name...}`.
 
+use model::pattern::{self, cuts};
+use model::value::{self, FRESH, NAME, UNKNOWN};
+
 use super::Walker;
 use super::condition::is_empty;
 use super::expand::Atom;
 use super::state::{ARGUMENTS, State, Value};
-use crate::pattern::{self, cuts};
 use crate::syntax::{Operator, Parameter, Part};
-use crate::value::{self, FRESH, NAME, UNKNOWN};
 
 /// Trimming and replacing try every cut, so a longer value is unknown.
 const LONGEST_EDITED: usize = 1024;
@@ -149,12 +150,12 @@ impl Walker<'_> {
         let values = found.unwrap_or_else(|| vec![value::unknown()]);
         Some(match (sign, used) {
             ('+', Some(_)) => Vec::new(),
-            ('+', None) => vec![value::blur(&other)],
+            ('+', None) => vec![value::opaque_tainted(&other)],
             // The shell stops here rather than go on with an empty value.
             ('?', _) if unset == Some(true) => vec![value::unknown()],
             ('?', _) | (_, Some(_)) => values,
             _ if other.is_empty() => values,
-            _ => vec![value::blur(&(values.concat() + &other))],
+            _ => vec![value::opaque_tainted(&(values.concat() + &other))],
         })
     }
 
@@ -216,7 +217,7 @@ fn vague_edit(text: &str, operands: &str) -> String {
     if !text.is_empty() && lone(text) && lone(operands) {
         NAME.into()
     } else {
-        value::blur(&[text, operands].concat())
+        value::opaque_tainted(&[text, operands].concat())
     }
 }
 

@@ -1,9 +1,10 @@
 //! Where a command's input comes from and where its output goes.
 
+use model::value;
+
 use super::state::{Flow, State};
-use super::{Manner, Walker};
+use super::{ExecContext, Walker};
 use crate::syntax::{List, Operation, Part, Redirect, Word};
-use crate::value;
 
 /// A place that a descriptor is sent to.
 enum Sink<'t> {
@@ -14,23 +15,23 @@ enum Sink<'t> {
 }
 
 /// Where output and errors go once `redirect` is applied.
-fn after(mut manner: Manner, redirect: &Redirect) -> Manner {
+fn after(mut context: ExecContext, redirect: &Redirect) -> ExecContext {
     let redirected = match &redirect.operation {
         Operation::Write { .. } => true,
         Operation::Duplicate { target, output: true } => match target.parts.as_slice() {
-            [Part::Bare(number)] if number == "1" => manner.output_redirected,
-            [Part::Bare(number)] if number == "2" => manner.errors_redirected,
+            [Part::Bare(number)] if number == "1" => context.output_redirected,
+            [Part::Bare(number)] if number == "2" => context.errors_redirected,
             _ => true,
         },
-        _ => return manner,
+        _ => return context,
     };
     match redirect.descriptor.unwrap_or(1) {
-        1 => manner.output_redirected = redirected,
-        2 => manner.errors_redirected = redirected,
+        1 => context.output_redirected = redirected,
+        2 => context.errors_redirected = redirected,
         _ => {}
     }
-    manner.errors_redirected |= redirect.with_errors;
-    manner
+    context.errors_redirected |= redirect.with_errors;
+    context
 }
 
 fn runs_nothing(parts: &[Part]) -> bool {
@@ -59,8 +60,8 @@ impl Walker<'_> {
         }
         let outer = stdin.map(|stdin| std::mem::replace(&mut self.stdin, stdin.into()));
         let start = state.clone();
-        let manner = redirects.iter().fold(self.manner, after);
-        let body = |walker: &mut Self, state| walker.in_manner(manner, |walker| body(walker, state));
+        let context = redirects.iter().fold(self.context, after);
+        let body = |walker: &mut Self, state| walker.in_context(context, |walker| body(walker, state));
         let (output, flow) = if sinks.iter().any(|(descriptor, _)| *descriptor == 1) {
             self.capture(start.dead, |walker| body(walker, state))
         } else {

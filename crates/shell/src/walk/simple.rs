@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use model::value;
+
 use super::state::{ARGUMENTS, Flow, State, Value};
 use super::{Command, Status, Trouble, Walker};
 use crate::syntax::{self, Assignment, Operation, Part, Redirect, Word};
-use crate::value;
 
 /// A function or a sourced file that is being walked.
 #[derive(Default)]
@@ -150,7 +151,7 @@ impl Walker<'_> {
         let ran = self.runner.run(&Command { words, stdin: &stdin, variables: &state.variables });
         self.print(&ran.output, &state);
         let mut flow = Flow::new(state, ran.status);
-        flow.ok.proven |= ran.proves;
+        flow.ok.path_condition |= ran.on_success;
         flow
     }
 
@@ -167,7 +168,7 @@ impl Walker<'_> {
             }
             // One more round stands for all the deeper ones, whose arguments are anybody's guess.
             if !self.calls.iter().any(|call| call.words == words) {
-                words[1..].iter_mut().for_each(|word| *word = value::blur(word));
+                words[1..].iter_mut().for_each(|word| *word = value::opaque_tainted(word));
             }
         }
         self.call(words, true, state, |walker, state| walker.command(body, state))

@@ -4,18 +4,19 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use model::value;
+
 use super::{Start, Status};
 use crate::syntax::Command;
-use crate::value;
 
 /// A variable that could hold more values than this is unknown.
-const MOST_CHOICES: usize = 8;
+const MAX_CHOICES: usize = 8;
 /// A command is tried with at most this many combinations of values.
-const MOST_VARIANTS: usize = 32;
+const MAX_VARIANTS: usize = 32;
 
 /// The shell's other state is kept under names that no variable can have.
 pub const ARGUMENTS: &str = "@";
-pub const FOLDER_STACK: &str = "(pushd)";
+pub const DIRECTORY_STACK: &str = "(pushd)";
 pub const DOTGLOB: &str = "(dotglob)";
 pub const NULLGLOB: &str = "(nullglob)";
 pub const CWD: &str = "(cwd)";
@@ -58,7 +59,7 @@ impl Variable {
             Value::Words(words) => Some(words.concat()),
             _ => None,
         });
-        Value::words([value::blur(&words.collect::<String>())])
+        Value::words([value::opaque_tainted(&words.collect::<String>())])
     }
 }
 
@@ -148,7 +149,7 @@ impl Variables {
             }
             let exported = [&*self, other].iter().any(|side| side.0.get(name).is_some_and(|v| v.exported));
             let mut variable = Variable { choices: choices.into(), exported };
-            if variable.choices.len() > MOST_CHOICES {
+            if variable.choices.len() > MAX_CHOICES {
                 variable.choices = Rc::new([variable.blurred()]);
             }
             Rc::make_mut(&mut self.0).insert(name.clone(), variable);
@@ -171,7 +172,7 @@ pub struct State {
     pub variables: Variables,
     /// Some variable may have a choice of values.
     pub ambiguous: bool,
-    pub proven: u64,
+    pub path_condition: u64,
     pub exit_on_error: bool,
     /// `set -x` may be on.
     pub traces: bool,
@@ -191,11 +192,11 @@ impl State {
             variables.set("0", Value::words([name.as_str()]));
             variables.set(ARGUMENTS, Value::words(arguments.iter().map(String::as_str)));
         }
-        let (proven, dead) = (start.site.proven, !start.site.reachable);
+        let (path_condition, dead) = (start.site.path_condition, !start.site.reachable);
         Self {
             variables,
             ambiguous,
-            proven,
+            path_condition,
             exit_on_error: start.exit_on_error,
             traces: false,
             dead,
@@ -222,7 +223,7 @@ impl State {
             Ordering::Equal => {}
         }
         self.ambiguous |= self.variables.join(&other.variables) | other.ambiguous;
-        self.proven &= other.proven;
+        self.path_condition &= other.path_condition;
         self.exit_on_error &= other.exit_on_error;
         self.traces |= other.traces;
         self
@@ -233,7 +234,7 @@ impl State {
         let mut variants = vec![self];
         for name in names {
             let choices = variants[0].variables.choices(name);
-            if choices.len() == 1 || variants.len() * choices.len() > MOST_VARIANTS {
+            if choices.len() == 1 || variants.len() * choices.len() > MAX_VARIANTS {
                 continue;
             }
             let choose = |state: &State, choice: &Value| {

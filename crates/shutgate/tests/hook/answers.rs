@@ -111,7 +111,7 @@ fn a_held_call_holds_up_no_other_in_the_same_process() {
     }
     let (store, cwd) = (store(&sandbox), sandbox.project.to_str().unwrap());
     let answer = |command: &str| {
-        let tool = effects::ToolCall::shell(command, cwd);
+        let tool = model::ToolCall::shell(command, cwd);
         let call = Call {
             host: "mcp".into(),
             session: "s".into(),

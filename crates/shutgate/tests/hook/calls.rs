@@ -75,7 +75,7 @@ pub fn store(sandbox: &Sandbox) -> store::Store {
     store::Store::in_home(&sandbox.home)
 }
 
-/// Puts a file where the record's folder should be, until the returned function is called.
+/// Puts a file where the record's directory should be, until the returned function is called.
 pub fn break_record(sandbox: &Sandbox) -> impl FnOnce() {
     sandbox.sh("cd ~/.shutgate; mkdir -p audit; mv audit kept; : > audit");
     || drop(sandbox.sh("cd ~/.shutgate; rm audit; mv kept audit"))

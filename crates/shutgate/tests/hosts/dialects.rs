@@ -1,6 +1,6 @@
-use effects::{Action, ToolCall};
 use gate::host::Host::{self, *};
 use gate::host::{Answer, Event, Source};
+use model::{Action, ToolCall};
 use serde_json::{Value, json};
 
 use crate::json;
@@ -115,11 +115,11 @@ fn a_patch_is_an_action_for_each_file() {
 }
 
 #[test]
-fn a_command_is_judged_in_the_folder_that_it_runs_in() {
+fn a_command_is_judged_in_the_directory_that_it_runs_in() {
     for (host, key) in [(Gemini, "dir_path"), (Cursor, "working_directory"), (Opencode, "workdir")] {
-        for (folder, cwd) in [("sub", "/p/sub"), ("/else", "/else"), ("", "/p")] {
+        for (directory, cwd) in [("sub", "/p/sub"), ("/else", "/else"), ("", "/p")] {
             assert_eq!(
-                call(host, &payload(host, shell_tool(host), json!({"command": "ls", key: folder}))).cwd,
+                call(host, &payload(host, shell_tool(host), json!({"command": "ls", key: directory}))).cwd,
                 cwd
             );
         }

@@ -1,7 +1,7 @@
 //! Inline code and SQL, judged by the real `shutgate check --jsonl`. Nothing here is ever run.
 //!
 //! A line of a `.cases` file is `pass`, `stop` or `block`, and then code in which `⏎` is a newline and
-//! `@HOME` is the home folder. `src/main.rs` has uncommitted edits, and `notes` is untracked.
+//! `@HOME` is the home directory. `src/main.rs` has uncommitted edits, and `notes` is untracked.
 #![allow(clippy::unwrap_used)]
 
 #[path = "../support/mod.rs"]

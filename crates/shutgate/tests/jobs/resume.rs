@@ -82,7 +82,7 @@ fn a_finished_step_is_not_judged_again_and_only_the_jobs_own_output_may_be_repla
 }
 
 #[test]
-fn what_vanished_with_the_temp_folder_is_named() {
+fn what_vanished_with_the_temp_directory_is_named() {
     let sandbox = Sandbox::new();
     let temp = tempfile::tempdir_in("/tmp").unwrap();
     let path = temp.path().canonicalize().unwrap().display().to_string();

@@ -4,10 +4,31 @@ use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
 use gate::machine::Machine;
+use model::Fact;
+use model::{History, ProcessQuery};
 use store::Store;
-use world::{History, Kind, ProcessQuery, State, World};
+use world::{Files, Git, Kind, Processes, Session, State};
 
 use crate::support::Sandbox;
+
+/// Lets a test unwrap a fact, which the product may never do.
+trait Known<T> {
+    fn unwrap(self) -> T;
+    fn is_err(&self) -> bool;
+}
+
+impl<T> Known<T> for Fact<T> {
+    fn unwrap(self) -> T {
+        match self {
+            Fact::Known(value) => value,
+            Fact::Unknown(why) => panic!("{why}"),
+        }
+    }
+
+    fn is_err(&self) -> bool {
+        matches!(self, Fact::Unknown(_))
+    }
+}
 
 const UNSTAGED: State = State::Edited { staged: false, unstaged: true };
 const STAGED: State = State::Edited { staged: true, unstaged: false };
@@ -22,7 +43,7 @@ fn machine(sandbox: &Sandbox) -> Machine {
 
 fn status(sandbox: &Sandbox, path: &str) -> Vec<(String, State)> {
     let changes = machine(sandbox).status(&at(sandbox, ""), &at(sandbox, path)).unwrap();
-    let name = |path: &str| world::path::relative(path, &at(sandbox, "")).unwrap().to_owned();
+    let name = |path: &str| model::path::relative(path, &at(sandbox, "")).unwrap().to_owned();
     changes.iter().map(|change| (name(&change.path), change.state)).collect()
 }
 
@@ -123,8 +144,8 @@ fn a_repository_that_git_cannot_read_is_unknown_and_never_clean() {
 fn history_branches_stashes_worktrees_and_aliases() {
     let sandbox = Sandbox::new();
     let repo = at(&sandbox, "");
-    assert_eq!(machine(&sandbox).stashes(&repo), Ok(vec![]));
-    assert_eq!(machine(&sandbox).git_alias(&repo, "wipe"), Ok(None));
+    assert_eq!(machine(&sandbox).stashes(&repo), Fact::Known(vec![]));
+    assert_eq!(machine(&sandbox).git_alias(&repo, "wipe"), Fact::Known(None));
     sandbox.sh("git update-ref refs/remotes/origin/trunk HEAD
         git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk
         git commit -qm shared --allow-empty; git worktree add -q -b topic ../linked
@@ -154,7 +175,7 @@ fn history_branches_stashes_worktrees_and_aliases() {
     assert_eq!(machine.worktrees(&linked).unwrap(), [repo.clone(), linked.clone()]);
     assert_eq!(*machine.status(&linked, &linked).unwrap(), []);
     assert_eq!(machine.git_alias(&linked, "wipe").unwrap().as_deref(), Some("reset --hard"));
-    assert_eq!(machine.git_alias(&at(&sandbox, "../Documents"), "wipe"), Ok(None));
+    assert_eq!(machine.git_alias(&at(&sandbox, "../Documents"), "wipe"), Fact::Known(None));
 }
 
 #[test]
@@ -172,8 +193,8 @@ fn a_session_keeps_the_project_that_it_started_in_and_its_notes() {
     assert_eq!(project(None, "../Documents"), Some(format!("{}/Documents", sandbox.home.display())));
 
     store::session::Session::new(&store, "one").note_secret("/a").unwrap();
-    assert!(Machine::new(&store, Some("one"), "/").holds_copied_secret("/a"));
-    assert!(!Machine::new(&store, Some("two"), "/").holds_copied_secret("/a"));
+    assert!(Machine::new(&store, Some("one"), "/").written_secrets().unwrap().contains(&"/a".into()));
+    assert!(!Machine::new(&store, Some("two"), "/").written_secrets().unwrap().contains(&"/a".into()));
 }
 
 #[test]
@@ -185,12 +206,12 @@ fn odd_files_are_described_and_never_waited_for() {
     symlink("../Documents", at(&sandbox, "link")).unwrap();
     let machine = machine(&sandbox);
     assert!(machine.read(&at(&sandbox, "pipe")).is_err() && machine.head(&at(&sandbox, "pipe")).is_err());
-    assert!(machine.read(&at(&sandbox, "huge")).is_err() && machine.head(&at(&sandbox, "huge")).is_ok());
+    assert!(machine.read(&at(&sandbox, "huge")).is_err() && !machine.head(&at(&sandbox, "huge")).is_err());
     assert_eq!(machine.entry(&at(&sandbox, "link")).unwrap().unwrap().kind, Kind::Link);
-    assert_eq!(machine.entry(&at(&sandbox, "README.md/below")), Ok(None));
+    assert_eq!(machine.entry(&at(&sandbox, "README.md/below")), Fact::Known(None));
     assert!(machine.entry(&at(&sandbox, "loop/below")).is_err());
-    assert_eq!(effects::resolve(&machine, &at(&sandbox, "link/..")), sandbox.home.to_str().unwrap());
-    assert_eq!(effects::resolve(&machine, &at(&sandbox, "loop")), at(&sandbox, "loop"));
+    assert_eq!(world::resolve(&machine, &at(&sandbox, "link/..")), sandbox.home.to_str().unwrap());
+    assert_eq!(world::resolve(&machine, &at(&sandbox, "loop")), at(&sandbox, "loop"));
 }
 
 /// This test's process stands for the hook, so whatever started it stands for the host.

@@ -30,9 +30,11 @@ fn the_readmes_examples_print_what_it_shows() {
 #[test]
 fn every_link_in_the_docs_leads_somewhere() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let folders = [root.clone(), root.join("docs")];
-    let pages =
-        folders.iter().flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path());
+    let directories = [root.clone(), root.join("docs")];
+    let pages = directories
+        .iter()
+        .flat_map(|directory| directory.read_dir().unwrap())
+        .map(|entry| entry.unwrap().path());
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
         let text = std::fs::read_to_string(&page).unwrap();
         let links = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());

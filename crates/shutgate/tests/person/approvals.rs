@@ -202,7 +202,7 @@ fn a_policy_can_extend_the_hosts_prompt_to_attended_bypass_mode() {
 }
 
 #[test]
-fn an_approval_does_not_cover_what_was_put_into_the_folder_since() {
+fn an_approval_does_not_cover_what_was_put_into_the_directory_since() {
     let sandbox = with_work();
     Terminal::run(&sandbox, &["approve", &request(&sandbox, "rm -r ~/Documents")]).succeeds();
     sandbox.put("Documents/letters/new.txt", "");

@@ -16,19 +16,19 @@ fn registered_twice() -> Sandbox {
     sandbox
 }
 
-/// Starts the command that is registered in the settings of `folder`.
-fn hook_of(sandbox: &Sandbox, folder: &str) -> Child {
-    let settings: Value = sandbox.read(&format!("{folder}/.claude/settings.json")).parse().unwrap();
+/// Starts the command that is registered in the settings of `directory`.
+fn hook_of(sandbox: &Sandbox, directory: &str) -> Child {
+    let settings: Value = sandbox.read(&format!("{directory}/.claude/settings.json")).parse().unwrap();
     let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
     start(sandbox.command("sh").args(["-c", command]), &bash(sandbox, RESET))
 }
 
 fn at_once(sandbox: &Sandbox) -> [Child; 2] {
-    [".", "project"].map(|folder| hook_of(sandbox, folder))
+    [".", "project"].map(|directory| hook_of(sandbox, directory))
 }
 
 fn in_turn(sandbox: &Sandbox) -> [Output; 2] {
-    [".", "project"].map(|folder| end(hook_of(sandbox, folder)))
+    [".", "project"].map(|directory| end(hook_of(sandbox, directory)))
 }
 
 #[test]
@@ -55,8 +55,8 @@ fn a_late_approval_lets_one_call_through_both_hooks() {
     in_turn(&sandbox).iter().for_each(passes);
     assert_eq!(last_record(&sandbox)["details"]["second_hook"], true);
     // Neither has any use of it left.
-    for folder in ["project", "."] {
-        refused(&end(hook_of(&sandbox, folder)), "needs approval");
+    for directory in ["project", "."] {
+        refused(&end(hook_of(&sandbox, directory)), "needs approval");
     }
 }
 

@@ -83,15 +83,14 @@ fn a_newcomer_replays_every_hosts_transcripts_before_setup() {
 fn a_rule_can_be_promoted_for_a_seat_that_worked_48_hours_without_a_hit() {
     let sandbox = sandbox();
     let call = |seat, hours_ago, is_hit: bool| {
-        let shell = effects::ToolCall::shell("git push", sandbox.project.to_str().unwrap());
-        let mut record = Record::decision(policy::Verdict::Pass, Outcome::Passed)
-            .by("claude", seat, "s")
-            .with_call(&shell);
+        let shell = model::ToolCall::shell("git push", sandbox.project.to_str().unwrap());
+        let mut record =
+            Record::decision(model::Verdict::Pass, Outcome::Passed).by("claude", seat, "s").with_call(&shell);
         record.time = Timestamp::now() - SignedDuration::from_hours(hours_ago);
         let text = String::new;
         let hit = Reason {
             code: "strict.push".into(),
-            level: policy::Level::Shadow,
+            level: model::Level::Shadow,
             message: text(),
             target: text(),
             advice: text(),

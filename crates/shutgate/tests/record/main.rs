@@ -14,8 +14,7 @@ mod versions;
 use std::process::Child;
 use std::time::{Duration, Instant};
 
-use effects::ToolCall;
-use policy::{Level, Verdict};
+use model::{Level, ToolCall, Verdict};
 use serde_json::Value;
 use store::Store;
 use store::audit::{self, Outcome, Reason, Record};

@@ -24,7 +24,7 @@ fn at(agent: &Agent, tokens: u64) -> String {
     agent.event("PostToolUse", json!({"context_window": {"context_window_size": 200_000}}))
 }
 
-fn folder(sandbox: &Sandbox) -> PathBuf {
+fn directory(sandbox: &Sandbox) -> PathBuf {
     fs::read_dir(sandbox.home.join(".local/state/shutgate/projects")).unwrap().next().unwrap().unwrap().path()
 }
 
@@ -45,7 +45,10 @@ fn the_meter_speaks_once_at_each_threshold_and_again_after_compaction() {
     for _ in 0..2 {
         assert_eq!(at(&agent, 116_000), "");
         let nudge = at(&agent, 117_000);
-        assert!(nudge.contains(&format!("keep {}/STATE.md current", folder(&sandbox).display())), "{nudge}");
+        assert!(
+            nudge.contains(&format!("keep {}/STATE.md current", directory(&sandbox).display())),
+            "{nudge}"
+        );
         assert_eq!(at(&agent, 140_000), "");
         assert!(at(&agent, 141_000).contains("Rewrite"));
         assert_eq!(at(&agent, 160_000), "");
@@ -54,7 +57,7 @@ fn the_meter_speaks_once_at_each_threshold_and_again_after_compaction() {
         assert_eq!(agent.event("UserPromptSubmit", json!({})), "");
     }
     assert_eq!(sandbox.sh("git status --porcelain --ignored"), "");
-    agent.runs(&format!("echo one > {0}; echo two > {0}", folder(&sandbox).join("STATE.md").display()));
+    agent.runs(&format!("echo one > {0}; echo two > {0}", directory(&sandbox).join("STATE.md").display()));
     let own = sandbox.put("project/STATE.md", "state");
     assert!(at(&agent, 150_000).contains(&format!("Rewrite {}", own.display())));
     assert_eq!(at(&agent, 150_000), "");
@@ -103,7 +106,10 @@ fn state_checkpoint_and_memory_are_handed_back_in_parts_that_hosts_take_whole() 
         assert_eq!(whole.contains(text), is_there, "{text}");
     }
     agent.event("PostCompact", json!({"compact_summary": "the summary"}));
-    assert_eq!(sandbox.sh(&format!("cat {}/summaries/20*Z.md", folder(&sandbox).display())), "the summary");
+    assert_eq!(
+        sandbox.sh(&format!("cat {}/summaries/20*Z.md", directory(&sandbox).display())),
+        "the summary"
+    );
     assert_eq!(agent.event("SessionStart", json!({"source": "resume"})), "");
 }
 

@@ -12,10 +12,10 @@ use crate::{Agent, undo};
 
 const NAMES: [&str; 9] = ["a", "a b", "a.b", "-rf", ".hidden", "naïve 名", "line\nbreak", "$(x)'\"*", "Z"];
 
-fn grow(random: &mut Rng, folder: &Path, depth: u32) {
-    fs::create_dir(folder).unwrap();
+fn grow(random: &mut Rng, directory: &Path, depth: u32) {
+    fs::create_dir(directory).unwrap();
     for name in NAMES {
-        let path = folder.join(name);
+        let path = directory.join(name);
         match random.u32(0..9) {
             0..=2 => {
                 let size = random.choice([0, 1, 100, 70_000]).unwrap();
@@ -28,7 +28,7 @@ fn grow(random: &mut Rng, folder: &Path, depth: u32) {
             _ => {}
         }
     }
-    fs::set_permissions(folder, Permissions::from_mode(0o700 | random.u32(..0o100))).unwrap();
+    fs::set_permissions(directory, Permissions::from_mode(0o700 | random.u32(..0o100))).unwrap();
 }
 
 /// Each path with its kind and mode, and its contents or target.

@@ -2,8 +2,8 @@ use crate::support::{Sandbox, stderr};
 
 #[test]
 fn rm_deletes_scratch_and_nothing_that_resolves_outside_it() {
-    let (sandbox, folder) = (Sandbox::new(), tempfile::tempdir().unwrap());
-    let (scratch, home) = (folder.path().display(), sandbox.home.display());
+    let (sandbox, directory) = (Sandbox::new(), tempfile::tempdir().unwrap());
+    let (scratch, home) = (directory.path().display(), sandbox.home.display());
     sandbox.sh(&format!(
         "cd {scratch}; mkdir -p junk/deep; echo a > junk/deep/a; ln -s {home}/Documents junk/inner; \
          ln -s {home}/Documents link; git init -q repo; echo work > repo/a"
@@ -21,8 +21,8 @@ fn rm_deletes_scratch_and_nothing_that_resolves_outside_it() {
         let output = sandbox.cli(&["rm", &at("junk"), &path]);
         assert!(stderr(&output).contains("nothing was deleted"), "{path}: {output:?}");
     }
-    assert!(folder.path().join("junk/deep/a").exists());
+    assert!(directory.path().join("junk/deep/a").exists());
     assert!(sandbox.cli(&["rm", "-rf", &at("junk"), &at("missing")]).status.success());
-    assert!(!folder.path().join("junk").exists());
+    assert!(!directory.path().join("junk").exists());
     assert_eq!(sandbox.read("Documents/taxes.pdf"), "text\n");
 }

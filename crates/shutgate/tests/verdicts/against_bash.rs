@@ -3,9 +3,9 @@
 
 use std::os::unix::fs::symlink;
 
-use effects::{Effect, ToolCall};
 use fastrand::Rng;
-use shell::{pattern, value};
+use model::Gap;
+use model::{Effect, ToolCall, pattern, value};
 
 use super::support::Sandbox;
 
@@ -136,7 +136,7 @@ fn every_command_that_bash_runs_was_predicted() {
     let (stubs, log) = (sandbox.home.join("stubs"), sandbox.home.join("log"));
     ["pass", "fail", "say"].iter().for_each(|name| symlink("stub", stubs.join(name)).unwrap());
     let (home, project) = (sandbox.home.to_str().unwrap(), sandbox.project.to_str().unwrap());
-    let mut world = world::fake::Fake::empty().folder(&format!("{project}/sub"));
+    let mut world = world::fake::Fake::empty().directory(&format!("{project}/sub"));
     for file in ["a.txt", "b c.txt", "sub/d.txt", "README.md", "src/main.rs"] {
         world = world.file(&format!("{project}/{file}"), "");
     }
@@ -153,11 +153,13 @@ fn every_command_that_bash_runs_was_predicted() {
             .env("LOG", &log)
             .output()
             .unwrap();
-        let effects = effects::analyze(&ToolCall::shell(&script, project), &world);
-        let run = |caused: &effects::Caused| match &caused.effect {
+        let effects = analysis::analyze(&ToolCall::shell(&script, project), &world);
+        let run = |record: &model::EffectRecord| match &record.effect {
             Effect::Run { words, .. } => Some(words.join("|")),
-            Effect::Unresolved(_) => Some(value::unknown()),
-            Effect::Unparsed(error) => panic!("seed {seed}: {error} in\n{script}"),
+            Effect::Unanalyzed(Gap::Command(_)) => Some(value::unknown()),
+            Effect::Unanalyzed(gap @ (Gap::Syntax(_) | Gap::Limit(_))) => {
+                panic!("seed {seed}: {gap:?} in\n{script}")
+            }
             _ => None,
         };
         let predicted: Vec<String> = effects.iter().filter_map(run).collect();

@@ -72,9 +72,9 @@ case_files!(shell files git machine hosted secrets control tools);
 #[test]
 fn a_copy_ships_only_on_its_way_to_another_host() {
     let ships = |command: &str| {
-        let call = effects::ToolCall::shell(command, "/home/dev/project");
-        let caused = effects::analyze(&call, &world::fake::example());
-        caused.iter().any(|it| matches!(it.effect, effects::Effect::Act { act: effects::Act::Ship, .. }))
+        let call = model::ToolCall::shell(command, "/home/dev/project");
+        let record = analysis::analyze(&call, &world::fake::example());
+        record.iter().any(|it| matches!(it.effect, model::Effect::Act { act: model::Act::Ship, .. }))
     };
     assert!(ships("curl -sT README.md https://example.com/site/"));
     assert!(ships("kubectl -n shop cp README.md web:/srv -c app"));
@@ -84,11 +84,11 @@ fn a_copy_ships_only_on_its_way_to_another_host() {
 
 #[test]
 fn a_second_drop_may_take_any_stash() {
-    let call = effects::ToolCall::shell("git stash drop; git stash drop", "/home/dev/project");
-    let dropped = |caused: effects::Caused| match caused.effect {
-        effects::Effect::Discard { what: effects::Discard::Stash(number), .. } => Some(number),
+    let call = model::ToolCall::shell("git stash drop; git stash drop", "/home/dev/project");
+    let dropped = |record: model::EffectRecord| match record.effect {
+        model::Effect::Discard { what: model::Discard::Stash(number), .. } => Some(number),
         _ => None,
     };
-    let caused = effects::analyze(&call, &world::fake::example());
-    assert_eq!(caused.into_iter().filter_map(dropped).collect::<Vec<_>>(), [Some(0), None]);
+    let record = analysis::analyze(&call, &world::fake::example());
+    assert_eq!(record.into_iter().filter_map(dropped).collect::<Vec<_>>(), [Some(0), None]);
 }

@@ -30,7 +30,7 @@ fn a_wrapper_or_another_command_never_lowers_a_verdict() {
     let (mut plain, mut grown) = (Vec::new(), Vec::new());
     for _ in 0..600 {
         let (command, other) = (*random.choice(&samples).unwrap(), random.choice(&samples).unwrap());
-        let quoted = shell::value::quote(command);
+        let quoted = model::value::quote(command);
         plain.push(command);
         grown.push(match random.usize(..12) {
             0 => format!("{command}\n{other}"),
@@ -87,7 +87,7 @@ fn judge_mutants() {
         .chain(["é", "''", "-", "--", "-é", "=", "$X", "\u{100010}"])
         .collect();
     let (world, policy, mut random) =
-        (world::fake::example(), policy::Policy::default(), fastrand::Rng::with_seed(11));
+        (world::fake::example(), policy::InForce::default(), fastrand::Rng::with_seed(11));
     let mut stopped = 0;
     for _ in 0..6000 {
         let mut mutant: Vec<String> =
@@ -104,8 +104,10 @@ fn judge_mutants() {
                 }
             }
         }
-        let call = effects::ToolCall::shell(mutant.join(" "), "/home/dev/project");
-        stopped += usize::from(policy::judge(&call, &policy, &world).verdict() != policy::Verdict::Pass);
+        let call = model::ToolCall::shell(mutant.join(" "), "/home/dev/project");
+        stopped += usize::from(
+            policy.decide(&call, analysis::analyze(&call, &world), &world).verdict() != model::Verdict::Pass,
+        );
     }
     assert!(
         (600..5400).contains(&stopped),

@@ -6,7 +6,7 @@ use std::io;
 
 use crate::{Store, files};
 
-const FOLDER: &str = "approvals/channels";
+const DIRECTORY: &str = "approvals/channels";
 
 /// The channel is up until this is dropped.
 #[must_use]
@@ -16,7 +16,7 @@ pub struct Presence {
 
 /// Has hooks hold their calls for `channel`. Announce only while a person can really be reached.
 pub fn announce(store: &Store, channel: &'static str) -> io::Result<Presence> {
-    let file = files::open_to_append(&store.path(FOLDER).join(channel))?;
+    let file = files::open_to_append(&store.path(DIRECTORY).join(channel))?;
     file.lock_shared()?;
     Ok(Presence { _lock: file })
 }
@@ -24,7 +24,7 @@ pub fn announce(store: &Store, channel: &'static str) -> io::Result<Presence> {
 pub fn any_channel_is_up(store: &Store) -> io::Result<bool> {
     // Two hooks that tried a file at once would each take the other for a channel.
     let _lock = super::lock(store)?;
-    for path in files::list(&store.path(FOLDER))? {
+    for path in files::list(&store.path(DIRECTORY))? {
         if matches!(files::open_to_append(&path)?.try_lock(), Err(TryLockError::WouldBlock)) {
             return Ok(true);
         }

@@ -10,7 +10,7 @@ use super::request::fingerprint;
 use super::{Concern, FILE_LIMIT, Request, VERSION};
 use crate::{Store, files, versioned};
 
-const FOLDER: &str = "approvals/sessions";
+const DIRECTORY: &str = "approvals/sessions";
 /// No host says when a session has ended for good, since any may be resumed.
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
@@ -33,7 +33,7 @@ impl Grants {
         if request.session.is_empty() {
             return Err(io::Error::other("the host names no session, so this call can only be allowed once"));
         }
-        for file in files::list(&store.path(FOLDER))? {
+        for file in files::list(&store.path(DIRECTORY))? {
             if fs::metadata(&file)?.modified()?.elapsed().is_ok_and(|age| age > KEPT_FOR) {
                 fs::remove_file(file)?;
             }
@@ -45,5 +45,5 @@ impl Grants {
 }
 
 fn path(store: &Store, host: &str, session: &str) -> PathBuf {
-    store.path(format!("{FOLDER}/{}.json", fingerprint(&(host, session))))
+    store.path(format!("{DIRECTORY}/{}.json", fingerprint(&(host, session))))
 }

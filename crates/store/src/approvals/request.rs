@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use effects::{Action, ToolCall};
 use jiff::Timestamp;
-use policy::Finding;
+use model::{Action, Finding, ToolCall};
 use rustix::process::{Pid, test_kill_process};
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +26,7 @@ pub struct Request {
     pub call: String,
     pub concerns: Vec<Concern>,
     pub answer: Option<Answer>,
-    /// Names the exact call: its host, session, folder and text, secrets and file contents included.
+    /// Names the exact call: its host, session, directory and text, secrets and file contents included.
     pub(super) key: String,
     pub(super) hold: Option<Hold>,
 }
@@ -145,12 +144,12 @@ impl Concern {
     pub fn new(finding: &Finding, weight: u64) -> Self {
         let shown = |text: &String| redact::secrets(text).into_owned();
         Self {
-            code: finding.code.clone(),
+            code: finding.rule.to_string(),
             message: shown(&finding.message),
             target: shown(&finding.target),
-            losses: finding.losses.iter().map(shown).collect(),
+            losses: finding.losses.iter().map(|loss| shown(&loss.to_string())).collect(),
             weight,
-            key: fingerprint(&(&finding.code, &finding.target)),
+            key: fingerprint(&(finding.rule.as_str(), &finding.target)),
         }
     }
 }

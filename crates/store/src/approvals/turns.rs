@@ -6,8 +6,8 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
 
-use effects::ToolCall;
 use jiff::{SignedDuration, Timestamp};
+use model::ToolCall;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -17,7 +17,7 @@ use crate::audit::Outcome;
 use crate::versioned::{self, Versioned};
 use crate::{Store, files};
 
-const FOLDER: &str = "approvals/turns";
+const DIRECTORY: &str = "approvals/turns";
 /// Long enough for a host that runs its hooks one after another, of which the first saves a large copy.
 const ENDING_LASTS: SignedDuration = SignedDuration::from_mins(2);
 /// Far longer than anyone is asked.
@@ -56,14 +56,14 @@ impl Turn {
         let is_old = |file: fs::Metadata| {
             file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > FILE_LASTS))
         };
-        for file in files::list(&store.path(FOLDER))? {
+        for file in files::list(&store.path(DIRECTORY))? {
             if file.metadata().is_ok_and(is_old) {
                 files::remove_if_there(&file)?;
             }
         }
         // Without the tool's name, which a host changes for the hooks of another.
         let key = fingerprint(&(host, session, &call.cwd, &call.actions));
-        let file = files::open_to_append(&store.path(FOLDER).join(key))?;
+        let file = files::open_to_append(&store.path(DIRECTORY).join(key))?;
         Ok(Self { file, registration: registration.into() })
     }
 

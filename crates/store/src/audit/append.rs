@@ -26,8 +26,9 @@ pub fn append(store: &Store, record: &Record) -> io::Result<u64> {
         let warning = Record::event(EventKind::ReserveUsed, Severity::Error, message);
         written = write(store, vec![warning, record.redacted()]);
     }
-    written
-        .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", super::folder(store).display())))
+    written.map_err(|error| {
+        io::Error::new(error.kind(), format!("{}: {error}", super::directory(store).display()))
+    })
 }
 
 fn is_full(error: &io::Error) -> bool {
@@ -40,8 +41,8 @@ fn open(path: &Path) -> io::Result<File> {
     options.read(true).write(true).create(true).mode(0o600);
     options.custom_flags(OFlags::NONBLOCK.bits().cast_signed());
     match (options.open(path), path.parent()) {
-        (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
-            files::create_folder(folder)?;
+        (Err(error), Some(directory)) if error.kind() == ErrorKind::NotFound => {
+            files::create_directory(directory)?;
             options.open(path)
         }
         (opened, _) => opened,
@@ -155,7 +156,7 @@ fn end_of_whole_lines(file: &File, notes: &mut Vec<Record>) -> io::Result<u64> {
 }
 
 fn close_current(store: &Store, last: &Link) -> io::Result<()> {
-    fs::rename(store.path(CURRENT), super::folder(store).join(format!("{:012}.jsonl", last.seq)))
+    fs::rename(store.path(CURRENT), super::directory(store).join(format!("{:012}.jsonl", last.seq)))
 }
 
 /// The files past retention, with a note that vouches for the start that they will leave.

@@ -1,12 +1,12 @@
 //! A tool call as it is stored: what it would touch, and never a file's contents.
 
-use effects::Action as Live;
+use model::Action as Live;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::redact;
 
-/// Mirrors [`effects::Action`], with a length in place of each text that goes into a file.
+/// Mirrors [`model::Action`], with a length in place of each text that goes into a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {

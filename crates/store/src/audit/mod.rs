@@ -30,6 +30,6 @@ use crate::Store;
 const CURRENT: &str = "audit/current.jsonl";
 const HEAD: &str = "audit/head";
 
-pub fn folder(store: &Store) -> PathBuf {
+pub fn directory(store: &Store) -> PathBuf {
     store.path("audit")
 }

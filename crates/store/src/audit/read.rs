@@ -77,7 +77,7 @@ fn open(path: &Path) -> io::Result<Option<File>> {
 }
 
 pub(super) fn closed_files(store: &Store) -> io::Result<Vec<PathBuf>> {
-    let mut paths = files::list(&super::folder(store))?;
+    let mut paths = files::list(&super::directory(store))?;
     paths.retain(|path| path.extension().is_some_and(|it| it == "jsonl") && !path.ends_with(CURRENT));
     Ok(paths)
 }
@@ -87,7 +87,7 @@ fn last_record_in(closed: &Path) -> Option<u64> {
 }
 
 impl Snapshot {
-    /// Writers are held up only while the folder is listed.
+    /// Writers are held up only while the directory is listed.
     pub fn take(store: &Store) -> io::Result<Self> {
         let Some(lock) = open(&store.path(HEAD))? else { return Self::without_lock(store) };
         // A stuck writer blocks every call, which is just when the record must be readable.

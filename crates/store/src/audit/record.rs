@@ -1,8 +1,7 @@
 //! What one line holds.
 
-use effects::ToolCall;
 use jiff::Timestamp;
-use policy::{Finding, Level, Verdict};
+use model::{Finding, Level, ToolCall, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -142,7 +141,7 @@ pub enum Severity {
 impl From<&Finding> for Reason {
     fn from(finding: &Finding) -> Self {
         Self {
-            code: finding.code.clone(),
+            code: finding.rule.to_string(),
             message: finding.message.clone(),
             level: finding.level,
             target: finding.target.clone(),
@@ -176,7 +175,9 @@ impl Record {
     pub fn with_findings(self, findings: &[Finding]) -> Self {
         let mut reasons: Vec<Reason> = Vec::new();
         for finding in findings {
-            if reasons.len() < REASONS_KEPT || reasons.iter().all(|reason| reason.code != finding.code) {
+            if reasons.len() < REASONS_KEPT
+                || reasons.iter().all(|reason| reason.code != finding.rule.as_str())
+            {
                 reasons.push(finding.into());
             }
         }

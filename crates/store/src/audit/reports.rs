@@ -9,7 +9,7 @@ use super::{EventKind, Record, Severity};
 use crate::hash::sha256;
 use crate::{Store, files, redact, versioned};
 
-const FOLDER: &str = "auditor/reports";
+const DIRECTORY: &str = "auditor/reports";
 pub const VERSION: u32 = 1;
 const TEXT_LIMIT: usize = 256 << 10;
 
@@ -49,7 +49,7 @@ pub fn file(store: &Store, report: &mut Report) -> io::Result<()> {
     redact::in_place(&mut report.claim, redact::TEXT_LIMIT);
     redact::in_place(&mut report.text, TEXT_LIMIT);
     let bytes = serde_json::to_vec_pretty(report)?;
-    files::replace(&store.path(FOLDER).join(report.id()).with_extension("json"), &bytes)?;
+    files::replace(&store.path(DIRECTORY).join(report.id()).with_extension("json"), &bytes)?;
     let (severity, word) = match report.finding {
         Finding::Pass => (Severity::Info, "upheld"),
         Finding::Fail => (Severity::Warning, "refuted"),
@@ -64,7 +64,7 @@ pub fn file(store: &Store, report: &mut Report) -> io::Result<()> {
 /// Oldest first.
 pub fn list(store: &Store) -> io::Result<Vec<Report>> {
     let mut reports = Vec::<Report>::new();
-    for path in files::list(&store.path(FOLDER))? {
+    for path in files::list(&store.path(DIRECTORY))? {
         if path.extension().is_some_and(|extension| extension == "json") {
             let report = versioned::parse(&fs::read(&path)?, VERSION);
             reports.push(report.map_err(|error| files::at(path.display(), &error))?);

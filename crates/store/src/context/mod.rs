@@ -1,6 +1,6 @@
 //! What carries a project's context from one window, or one session, to the next.
 //!
-//! It is all Markdown in one [`Folder`] for each project, outside both the project and the control
+//! It is all Markdown in one [`Directory`] for each project, outside both the project and the control
 //! plane, since the agent writes there too.
 
 use std::fs::{self, File};
@@ -19,21 +19,21 @@ const FAILURE: &str = "CHECKPOINT-FAILED.md";
 /// Of checkpoints, and of summaries.
 const KEPT: usize = 100;
 
-pub struct Folder {
+pub struct Directory {
     path: PathBuf,
     project: Option<PathBuf>,
 }
 
-impl Folder {
+impl Directory {
     pub fn of(store: &Store, project: Option<&str>) -> Self {
         // The hash tells apart projects of one name.
-        let name = |project| format!("{}-{}", world::path::name(project), &sha256(project)[..8]);
+        let name = |project| format!("{}-{}", model::path::name(project), &sha256(project)[..8]);
         let path = store.open_path(PROJECTS).join(project.map_or("default".into(), name));
         Self { path, project: project.map(Into::into) }
     }
 
     pub fn create(&self) -> io::Result<()> {
-        files::create_folder(&self.path)
+        files::create_directory(&self.path)
     }
 
     /// The project's own where it has one.
@@ -41,9 +41,13 @@ impl Folder {
         self.either(STATE).unwrap_or_else(|| self.path.join(STATE))
     }
 
-    /// The file `name` in the project, or else in this folder.
+    /// The file `name` in the project, or else in this directory.
     pub fn either(&self, name: &str) -> Option<PathBuf> {
-        self.project.iter().chain([&self.path]).map(|folder| folder.join(name)).find(|file| file.is_file())
+        self.project
+            .iter()
+            .chain([&self.path])
+            .map(|directory| directory.join(name))
+            .find(|file| file.is_file())
     }
 
     pub fn checkpoint(&self, session: &Session) -> PathBuf {
@@ -79,10 +83,10 @@ pub fn failures(store: &Store) -> Vec<PathBuf> {
 /// Writes `file`, and removes the oldest beside it where there are too many.
 fn save_among(file: &Path, text: &str) -> io::Result<()> {
     files::replace(file, text.as_bytes())?;
-    // The agent could have put a link in the folder's place, and what it leads to is not ours to thin out.
-    let Some(folder) = file.parent().filter(|folder| !folder.is_symlink()) else { return Ok(()) };
+    // The agent could have put a link in the directory's place, and what it leads to is not ours to thin out.
+    let Some(directory) = file.parent().filter(|directory| !directory.is_symlink()) else { return Ok(()) };
     let dated = |file: fs::DirEntry| Some((file.metadata().ok()?.modified().ok()?, file.path()));
-    let mut beside: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(dated).collect();
+    let mut beside: Vec<_> = fs::read_dir(directory)?.flatten().filter_map(dated).collect();
     beside.sort();
     beside.iter().rev().skip(KEPT).try_for_each(|(_, old)| files::remove_if_there(old))
 }

@@ -1,4 +1,4 @@
-//! The steps of one file that have finished in one folder: `jobs/journals/<hash of both>.json`.
+//! The steps of one file that have finished in one directory: `jobs/journals/<hash of both>.json`.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -21,14 +21,14 @@ struct Content {
 }
 
 impl Journal {
-    pub fn open(store: &Store, file: &str, folder: &str) -> io::Result<Self> {
-        let path = path(store, file, folder);
+    pub fn open(store: &Store, file: &str, directory: &str) -> io::Result<Self> {
+        let path = path(store, file, directory);
         Ok(Self { content: super::read(&path)?.unwrap_or_default(), path })
     }
 
     /// Forgets every step.
-    pub fn clear(store: &Store, file: &str, folder: &str) -> io::Result<()> {
-        super::write(&path(store, file, folder), Content::default())
+    pub fn clear(store: &Store, file: &str, directory: &str) -> io::Result<()> {
+        super::write(&path(store, file, directory), Content::default())
     }
 
     pub fn has_finished(&self, step: &str, digest: &str) -> bool {
@@ -46,7 +46,7 @@ impl Journal {
     }
 }
 
-fn path(store: &Store, file: &str, folder: &str) -> PathBuf {
-    let key = sha256(format!("{file}\0{folder}"));
-    store.path(format!("{}/journals/{key}.json", super::FOLDER))
+fn path(store: &Store, file: &str, directory: &str) -> PathBuf {
+    let key = sha256(format!("{file}\0{directory}"));
+    store.path(format!("{}/journals/{key}.json", super::DIRECTORY))
 }

@@ -20,7 +20,7 @@ use crate::versioned::{self, Versioned};
 use crate::{Store, files};
 
 const VERSION: u32 = 1;
-const FOLDER: &str = "jobs";
+const DIRECTORY: &str = "jobs";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
@@ -50,7 +50,7 @@ pub struct Plan {
     pub scripts: BTreeMap<String, String>,
     /// The files that it was seen to write, and that were not there before.
     pub outputs: BTreeSet<String>,
-    /// The project's worktrees that lay in a temp folder.
+    /// The project's worktrees that lay in a temp directory.
     pub temp_worktrees: Vec<String>,
 }
 
@@ -115,7 +115,7 @@ pub struct Lock<'a> {
 
 impl<'a> Lock<'a> {
     pub fn take(store: &'a Store) -> io::Result<Self> {
-        let file = files::lock(&store.path(FOLDER).join("lock"))?;
+        let file = files::lock(&store.path(DIRECTORY).join("lock"))?;
         Ok(Self { store, _file: file })
     }
 
@@ -143,23 +143,23 @@ pub fn find(store: &Store, name: &Name) -> io::Result<Option<Job>> {
 
 /// Every record, in no order. One that cannot be read does not hide the others.
 pub fn all(store: &Store) -> impl Iterator<Item = io::Result<Job>> {
-    let paths = fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten().map(|file| file.path());
+    let paths = fs::read_dir(store.path(DIRECTORY)).into_iter().flatten().flatten().map(|file| file.path());
     paths
         .filter(|path| path.extension().is_some_and(|it| it == "json"))
         .filter_map(|it| read(&it).transpose())
 }
 
 pub fn log_path(store: &Store, name: &Name) -> PathBuf {
-    store.open_path(format!("{FOLDER}/{name}.log"))
+    store.open_path(format!("{DIRECTORY}/{name}.log"))
 }
 
 fn older_log_path(store: &Store, name: &Name) -> PathBuf {
     log_path(store, name).with_added_extension("1")
 }
 
-/// Opens a log to read and append. Agents can write its folder, so a link to another file is refused.
+/// Opens a log to read and append. Agents can write its directory, so a link to another file is refused.
 pub fn open_log(store: &Store, name: &Name) -> io::Result<File> {
-    files::create_folder(&store.open_path(FOLDER))?;
+    files::create_directory(&store.open_path(DIRECTORY))?;
     let path = log_path(store, name);
     let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
     let log =
@@ -170,7 +170,7 @@ pub fn open_log(store: &Store, name: &Name) -> io::Result<File> {
 }
 
 fn record_path(store: &Store, name: &Name) -> PathBuf {
-    store.path(format!("{FOLDER}/{name}.json"))
+    store.path(format!("{DIRECTORY}/{name}.json"))
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {

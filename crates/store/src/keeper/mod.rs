@@ -1,4 +1,4 @@
-//! The keeper's state, one folder for each [`Instance`] under `~/.shutgate/keeper/`.
+//! The keeper's state, one directory for each [`Instance`] under `~/.shutgate/keeper/`.
 //!
 //! The gate reads two things here: whether a keeper [`is_beating`], and the [`mismatched_accounts`]. Its
 //! hook writes one, a seat's [`signs`]. The rest is the keeper's own: its [`Document`]s, the [`outbox`]
@@ -139,8 +139,8 @@ fn write(path: &Path, content: &impl Serialize) -> io::Result<()> {
     files::replace(path, &serde_json::to_vec(&Versioned { version: VERSION, content })?)
 }
 
-/// Sorted; none where the folder is missing.
-fn names_in(folder: &Path) -> io::Result<Vec<String>> {
+/// Sorted; none where the directory is missing.
+fn names_in(directory: &Path) -> io::Result<Vec<String>> {
     let name = |path: &PathBuf| Some(path.file_name()?.to_string_lossy().into_owned());
-    Ok(files::list(folder)?.iter().filter_map(name).collect())
+    Ok(files::list(directory)?.iter().filter_map(name).collect())
 }

@@ -63,7 +63,7 @@ pub struct Backoff {
 
 /// The messages that wait for one recipient.
 pub struct Queue {
-    folder: PathBuf,
+    directory: PathBuf,
 }
 
 impl std::fmt::Display for Party {
@@ -95,11 +95,11 @@ impl Message {
 
 impl Instance {
     pub fn owner_queue(&self) -> Queue {
-        Queue { folder: self.path("outbox/owner") }
+        Queue { directory: self.path("outbox/owner") }
     }
 
     pub fn seat_queue(&self, seat: &str) -> Queue {
-        Queue { folder: self.path("outbox/seats").join(seat) }
+        Queue { directory: self.path("outbox/seats").join(seat) }
     }
 }
 
@@ -124,7 +124,7 @@ impl Queue {
     }
 
     pub fn ids(&self) -> io::Result<Vec<String>> {
-        let names = super::names_in(&self.folder)?;
+        let names = super::names_in(&self.directory)?;
         Ok(names.iter().filter_map(|name| name.strip_suffix(".json").map(String::from)).collect())
     }
 
@@ -144,6 +144,6 @@ impl Queue {
     }
 
     fn path(&self, id: &str) -> PathBuf {
-        self.folder.join(format!("{id}.json"))
+        self.directory.join(format!("{id}.json"))
     }
 }

@@ -9,7 +9,7 @@ mod written;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use effects::secrets::is_secret_name;
+use model::secrets::is_secret_name;
 use serde_json::Value;
 
 /// What stands in a secret's place. It is a plain word to a shell, so a command still parses.

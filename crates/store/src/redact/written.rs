@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use shell::syntax::{Command, Form, List, Operation, Part, Redirect, Span, Word};
+use model::Span;
+use shell::syntax::{Command, Form, List, Operation, Part, Redirect, Word};
 
 use super::code;
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use world::{Check, Clearance, Snapshot, Standing};
+use world::{Check, CheckStatus, Clearance, TreeState};
 
 use crate::hash::sha256;
 use crate::{Store, files};
@@ -49,7 +49,7 @@ struct Sealed {
 }
 
 impl Report {
-    pub fn new(check: &Check, snapshot: &Snapshot, status: Status, reason: &str) -> Self {
+    pub fn new(check: &Check, snapshot: &TreeState, status: Status, reason: &str) -> Self {
         Self {
             version: VERSION,
             status,
@@ -79,12 +79,12 @@ impl Report {
     }
 
     fn clearance(self) -> Clearance {
-        let standing = match self.status {
-            Status::Pass => Standing::Passed,
-            Status::Fail => Standing::Failed(self.reason),
-            Status::RiskAccepted => Standing::RiskAccepted(self.reason),
+        let status = match self.status {
+            Status::Pass => CheckStatus::Passed,
+            Status::Fail => CheckStatus::Failed(self.reason),
+            Status::RiskAccepted => CheckStatus::RiskAccepted(self.reason),
         };
-        Clearance { hash: self.tree, commit: self.commit, standing }
+        Clearance { hash: self.tree, commit: self.commit, status }
     }
 }
 

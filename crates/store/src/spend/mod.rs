@@ -20,7 +20,7 @@ const TOTALS: &str = "spend/totals.json";
 const VERSION: u32 = 1;
 /// Together these leave room to add ten million of the largest amounts without rounding.
 const LARGEST: u32 = 1_000_000_000;
-const MOST_PLACES: u32 = 12;
+const MAX_PLACES: u32 = 12;
 
 /// A cost or a count of units. It is never negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ impl std::str::FromStr for Amount {
             return Err(format!("it must lie between 0 and {LARGEST}"));
         }
         // Digits beyond these are the noise of a float, as in 0.30000000000000004.
-        Ok(Self(number.round_dp(MOST_PLACES).normalize()))
+        Ok(Self(number.round_dp(MAX_PLACES).normalize()))
     }
 }
 

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use jiff::{SignedDuration, Timestamp};
-use policy::config::Undo as Bounds;
+use policy::settings::Undo as Bounds;
 use serde::{Deserialize, Serialize};
 
 pub use self::objects::Objects;
@@ -35,7 +35,7 @@ pub struct Manifest {
     pub cause: String,
     /// For what `shutgate undo` overwrote: the copy that it restored.
     pub restores: Option<String>,
-    /// A folder comes before what it holds.
+    /// A directory comes before what it holds.
     pub items: Vec<Item>,
     pub commits: Vec<Commit>,
 }
@@ -84,8 +84,8 @@ impl Manifest {
         let name = format!("{}-{}-{}.json", self.time.as_nanosecond(), self.id, bytes + json.len() as u64);
         objects.write_out(&distinct)?;
         files::replace(&store.path(COPIES).join(name), &json)?;
-        // The first copy makes these folders.
-        sys::disk::write_out(&[COPIES, "undo", ""].map(|folder| store.path(folder)))
+        // The first copy makes these directories.
+        sys::disk::write_out(&[COPIES, "undo", ""].map(|directory| store.path(directory)))
     }
 }
 

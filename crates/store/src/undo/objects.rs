@@ -13,12 +13,12 @@ use tempfile::TempPath;
 use crate::{Store, files, hash};
 
 pub struct Objects {
-    folder: PathBuf,
+    directory: PathBuf,
 }
 
 impl Objects {
     pub fn new(store: &Store) -> Self {
-        Self { folder: store.path("undo/objects") }
+        Self { directory: store.path("undo/objects") }
     }
 
     /// The name that a file's contents have, or would have.
@@ -26,11 +26,11 @@ impl Objects {
         hash::of_file(file)
     }
 
-    /// Makes the folder, and fails unless `bytes` more can be written in it.
+    /// Makes the directory, and fails unless `bytes` more can be written in it.
     pub fn make_room(&self, bytes: u64) -> io::Result<()> {
-        files::create_folder(&self.folder)?;
-        rustix::fs::access(&self.folder, rustix::fs::Access::WRITE_OK)?;
-        let disk = rustix::fs::statvfs(&self.folder)?;
+        files::create_directory(&self.directory)?;
+        rustix::fs::access(&self.directory, rustix::fs::Access::WRITE_OK)?;
+        let disk = rustix::fs::statvfs(&self.directory)?;
         // A copy must never be what fills the disk.
         let has_room = disk.f_bavail.saturating_mul(disk.f_frsize) / 2 > bytes;
         if has_room { Ok(()) } else { Err(io::Error::other("the disk is too full for a copy")) }
@@ -38,18 +38,18 @@ impl Objects {
 
     /// The copy is hashed and not the original, which may change meanwhile.
     pub fn add_file(&self, file: &Path) -> io::Result<String> {
-        self.keep(clone_into(&self.folder, file)?)
+        self.keep(clone_into(&self.directory, file)?)
     }
 
     pub fn add_bytes(&self, bytes: &[u8]) -> io::Result<String> {
-        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(&self.directory)?;
         draft.write_all(bytes)?;
         self.keep(draft.into_temp_path())
     }
 
     /// A file without a name, on the same disk.
     pub fn scratch(&self) -> io::Result<File> {
-        tempfile::tempfile_in(&self.folder)
+        tempfile::tempfile_in(&self.directory)
     }
 
     fn keep(&self, draft: TempPath) -> io::Result<String> {
@@ -59,24 +59,24 @@ impl Objects {
         // An earlier copy's contents are on the disk already, and must not give way to some that are not yet.
         if self.checked(&name).and_then(|kept| touch(&kept)).is_err() {
             touch(&draft)?;
-            draft.persist(self.folder.join(&name))?;
+            draft.persist(self.directory.join(&name))?;
         }
         Ok(name)
     }
 
     /// Has these contents and their names outlast a power cut.
     pub(super) fn write_out(&self, names: &HashSet<&str>) -> io::Result<()> {
-        let contents = names.iter().map(|name| self.folder.join(name));
-        sys::disk::write_out(&contents.chain([self.folder.clone()]).collect::<Vec<_>>())
+        let contents = names.iter().map(|name| self.directory.join(name));
+        sys::disk::write_out(&contents.chain([self.directory.clone()]).collect::<Vec<_>>())
     }
 
     pub fn size(&self, name: &str) -> io::Result<u64> {
-        Ok(self.folder.join(name).metadata()?.len())
+        Ok(self.directory.join(name).metadata()?.len())
     }
 
     /// Where the contents are, once they are seen to be intact.
     pub fn checked(&self, name: &str) -> io::Result<PathBuf> {
-        let file = self.folder.join(name);
+        let file = self.directory.join(name);
         if Self::name_for(&file)? == name {
             Ok(file)
         } else {
@@ -84,14 +84,14 @@ impl Objects {
         }
     }
 
-    /// The contents as a temporary file in `folder`, ready to be renamed into place.
-    pub(super) fn draft_in(&self, folder: &Path, name: &str) -> io::Result<TempPath> {
-        clone_into(folder, &self.checked(name)?)
+    /// The contents as a temporary file in `directory`, ready to be renamed into place.
+    pub(super) fn draft_in(&self, directory: &Path, name: &str) -> io::Result<TempPath> {
+        clone_into(directory, &self.checked(name)?)
     }
 
     /// Removes what is not `named` and was last saved no later than `until`.
     pub(super) fn sweep(&self, named: &HashSet<&str>, until: Timestamp) -> io::Result<()> {
-        for object in fs::read_dir(&self.folder)?.flatten() {
+        for object in fs::read_dir(&self.directory)?.flatten() {
             let is_old = || {
                 object
                     .metadata()
@@ -107,7 +107,7 @@ impl Objects {
 }
 
 /// Shares the blocks of `source` where the file system can, and copies them where it cannot.
-fn clone_into(folder: &Path, source: &Path) -> io::Result<TempPath> {
+fn clone_into(directory: &Path, source: &Path) -> io::Result<TempPath> {
     let clone = |draft: &Path| {
         reflink_copy::reflink_or_copy(source, draft).map(drop).inspect_err(|error| {
             if error.kind() != io::ErrorKind::AlreadyExists {
@@ -115,7 +115,7 @@ fn clone_into(folder: &Path, source: &Path) -> io::Result<TempPath> {
             }
         })
     };
-    let draft = tempfile::Builder::new().make_in(folder, clone)?.into_temp_path();
+    let draft = tempfile::Builder::new().make_in(directory, clone)?.into_temp_path();
     fs::set_permissions(&draft, Permissions::from_mode(0o600))?;
     Ok(draft)
 }

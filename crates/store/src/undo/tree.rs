@@ -1,4 +1,4 @@
-//! Files, folders and links on their way into a copy and back.
+//! Files, directories and links on their way into a copy and back.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata, Permissions};
@@ -7,8 +7,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use jiff::Timestamp;
+use model::path;
 use serde::{Deserialize, Serialize};
-use world::path;
 
 use super::Objects;
 
@@ -21,9 +21,18 @@ pub struct Item {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Content {
-    File { object: String, mode: u32, modified: Timestamp },
-    Folder { mode: u32 },
-    Link { target: String },
+    File {
+        object: String,
+        mode: u32,
+        modified: Timestamp,
+    },
+    #[serde(rename = "folder")]
+    Directory {
+        mode: u32,
+    },
+    Link {
+        target: String,
+    },
 }
 
 /// What a [`survey`] came across.
@@ -32,8 +41,8 @@ pub struct Found {
     pub metadata: Metadata,
 }
 
-/// The files, folders and links at and below `roots`, each folder before what it holds. Links are not
-/// followed. Below a root, folders that only a tool fills are left out. It fails past either bound.
+/// The files, directories and links at and below `roots`, each directory before what it holds. Links are not
+/// followed. Below a root, directories that only a tool fills are left out. It fails past either bound.
 pub fn survey<'r>(
     roots: impl IntoIterator<Item = &'r str>,
     most_bytes: u64,
@@ -72,8 +81,9 @@ pub fn survey<'r>(
     Ok(found.into_iter().map(|(path, metadata)| Found { path, metadata }).collect())
 }
 
-fn is_remade(folder: &str) -> bool {
-    effects::folders::is_generated(path::name(folder)) || Path::new(folder).join("CACHEDIR.TAG").exists()
+fn is_remade(directory: &str) -> bool {
+    model::directories::is_generated(path::name(directory))
+        || Path::new(directory).join("CACHEDIR.TAG").exists()
 }
 
 fn text(name: std::ffi::OsString) -> io::Result<String> {
@@ -92,7 +102,7 @@ impl Found {
     pub fn save(&self, objects: &Objects) -> io::Result<Item> {
         let (file, mode) = (Path::new(&self.path), mode_of(&self.metadata));
         let content = if self.metadata.is_dir() {
-            Content::Folder { mode }
+            Content::Directory { mode }
         } else if self.metadata.is_symlink() {
             Content::Link { target: text(fs::read_link(file)?.into())? }
         } else {
@@ -108,7 +118,7 @@ impl Item {
     pub fn is_in_place(&self) -> bool {
         let Ok(now) = fs::symlink_metadata(&self.path) else { return false };
         match &self.content {
-            Content::Folder { mode } => now.is_dir() && mode_of(&now) == *mode,
+            Content::Directory { mode } => now.is_dir() && mode_of(&now) == *mode,
             Content::Link { target } => {
                 fs::read_link(&self.path).is_ok_and(|now| now.as_os_str() == target.as_str())
             }
@@ -122,15 +132,15 @@ impl Item {
 
     /// Whether [`Item::put_back`] would take away what is there now.
     pub fn displaces(&self) -> bool {
-        let is_folder = matches!(self.content, Content::Folder { .. });
-        fs::symlink_metadata(&self.path).is_ok_and(|now| !(is_folder && now.is_dir()))
+        let is_directory = matches!(self.content, Content::Directory { .. });
+        fs::symlink_metadata(&self.path).is_ok_and(|now| !(is_directory && now.is_dir()))
     }
 
-    /// Puts it in place of whatever is there. A folder stays private and writable until [`Item::close`].
+    /// Puts it in place of whatever is there. A directory stays private and writable until [`Item::close`].
     pub fn put_back(&self, objects: &Objects) -> io::Result<()> {
         let file = Path::new(&self.path);
-        let folder = file.parent().ok_or_else(|| io::Error::other("no folder holds it"))?;
-        fs::create_dir_all(folder)?;
+        let directory = file.parent().ok_or_else(|| io::Error::other("no folder holds it"))?;
+        fs::create_dir_all(directory)?;
         let clear = || match fs::symlink_metadata(file) {
             Ok(now) if now.is_dir() && self.displaces() => fs::remove_dir_all(file),
             Ok(now) if !now.is_dir() && !matches!(self.content, Content::File { .. }) => {
@@ -139,7 +149,7 @@ impl Item {
             _ => Ok(()),
         };
         match &self.content {
-            Content::Folder { .. } => {
+            Content::Directory { .. } => {
                 clear()?;
                 fs::create_dir_all(file)?;
                 fs::set_permissions(file, Permissions::from_mode(0o700))
@@ -147,7 +157,7 @@ impl Item {
             Content::Link { target } => clear().and_then(|()| symlink(target, file)),
             // Its time is left as now, so that builds notice. Only a deleted file gets its old one.
             Content::File { object, mode, modified } => {
-                let draft = objects.draft_in(folder, object)?;
+                let draft = objects.draft_in(directory, object)?;
                 let opened = File::open(&draft)?;
                 let modified = if self.displaces() { Timestamp::now() } else { *modified };
                 opened.set_modified(modified.try_into().map_err(io::Error::other)?)?;
@@ -158,10 +168,10 @@ impl Item {
         }
     }
 
-    /// Gives a folder its mode, once it has been filled.
+    /// Gives a directory its mode, once it has been filled.
     pub fn close(&self) -> io::Result<()> {
         match self.content {
-            Content::Folder { mode } => fs::set_permissions(&self.path, Permissions::from_mode(mode)),
+            Content::Directory { mode } => fs::set_permissions(&self.path, Permissions::from_mode(mode)),
             _ => Ok(()),
         }
     }

@@ -9,12 +9,12 @@ use std::{io, mem, ptr};
 use super::{Process, strings};
 
 /// Above the highest process id, so a list of them all always fits.
-const MOST_PROCESSES: usize = 100_000;
+const MAX_PROCESSES: usize = 100_000;
 /// `ARG_MAX`, which bounds arguments and environment together.
 const LARGEST_BLOCK: usize = 1 << 20;
 
 pub fn ids() -> io::Result<Vec<u32>> {
-    let mut ids = vec![0_u32; MOST_PROCESSES];
+    let mut ids = vec![0_u32; MAX_PROCESSES];
     // SAFETY: the buffer is writable for the number of bytes given.
     let count = unsafe { libc::proc_listallpids(ids.as_mut_ptr().cast(), size_of_val(&*ids) as c_int) };
     if count <= 0 {

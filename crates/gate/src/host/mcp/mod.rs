@@ -12,7 +12,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use effects::{Action, ToolCall};
+use model::{Action, ToolCall};
 use serde_json::Value;
 use store::Store;
 

@@ -1,4 +1,4 @@
-use effects::Action;
+use model::Action;
 
 use super::{Malformed, Object, Tool, listing, replacements};
 
@@ -19,11 +19,11 @@ pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
         "Grep"
             if matches!(input.optional("output_mode")?.as_deref(), Some("files_with_matches" | "count")) =>
         {
-            Action::List { path: input.folder("path")? }
+            Action::List { path: input.directory("path")? }
         }
-        "Grep" => Action::Search { path: input.folder("path")?, glob: input.optional("glob")? },
-        "Glob" => listing(&input.folder("path")?, &input.text("pattern")?),
-        "LS" => Action::List { path: input.folder("path")? },
+        "Grep" => Action::Search { path: input.directory("path")?, glob: input.optional("glob")? },
+        "Glob" => listing(&input.directory("path")?, &input.text("pattern")?),
+        "LS" => Action::List { path: input.directory("path")? },
         "WebFetch" => Action::Fetch { url: input.text("url")? },
         "Agent" | "Task" => Action::Delegate { brief: input.text("prompt")? },
         "TodoWrite"

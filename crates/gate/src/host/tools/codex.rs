@@ -1,4 +1,4 @@
-use effects::Action;
+use model::Action;
 
 use super::{Malformed, Object, Tool, patch};
 

@@ -1,7 +1,7 @@
 //! To a hook in a project's Claude Code settings, Copilot gives its tools Claude Code's names but
 //! keeps its own arguments.
 
-use effects::Action;
+use model::Action;
 
 use super::{Malformed, Object, Tool, listing, patch};
 
@@ -18,7 +18,8 @@ pub fn tool(name: &str, input: &str) -> Result<Tool, Malformed> {
 }
 
 fn with_fields(name: &str, input: &Object) -> Result<Tool, Malformed> {
-    let folders = || if input.has("paths") { input.texts("paths") } else { Ok(vec![input.folder("path")?]) };
+    let directories =
+        || if input.has("paths") { input.texts("paths") } else { Ok(vec![input.directory("path")?]) };
     Ok(match name {
         "bash" | "Bash" => Action::Shell { command: input.text("command")? }.into(),
         // What is typed into a running shell is a command like any other.
@@ -35,12 +36,12 @@ fn with_fields(name: &str, input: &Object) -> Result<Tool, Malformed> {
         "grep" | "rg" | "Grep" => {
             let glob = input.optional("glob")?;
             Tool::Does(
-                folders()?.into_iter().map(|path| Action::Search { path, glob: glob.clone() }).collect(),
+                directories()?.into_iter().map(|path| Action::Search { path, glob: glob.clone() }).collect(),
             )
         }
         "glob" | "Glob" => {
             let pattern = input.text("pattern")?;
-            Tool::Does(folders()?.iter().map(|folder| listing(folder, &pattern)).collect())
+            Tool::Does(directories()?.iter().map(|directory| listing(directory, &pattern)).collect())
         }
         "web_fetch" | "WebFetch" => Action::Fetch { url: input.text("url")? }.into(),
         "task" | "Agent" => Action::Delegate { brief: input.text("prompt")? }.into(),

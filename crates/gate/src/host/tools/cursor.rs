@@ -1,7 +1,7 @@
 //! From Cursor's documentation, which names the tools but few of their arguments. A tool that has none
 //! of the spellings tried here is malformed.
 
-use effects::Action;
+use model::Action;
 
 use super::{Malformed, Object, Tool, listing};
 
@@ -15,7 +15,7 @@ pub fn tool(name: &str, input: &str) -> Result<Tool, Malformed> {
     Ok(match name {
         "Shell" => Tool::RunsIn {
             command: input.text("command")?,
-            folder: input.optional(either("working_directory", "cwd"))?,
+            directory: input.optional(either("working_directory", "cwd"))?,
         },
         "Read" => Action::Read { path: input.text(path)? }.into(),
         "Write" | "StrReplace" if input.has("new_string") => {
@@ -26,9 +26,9 @@ pub fn tool(name: &str, input: &str) -> Result<Tool, Malformed> {
                 .into()
         }
         "Delete" => Action::Delete { path: input.text(path)? }.into(),
-        "Grep" => Action::Search { path: input.folder(path)?, glob: input.optional("glob")? }.into(),
+        "Grep" => Action::Search { path: input.directory(path)?, glob: input.optional("glob")? }.into(),
         "Glob" => {
-            listing(&input.folder("target_directory")?, &input.text(either("glob_pattern", "pattern"))?)
+            listing(&input.directory("target_directory")?, &input.text(either("glob_pattern", "pattern"))?)
                 .into()
         }
         "WebFetch" => Action::Fetch { url: input.text("url")? }.into(),

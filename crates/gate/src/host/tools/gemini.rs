@@ -1,4 +1,4 @@
-use effects::Action;
+use model::Action;
 
 use super::{Malformed, Object, Tool, listing};
 
@@ -12,7 +12,7 @@ pub fn tool(name: &str, input: &Object, payload: &Object) -> Result<Tool, Malfor
     }
     Ok(match name {
         "run_shell_command" => {
-            Tool::RunsIn { command: input.text("command")?, folder: input.optional("dir_path")? }
+            Tool::RunsIn { command: input.text("command")?, directory: input.optional("dir_path")? }
         }
         "read_file" => Action::Read { path: input.text("file_path")? }.into(),
         "read_many_files" => Tool::Does(input.texts("include")?.into_iter().map(reading).collect()),
@@ -21,10 +21,10 @@ pub fn tool(name: &str, input: &Object, payload: &Object) -> Result<Tool, Malfor
         }
         "replace" => Action::Edit { path: input.text("file_path")?, added: input.text("new_string")? }.into(),
         "grep_search" | "search_file_content" => {
-            Action::Search { path: input.folder("dir_path")?, glob: input.optional("include_pattern")? }
+            Action::Search { path: input.directory("dir_path")?, glob: input.optional("include_pattern")? }
                 .into()
         }
-        "glob" => listing(&input.folder("dir_path")?, &input.text("pattern")?).into(),
+        "glob" => listing(&input.directory("dir_path")?, &input.text("pattern")?).into(),
         "list_directory" => Action::List { path: input.text("dir_path")? }.into(),
         "web_fetch" => Tool::Does(fetches(&input.optional("url")?.map_or_else(|| input.text("prompt"), Ok)?)),
         "invoke_agent" => Action::Delegate { brief: input.text("prompt")? }.into(),
@@ -45,8 +45,8 @@ pub fn tool(name: &str, input: &Object, payload: &Object) -> Result<Tool, Malfor
 /// A file, or all that a pattern matches.
 fn reading(path: String) -> Action {
     match listing(".", &path) {
-        Action::List { path: folder } if path.contains(['*', '?', '[', '{']) => {
-            Action::Search { path: folder, glob: Some(world::path::name(&path).into()) }
+        Action::List { path: directory } if path.contains(['*', '?', '[', '{']) => {
+            Action::Search { path: directory, glob: Some(model::path::name(&path).into()) }
         }
         _ => Action::Read { path },
     }

@@ -10,7 +10,7 @@ mod patch;
 
 use std::path::Path;
 
-use effects::{Action, ToolCall};
+use model::{Action, ToolCall};
 
 use super::input::Object;
 use super::{Host, Malformed};
@@ -18,10 +18,10 @@ use super::{Host, Malformed};
 /// What a host's table makes of one call.
 enum Tool {
     Does(Vec<Action>),
-    /// A shell command with a folder of its own.
+    /// A shell command with a directory of its own.
     RunsIn {
         command: String,
-        folder: Option<String>,
+        directory: Option<String>,
     },
     /// One of the host's own that touches nothing: a todo list, a question, a plan.
     Inert,
@@ -48,15 +48,15 @@ impl Tool {
     }
 
     fn into_call(self, tool: String, input: &str, cwd: &str) -> Result<ToolCall, Malformed> {
-        let (actions, folder) = match self {
+        let (actions, directory) = match self {
             Tool::Does(actions) => (actions, None),
-            Tool::RunsIn { command, folder } => (vec![Action::Shell { command }], folder),
+            Tool::RunsIn { command, directory } => (vec![Action::Shell { command }], directory),
             Tool::Inert => (Vec::new(), None),
             Tool::Other { server, name } => {
                 (vec![Action::Other { server, name, input: serde_json::from_str(input)? }], None)
             }
         };
-        let cwd = folder.map_or_else(|| cwd.into(), |folder| below(cwd, &folder));
+        let cwd = directory.map_or_else(|| cwd.into(), |directory| below(cwd, &directory));
         Ok(ToolCall { tool, cwd, actions })
     }
 }
@@ -87,16 +87,20 @@ pub fn call(
     tool?.into_call(name, input, cwd)
 }
 
-/// `path` as seen from `folder`. Nothing is resolved here: links and `..` are the World's to follow.
-fn below(folder: &str, path: &str) -> String {
-    if path.is_empty() { folder.into() } else { Path::new(folder).join(path).to_string_lossy().into_owned() }
+/// `path` as seen from `directory`. Nothing is resolved here: links and `..` are the World's to follow.
+fn below(directory: &str, path: &str) -> String {
+    if path.is_empty() {
+        directory.into()
+    } else {
+        Path::new(directory).join(path).to_string_lossy().into_owned()
+    }
 }
 
-/// A search for names. Its pattern can lead out of `folder`, so the pattern's fixed start counts too.
-fn listing(folder: &str, pattern: &str) -> Action {
+/// A search for names. Its pattern can lead out of `directory`, so the pattern's fixed start counts too.
+fn listing(directory: &str, pattern: &str) -> Action {
     let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
     let start = fixed.rfind('/').map_or("", |slash| &fixed[..slash.max(1)]);
-    Action::List { path: if start.starts_with('~') { start.into() } else { below(folder, start) } }
+    Action::List { path: if start.starts_with('~') { start.into() } else { below(directory, start) } }
 }
 
 /// An edit that makes several replacements in one file, each with its new text under `key`.

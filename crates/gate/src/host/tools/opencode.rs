@@ -1,10 +1,10 @@
-use effects::Action;
+use model::Action;
 
 use super::{Malformed, Object, Tool, listing, patch, replacements};
 
 pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
     Ok(match name {
-        "bash" => Tool::RunsIn { command: input.text("command")?, folder: input.optional("workdir")? },
+        "bash" => Tool::RunsIn { command: input.text("command")?, directory: input.optional("workdir")? },
         "read" => Action::Read { path: input.text("filePath")? }.into(),
         "write" => Action::Write { path: input.text("filePath")?, content: input.text("content")? }.into(),
         // With nothing to look for, an edit writes the whole file.
@@ -14,9 +14,9 @@ pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
         "edit" => Action::Edit { path: input.text("filePath")?, added: input.text("newString")? }.into(),
         "multiedit" => replacements(input.text("filePath")?, input, "newString")?.into(),
         "apply_patch" | "patch" => Tool::Does(patch::actions(&input.text("patchText")?)?),
-        "grep" => Action::Search { path: input.folder("path")?, glob: input.optional("include")? }.into(),
-        "glob" => listing(&input.folder("path")?, &input.text("pattern")?).into(),
-        "list" => Action::List { path: input.folder("path")? }.into(),
+        "grep" => Action::Search { path: input.directory("path")?, glob: input.optional("include")? }.into(),
+        "glob" => listing(&input.directory("path")?, &input.text("pattern")?).into(),
+        "list" => Action::List { path: input.directory("path")? }.into(),
         "webfetch" => Action::Fetch { url: input.text("url")? }.into(),
         "task" => Action::Delegate { brief: input.text("prompt")? }.into(),
         "todowrite" | "todoread" | "skill" | "question" | "plan_enter" | "plan_exit" | "invalid" => {

@@ -1,6 +1,6 @@
 //! The `apply_patch` format, as one action for each file that it names.
 
-use effects::Action;
+use model::Action;
 
 use super::Malformed;
 

@@ -1,6 +1,6 @@
 //! The desktop dialog. Its default is Deny, and only an explicit choice counts as an answer.
 //!
-//! A project can set the hook's variables. So the program comes from a system folder, never from `PATH`,
+//! A project can set the hook's variables. So the program comes from a system directory, never from `PATH`,
 //! and gets only the variables that lead it to the display.
 
 use std::io;
@@ -14,7 +14,7 @@ use sys::children::Watched;
 use super::{Room, sheet};
 use crate::switches;
 
-const FOLDERS: [&str; 3] = ["/usr/bin", "/bin", "/run/current-system/sw/bin"];
+const DIRECTORIES: [&str; 3] = ["/usr/bin", "/bin", "/run/current-system/sw/bin"];
 const DISPLAYS: [&str; 2] = ["DISPLAY", "WAYLAND_DISPLAY"];
 const DESKTOP: [&str; 3] = ["XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"];
 
@@ -65,11 +65,13 @@ impl Program {
             } else {
                 return None;
             };
-        let only = switches::dialog_folder();
-        let folders = only.as_deref().map_or(FOLDERS.to_vec(), |folder| vec![folder]);
+        let only = switches::dialog_directory();
+        let directories = only.as_deref().map_or(DIRECTORIES.to_vec(), |directory| vec![directory]);
         kinds.iter().find_map(|&(kind, name)| {
-            let path =
-                folders.iter().map(|folder| Path::new(folder).join(name)).find(|path| path.is_file())?;
+            let path = directories
+                .iter()
+                .map(|directory| Path::new(directory).join(name))
+                .find(|path| path.is_file())?;
             Some(Self { kind, path })
         })
     }

@@ -10,10 +10,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use store::Store;
 use store::approvals::{self, Answer, Request, Turn};
-use sys::net;
+use sys::failsafe;
 
 use self::dialog::Dialog;
-pub use self::scale::Scale;
+pub use self::scale::LossSizer;
 pub use self::sheet::{CALL_MARGIN, LOSS_MARGIN, Room, sheet};
 use crate::switches;
 
@@ -33,10 +33,10 @@ pub fn ask(store: &Store, request: Request, give_up: Timestamp) -> io::Result<(R
     }
     let request = approvals::file(store, request.held_until(give_up))?;
     // The clock is not stopped but put back, so that even a hang in here ends before the host's timeout.
-    net::set_clock(time_until(give_up) + switches::deadline());
+    failsafe::set_clock(time_until(give_up) + switches::deadline());
     let dialog = program.and_then(|program| program.show(&request).ok());
     let reached = wait(store, &request.id, dialog, give_up)?;
-    net::set_clock(switches::deadline());
+    failsafe::set_clock(switches::deadline());
     let silence = if reached { Heard::Nothing } else { Heard::NobodyToAsk };
     let heard = approvals::end_hold(store, &request.id)?.map_or(silence, Heard::Answer);
     Ok((request, heard))
@@ -44,11 +44,11 @@ pub fn ask(store: &Store, request: Request, give_up: Timestamp) -> io::Result<(R
 
 /// Waits while another hook asks about the same call.
 pub fn wait_for(turn: &Turn, give_up: Timestamp) {
-    net::set_clock(time_until(give_up) + switches::deadline());
+    failsafe::set_clock(time_until(give_up) + switches::deadline());
     while !turn.has_come() && !time_until(give_up).is_zero() {
         std::thread::sleep(LOOK_EVERY);
     }
-    net::set_clock(switches::deadline());
+    failsafe::set_clock(switches::deadline());
 }
 
 /// Says whether the request was put before anyone. The dialog closes when this returns.

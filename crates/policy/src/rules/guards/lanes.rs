@@ -1,22 +1,20 @@
 //! For agents that nobody can answer: no call that a host would stop to ask about, and none that hangs.
 //! Each refusal gives the command to use. What a script on disk does is left to that script.
 
-use effects::{Caused, Effect, Target, Writing};
-use shell::value;
-use world::{Kind, path};
+use model::words::listed;
+use model::{Effect, EffectRecord, Level, Release, Target, Writing, path, value};
+use world::Kind;
 
-use super::Guard;
+use super::guard::Guard;
 use crate::facts::Facts;
-use crate::facts::runs::{among, is_listed, program, typed};
-use crate::facts::shipping::{FROM_POLICY, git_verb};
-use crate::rules::{ASKS, Hit, Rule, hit};
-use crate::{Level, Release};
+use crate::facts::runs::{is_listed, program, typed};
+use crate::facts::shipping::git_verb;
+use crate::rules::rule::{ASKS, Hit, Rule, hit};
 
-// In seconds.
-const LONGEST_FOR_GIT: f64 = 90.0;
-const LONGEST_WAIT: f64 = 120.0;
-const LONGEST_POLL: f64 = 10.0;
-const LONGEST_OUTSIDE_A_JOB: f64 = 90.0 * 60.0;
+const MAX_GIT_SECONDS: f64 = 90.0;
+const MAX_WAIT_SECONDS: f64 = 120.0;
+const MAX_POLL_SECONDS: f64 = 10.0;
+const MAX_SECONDS_OUTSIDE_A_JOB: f64 = 90.0 * 60.0;
 
 const TO_A_LOG: &str = ">\"$(mktemp)\" 2>&1";
 
@@ -25,6 +23,7 @@ const fn lane(rule: Rule) -> Guard {
         rule,
         policy: "[lanes]\nalways = true",
         release: Release::Rewrite,
+        only_in_lanes: true,
         is_on: |guards| guards.lanes.always || guards.lanes.subagents,
     }
 }
@@ -36,36 +35,34 @@ pub static RM: Guard = lane(Rule {
     levels: ASKS,
     stops: "rm -rf /tmp/build\nrm shared-link && ln -s docs shared-link\nfind dist -name '*.js' | xargs rm",
     passes: "shutgate rm /tmp/build\nln -sfn docs shared-link\n./scripts/build.sh",
-    check: |caused, facts| {
-        let (_, arguments) = own_program(caused).filter(|(name, _)| *name == "rm")?;
+    check: |record, facts| {
+        let (_, arguments) = own_program(record).filter(|(name, _)| *name == "rm")?;
         let operands: Vec<String> = arguments.iter().filter(|word| !word.starts_with('-')).cloned().collect();
         let absolute =
-            |word: &String| if word.starts_with('/') { word.clone() } else { path::join(&caused.cwd, word) };
+            |word: &String| if word.starts_with('/') { word.clone() } else { path::join(&record.cwd, word) };
         let all = |test: &dyn Fn(&str) -> bool| operands.iter().all(|word| test(&absolute(word)));
-        let is_link =
-            |file: &str| matches!(facts.world.entry(file), Ok(Some(entry)) if entry.kind == Kind::Link);
+        let is_link = |file: &str| facts.world.kind(file).is_certainly(|kind| kind == Some(Kind::Link));
         let is_tracked = |file: &str| {
-            facts
-                .world
-                .repo_of(file)
-                .is_some_and(|repo| facts.world.tracked(repo, file).is_ok_and(|all| !all.is_empty()))
+            facts.world.repo_of(file).is_certainly(|repo| {
+                repo.is_some_and(|repo| facts.world.tracked(repo, file).is_certainly(|all| !all.is_empty()))
+            })
         };
         let relinks = facts.effects.iter().filter_map(program).find(|(name, given)| {
             *name == "ln" && operands.len() == 1 && given.last() == operands.last() && all(&is_link)
         });
-        let files = written_operands(caused, facts).map_or_else(|| typed(&operands), String::from);
+        let files = written_operands(record, facts).map_or_else(|| typed(&operands), String::from);
         let command = match relinks {
             Some((_, given)) => format!("ln -sfn {}", typed(&given[given.len().saturating_sub(2)..])),
             None if all(&|file| is_temporary(file, facts) || !value::is_known(file)) => {
                 format!("shutgate rm {files}")
             }
             None if all(&is_tracked) => format!("git rm -r {files}"),
-            None if all(&|file| facts.is_cache(file)) => format!("mv {files} \"$(mktemp -d)\""),
+            None if all(&|file| facts.has_output_name(file)) => format!("mv {files} \"$(mktemp -d)\""),
             None => format!(
                 "leave {files} in place, and say so in your report. `shutgate rm` deletes in the temp folder."
             ),
         };
-        rewrite("risk a prompt that nobody can answer", caused, command)
+        rewrite("risk a prompt that nobody can answer", record, command)
     },
 });
 
@@ -76,25 +73,26 @@ pub static MIXED: Guard = lane(Rule {
     levels: ASKS,
     stops: "sed -i s/a/b/ README.md && git rm docs/guide.md\nshutgate rm /tmp/old; echo done >> README.md",
     passes: "git rm docs/guide.md && git commit -m 'Drop the guide'\nshutgate rm /tmp/old > /tmp/log",
-    check: |caused, facts| {
-        let deletes = match own_program(caused) {
+    check: |record, facts| {
+        let deletes = |record: &EffectRecord| match own_program(record) {
             Some(("git", arguments)) => git_verb(arguments) == Some("rm"),
             Some(("shutgate", arguments)) => arguments.first().is_some_and(|verb| verb == "rm"),
-            _ => is_own(caused) && matches!(caused.effect, Effect::Delete { .. }),
+            _ => is_own(record) && matches!(record.effect, Effect::Delete { .. }),
         };
-        let edits = |other: &Caused| match &other.effect {
+        let edits = |other: &EffectRecord| match &other.effect {
             Effect::Write { target: Target::Path(file), .. } => {
-                is_own(other) && other.span != caused.span && facts.in_project(file)
+                is_own(other) && other.span() != record.span() && facts.in_project(file)
             }
             _ => false,
         };
-        if !deletes || facts.separated.replace(true) || !facts.effects.iter().any(edits) {
+        // One refusal is enough, so only the first deletion looks for edits.
+        if !deletes(record) || facts.earlier().iter().rev().any(deletes) || !facts.effects.iter().any(edits) {
             return None;
         }
-        let [_, deletion, _] = facts.cut_at(caused.span)?;
+        let [_, deletion, _] = facts.cut_at(record)?;
         rewrite(
             "delete in a call that also edits",
-            caused,
+            record,
             format!("take this out, and run it in a call of its own: {deletion}"),
         )
     },
@@ -107,32 +105,35 @@ pub static GIT: Guard = lane(Rule {
     levels: ASKS,
     stops: "git fetch\ntimeout 600 git pull\ngit add -A && timeout 90 git push",
     passes: "shutgate within 90 -- git push\ncd src && timeout 1m git fetch 2>&1 | tail -3\ngit commit -m fetch",
-    check: |caused, facts| {
-        let (_, arguments) = own_program(caused).filter(|(name, _)| *name == "git")?;
+    check: |record, facts| {
+        let (_, arguments) = own_program(record).filter(|(name, _)| *name == "git")?;
         let verb = git_verb(arguments)?;
-        let updates = among("submodule remote", verb) && arguments.iter().any(|word| word == "update");
-        if !(updates || among("fetch pull push clone ls-remote", verb)) || is_in_job(caused, facts) {
+        let updates = listed("submodule remote", verb) && arguments.iter().any(|word| word == "update");
+        if !(updates || listed("fetch pull push clone ls-remote", verb)) || is_in_job(record, facts) {
             return None;
         }
-        let around: Vec<usize> = facts.places_around(caused).chain([facts.place.get()]).collect();
-        let is_company = |(place, other): (usize, &Caused)| {
-            // After a `cd` that may fail, the same command is reported once for each folder.
-            let is_twin = other.span == caused.span && other.cwd != caused.cwd;
-            let is_in_its_words = caused.span.start < other.span.start && other.span.end <= caused.span.end;
+        let around: Vec<usize> = facts.indices_around(record).chain([facts.index]).collect();
+        let is_company = |(place, other): (usize, &EffectRecord)| {
+            // After a `cd` that may fail, the same command is reported once for each directory.
+            let is_twin = other.span() == record.span() && other.cwd != record.cwd;
+            let is_in_its_words = record
+                .span()
+                .zip(other.span())
+                .is_some_and(|(own, other)| own.start < other.start && other.end <= own.end);
             !(around.contains(&place) || is_twin || is_in_its_words)
-                && program(other).is_some_and(|(name, _)| !among("head tail cat echo", name))
+                && program(other).is_some_and(|(name, _)| !listed("head tail cat echo", name))
         };
-        let what = if !is_limited(caused, facts, LONGEST_FOR_GIT) {
+        let what = if !is_limited(record, facts, MAX_GIT_SECONDS) {
             "use the network without a limit of 90 s"
         } else if facts.effects.iter().enumerate().any(is_company) {
             "use the network beside other commands"
         } else {
             return None;
         };
-        let moved = *caused.cwd != facts.call.cwd;
-        let folder = if moved { vec!["-C".into(), caused.cwd.to_string()] } else { Vec::new() };
-        let command = typed(&[&folder, arguments].concat());
-        rewrite(what, caused, format!("in a call of its own: shutgate within 90 -- git {command}"))
+        let moved = *record.cwd != *facts.cwd;
+        let directory = if moved { vec!["-C".into(), record.cwd.to_string()] } else { Vec::new() };
+        let command = typed(&[&directory, arguments].concat());
+        rewrite(what, record, format!("in a call of its own: shutgate within 90 -- git {command}"))
     },
 });
 
@@ -143,21 +144,22 @@ pub static BACKGROUND: Guard = lane(Rule {
     levels: ASKS,
     stops: "npm test &\nnohup npm test > /tmp/test.log &",
     passes: "npm test > /tmp/test.log 2>&1 &\n(cd src && make) &> /tmp/make.log &\nmake a & make b & wait",
-    check: |caused, facts| {
-        let manner = own_program(caused).map(|_| caused.manner).filter(|manner| manner.in_background)?;
-        let is_inner = facts.around(caused).any(|outer| outer.manner.in_background);
-        let waits = |later: &Caused| program(later).is_some_and(|(name, _)| name == "wait");
-        if manner.output_redirected && manner.errors_redirected
+    check: |record, facts| {
+        let context =
+            own_program(record).map(|_| record.context()).filter(|context| context.in_background)?;
+        let is_inner = facts.around(record).any(|outer| outer.context().in_background);
+        let waits = |later: &EffectRecord| program(later).is_some_and(|(name, _)| name == "wait");
+        if context.output_redirected && context.errors_redirected
             || is_inner
-            || facts.effects[facts.place.get()..].iter().rev().any(waits)
+            || facts.effects[facts.index..].iter().rev().any(waits)
         {
             return None;
         }
-        let [before, command, after] = facts.cut_at(caused.span)?;
-        let redirects = if manner.output_redirected { "2>&1" } else { TO_A_LOG };
+        let [before, command, after] = facts.cut_at(record)?;
+        let redirects = if context.output_redirected { "2>&1" } else { TO_A_LOG };
         rewrite(
             "keep the host waiting on its output",
-            caused,
+            record,
             format!("{before}{command} {redirects}{after}"),
         )
     },
@@ -170,28 +172,29 @@ pub static WAIT: Guard = lane(Rule {
     levels: ASKS,
     stops: "sleep 10m\ngh run watch 42\nuntil [ -f /tmp/done ]; do sleep 30; done",
     passes: "sleep 5\ntimeout 60 tail -f /tmp/log\ngh run watch 42 > /tmp/run.log 2>&1 &",
-    check: |caused, facts| {
-        let (name, arguments) = own_program(caused)?;
-        let has = |list: &str| arguments.iter().any(|word| among(list, word));
+    check: |record, facts| {
+        let (name, arguments) = own_program(record)?;
+        let has = |list: &str| arguments.iter().any(|word| listed(list, word));
         let waits = match name {
-            "sleep" if caused.manner.repeated => duration(caused)? >= LONGEST_POLL,
-            "sleep" => (LONGEST_WAIT.next_up()..=LONGEST_OUTSIDE_A_JOB).contains(&duration(caused)?),
+            "sleep" if record.context().repeated => duration(record)? >= MAX_POLL_SECONDS,
+            "sleep" => (MAX_WAIT_SECONDS.next_up()..=MAX_SECONDS_OUTSIDE_A_JOB).contains(&duration(record)?),
             "tail" | "journalctl" => has("-f -F --follow"),
             "docker" | "podman" | "kubectl" => has("logs") && has("-f --follow"),
             "gh" => has("--watch") || has("run") && has("watch"),
             "watch" => true,
             _ => false,
-        } || is_listed(&facts.guards()?.lanes.waits, caused);
+        } || is_listed(&facts.guards()?.lanes.waits, record);
         let in_background = facts.world.caller().in_background
-            || facts.around(caused).chain([caused]).any(|run| run.manner.in_background);
-        if !waits || in_background || is_in_job(caused, facts) || is_limited(caused, facts, LONGEST_WAIT) {
+            || facts.around(record).chain([record]).any(|run| run.context().in_background);
+        if !waits || in_background || is_in_job(record, facts) || is_limited(record, facts, MAX_WAIT_SECONDS)
+        {
             return None;
         }
         // What follows a wait depends on it, so all of the command goes along.
-        let whole = facts.cut_at(caused.span)?.concat();
+        let whole = facts.cut_at(record)?.concat();
         let advice =
             format!("have the host run it in the background, or: shutgate job start -- {}", in_shell(&whole));
-        rewrite("wait for long in the foreground", caused, advice)
+        rewrite("wait for long in the foreground", record, advice)
     },
 });
 
@@ -204,15 +207,15 @@ pub static JOB: Guard = Guard {
         levels: ASKS,
         stops: "timeout 3h python3 train.py\nmake soak > /tmp/soak.log 2>&1 &",
         passes: "shutgate job start -- timeout 3h python3 train.py\ntimeout 1h make soak",
-        check: |caused, facts| {
-            own_program(caused)?;
-            let is_long = duration(caused).is_some_and(|seconds| seconds > LONGEST_OUTSIDE_A_JOB)
-                || is_listed(&facts.guards()?.lanes.long, caused);
-            if !is_long || is_in_job(caused, facts) || is_limited(caused, facts, LONGEST_OUTSIDE_A_JOB) {
+        check: |record, facts| {
+            own_program(record)?;
+            let is_long = duration(record).is_some_and(|seconds| seconds > MAX_SECONDS_OUTSIDE_A_JOB)
+                || is_listed(&facts.guards()?.lanes.long, record);
+            if !is_long || is_in_job(record, facts) || is_limited(record, facts, MAX_SECONDS_OUTSIDE_A_JOB) {
                 return None;
             }
-            let command = format!("shutgate job start -- {}", in_shell(facts.cut_at(caused.span)?[1]));
-            rewrite("perhaps run for over 90 minutes", caused, command)
+            let command = format!("shutgate job start -- {}", in_shell(facts.cut_at(record)?[1]));
+            rewrite("perhaps run for over 90 minutes", record, command)
         },
     })
 };
@@ -224,12 +227,12 @@ pub static TEMP: Guard = lane(Rule {
     levels: [Level::Warn; 4],
     stops: "echo 'make all' > /tmp/run.sh\ngit worktree add -b topic /tmp/topic",
     passes: "echo 'make all' > scripts/run.sh\necho done > /tmp/run.log\ngit worktree add ../topic",
-    check: |caused, facts| {
-        let (kind, file) = match (&caused.effect, own_program(caused)) {
+    check: |record, facts| {
+        let (kind, file) = match (&record.effect, own_program(record)) {
             (Effect::Write { target: Target::Path(file), how: Writing::Create }, _) => (
                 "script",
                 Some(file).filter(|file| {
-                    is_own(caused) && among("sh bash py js mjs ts rb", path::extension(file))
+                    is_own(record) && listed("sh bash py js mjs ts rb", path::extension(file))
                 })?,
             ),
             (_, Some(("git", arguments))) if git_verb(arguments) == Some("worktree") => (
@@ -243,27 +246,27 @@ pub static TEMP: Guard = lane(Rule {
     },
 });
 
-fn rewrite(what: &str, caused: &Caused, command: String) -> Option<Hit> {
-    Some(Hit { rewrite: Some(command), ..hit(what, &*caused.by)? })
+fn rewrite(what: &str, record: &EffectRecord, command: String) -> Option<Hit> {
+    Some(Hit { rewrite: Some(command), ..hit(what, &*record.by)? })
 }
 
 /// Whether the agent wrote it, to happen on this machine.
-fn is_own(caused: &Caused) -> bool {
-    caused.script.is_none() && caused.remote.is_none() && !caused.by.ends_with(FROM_POLICY)
+fn is_own(record: &EffectRecord) -> bool {
+    record.site().is_some_and(|site| site.script.is_none() && site.remote.is_none() && !site.from_policy)
 }
 
 fn is_temporary(file: &str, facts: &Facts) -> bool {
-    let file = effects::resolve(facts.world, file);
+    let file = world::resolve(facts.world, file);
     facts.is_scratch(&file) && !facts.in_project(&file)
 }
 
-fn own_program(caused: &Caused) -> Option<(&str, &[String])> {
-    program(caused).filter(|_| is_own(caused))
+fn own_program(record: &EffectRecord) -> Option<(&str, &[String])> {
+    program(record).filter(|_| is_own(record))
 }
 
 /// What follows the flags of a plain `rm`, as the agent typed it: with its variables and globs.
-fn written_operands<'c>(caused: &Caused, facts: &Facts<'c>) -> Option<&'c str> {
-    let mut rest = facts.cut_at(caused.span)?[1].strip_prefix("rm ")?.trim_start();
+fn written_operands<'c>(record: &EffectRecord, facts: &Facts<'c>) -> Option<&'c str> {
+    let mut rest = facts.cut_at(record)?[1].strip_prefix("rm ")?.trim_start();
     while rest.starts_with('-') {
         rest = rest.split_once(' ')?.1.trim_start();
     }
@@ -276,25 +279,25 @@ fn in_shell(command: &str) -> String {
     if is_simple { command.into() } else { format!("bash -c {}", value::quote(command)) }
 }
 
-fn is_in_job(caused: &Caused, facts: &Facts) -> bool {
-    let mut around = facts.around(caused).filter_map(program);
+fn is_in_job(record: &EffectRecord, facts: &Facts) -> bool {
+    let mut around = facts.around(record).filter_map(program);
     around.any(|(name, arguments)| name == "shutgate" && arguments.first().is_some_and(|verb| verb == "job"))
 }
 
-fn is_limited(caused: &Caused, facts: &Facts, most: f64) -> bool {
+fn is_limited(record: &EffectRecord, facts: &Facts, most: f64) -> bool {
     // To `timeout`, 0 means no limit.
-    facts.around(caused).filter_map(duration).any(|seconds| seconds > 0.0 && seconds <= most)
+    facts.around(record).filter_map(duration).any(|seconds| seconds > 0.0 && seconds <= most)
 }
 
 /// The seconds that a program sleeps, or allows its command.
-fn duration(caused: &Caused) -> Option<f64> {
-    let mut words = match program(caused)? {
+fn duration(record: &EffectRecord) -> Option<f64> {
+    let mut words = match program(record)? {
         ("sleep" | "timeout" | "gtimeout", arguments) => arguments.iter(),
         ("shutgate", [verb, arguments @ ..]) if verb == "within" => arguments.iter(),
         _ => return None,
     };
     while let Some(word) = words.next() {
-        if among("-k --kill-after -s --signal --grace", word) {
+        if listed("-k --kill-after -s --signal --grace", word) {
             words.next();
         } else if !word.starts_with('-') {
             let units = [('s', 1.0), ('m', 60.0), ('h', 3600.0), ('d', 86400.0)];

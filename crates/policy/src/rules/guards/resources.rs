@@ -1,20 +1,18 @@
 //! What a team shares and can use up or get wrong: accounts, the machine's room, and money.
 
-use effects::Effect;
-use shell::pattern;
-use world::Unknown;
+use model::{Effect, Fact, Release, pattern};
 
-use super::Guard;
-use crate::Release;
-use crate::config::Size;
+use super::guard::Guard;
 use crate::facts::runs::is_listed;
-use crate::rules::{ASKS, BLOCKS, Rule, hit};
+use crate::rules::rule::{ASKS, BLOCKS, Rule, hit};
+use crate::settings::Size;
 
 pub static ACCOUNT: Guard = Guard {
     policy: "[accounts]\nblocked = [\"*@home.example\"]\nsign_in = [\"*/authenticate\", \"gcloud auth login\"]\n\
              servers = { calendar = \"me@home.example\" }",
     is_on: |guards| guards.accounts.is_on(),
     release: Release::Person,
+    only_in_lanes: false,
     rule: Rule {
         code: "team.account",
         summary: "Signs in, or calls an MCP tool for a blocked account or for one whose credential file the keeper \
@@ -23,15 +21,15 @@ pub static ACCOUNT: Guard = Guard {
         levels: BLOCKS,
         stops: "mail/search {\"account\": \"Me@home.example\"}\ncalendar/list_events {}\nmail/authenticate {}\ngcloud auth login",
         passes: "mail/search {\"account\": \"dev@work.example\", \"query\": \"me@home.example\"}\ngcloud auth list",
-        check: |caused, facts| {
+        check: |record, facts| {
             let settings = &facts.guards()?.accounts;
-            if is_listed(&settings.sign_in, caused) {
-                return hit("sign in, which is for the owner to do", &*caused.by);
+            if is_listed(&settings.sign_in, record) {
+                return hit("sign in, which is for the owner to do", &*record.by);
             }
-            let Effect::Tool { server, accounts, .. } = &caused.effect else { return None };
+            let Effect::Tool { server, accounts, .. } = &record.effect else { return None };
             let mismatched = match facts.world.mismatched_accounts() {
-                Ok(accounts) => accounts,
-                Err(Unknown(why)) => {
+                Fact::Known(accounts) => accounts,
+                Fact::Unknown(why) => {
                     return hit(format!("use an account that cannot be vouched for: {why}"), server);
                 }
             };
@@ -54,6 +52,7 @@ pub static ROOM: Guard = Guard {
     policy: "[room]\nmin_disk = \"10 GiB\"\nheavy = [\"docker build\", \"playwright/*\"]",
     is_on: |guards| !guards.room.heavy.is_empty(),
     release: Release::Person,
+    only_in_lanes: false,
     rule: Rule {
         code: "team.room",
         summary: "Runs what the policy marks as heavy while free disk is below its floor, or swap in use is above its limit.",
@@ -61,27 +60,29 @@ pub static ROOM: Guard = Guard {
         levels: ASKS,
         stops: "docker build .\nplaywright/browser_navigate {}",
         passes: "docker ps\ncargo build",
-        check: |caused, facts| {
+        check: |record, facts| {
             let room = &facts.guards()?.room;
-            if !is_listed(&room.heavy, caused) {
+            if !is_listed(&room.heavy, record) {
                 return None;
             }
-            let folders = facts.places.project.iter().chain([&facts.places.home]);
+            let directories = facts.places.project.iter().chain([&facts.places.home]);
             let disk = room.min_disk.and_then(|floor| {
-                folders.into_iter().find_map(|folder| match facts.world.free_disk(folder).map(Size) {
-                    Ok(free) => {
-                        (free < floor).then(|| format!("{free} of disk free, below the floor of {floor}"))
+                directories.into_iter().find_map(|directory| {
+                    match facts.world.free_disk(directory).map(Size) {
+                        Fact::Known(free) => {
+                            (free < floor).then(|| format!("{free} of disk free, below the floor of {floor}"))
+                        }
+                        Fact::Unknown(why) => Some(format!("the free disk unknown: {why}")),
                     }
-                    Err(Unknown(why)) => Some(format!("the free disk unknown: {why}")),
                 })
             });
             let swap = room.max_swap.and_then(|limit| match facts.world.used_swap().map(Size) {
-                Ok(used) => {
+                Fact::Known(used) => {
                     (used > limit).then(|| format!("{used} of swap in use, above the limit of {limit}"))
                 }
-                Err(Unknown(why)) => Some(format!("the swap in use unknown: {why}")),
+                Fact::Unknown(why) => Some(format!("the swap in use unknown: {why}")),
             });
-            hit(format!("start heavy work with {}", disk.or(swap)?), &*caused.by)
+            hit(format!("start heavy work with {}", disk.or(swap)?), &*record.by)
         },
     },
 };
@@ -90,6 +91,7 @@ pub static SPEND: Guard = Guard {
     policy: "[spend]\ncap = 20\npaid = [\"python* render.py\", \"images/generate*\"]",
     is_on: |guards| !guards.spend.paid.is_empty(),
     release: Release::Person,
+    only_in_lanes: false,
     rule: Rule {
         code: "team.spend",
         summary: "Runs what the policy marks as paid once the spend on record has reached the cap.",
@@ -97,17 +99,17 @@ pub static SPEND: Guard = Guard {
         levels: BLOCKS,
         stops: "timeout 600 python3 render.py --all\nimages/generate_image {}",
         passes: "python3 resize.py\nshutgate spend report",
-        check: |caused, facts| {
+        check: |record, facts| {
             let spend = &facts.guards()?.spend;
-            let limit = spend.limit().filter(|_| is_listed(&spend.paid, caused))?;
+            let limit = spend.limit().filter(|_| is_listed(&spend.paid, record))?;
             let name = if spend.cap.is_some() { "cap" } else { "ceiling" };
             let state = match facts.world.spent(facts.places.project.as_deref().filter(|_| spend.per_project))
             {
-                Ok(spent) if spent < limit => return None,
-                Ok(spent) => format!("{spent} is spent, of a {name} of {limit}"),
-                Err(Unknown(why)) => format!("what is spent cannot be told: {why}"),
+                Fact::Known(spent) if spent < limit => return None,
+                Fact::Known(spent) => format!("{spent} is spent, of a {name} of {limit}"),
+                Fact::Unknown(why) => format!("what is spent cannot be told: {why}"),
             };
-            hit(format!("cost money, and {state}"), &*caused.by)
+            hit(format!("cost money, and {state}"), &*record.by)
         },
     },
 };

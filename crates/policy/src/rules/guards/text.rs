@@ -2,18 +2,15 @@
 
 use std::collections::HashSet;
 
-use effects::Effect;
+use model::words::listed;
+use model::{Effect, Fact, Release, path, value};
 use serde_json::Value;
-use shell::value;
-use world::path;
 
-use super::Guard;
-use crate::Release;
-use crate::config::pattern::PathPattern;
-use crate::facts::runs::among;
+use super::guard::Guard;
 use crate::facts::{Facts, stamps};
 use crate::lint::{Flaw, lint};
-use crate::rules::{ASKS, Rule, hit};
+use crate::rules::rule::{ASKS, Rule, hit};
+use crate::settings::paths::PathPattern;
 
 const FLAWS_SHOWN: usize = 12;
 const LABELS: [&str; 4] = ["TASK", "FILES", "BAR", "RETURN"];
@@ -24,6 +21,7 @@ pub static LINT: Guard = Guard {
     policy: "[lint]\non = true\ncommands = [\"notify-team\"]",
     is_on: |guards| guards.lint.on,
     release: Release::Token,
+    only_in_lanes: false,
     rule: Rule {
         code: "team.lint",
         summary: "Sends people text with stock phrases, long words, filler, heavy passive voice, jargon or dashes. \
@@ -34,15 +32,15 @@ pub static LINT: Guard = Guard {
                 printf 'Done.\\nTests pass — all of them.\\n' > /tmp/note && notify-team --file /tmp/note",
         passes: "shutgate send 'The cache is on, and all tests pass.'\nshutgate send 'I renamed `utilize` to `use`.'\n\
                  echo 'Basically done'",
-        check: |caused, facts| {
-            let Effect::Message { text } = &caused.effect else { return None };
+        check: |record, facts| {
+            let Effect::Message { text } = &record.effect else { return None };
             let flaws = lint(&read_out(text), &facts.guards()?.lint);
             let mut shown: Vec<String> = flaws.iter().take(FLAWS_SHOWN).map(Flaw::to_string).collect();
             shown.extend(
                 (flaws.len() > FLAWS_SHOWN).then(|| format!("and {} more", flaws.len() - FLAWS_SHOWN)),
             );
             (!flaws.is_empty())
-                .then(|| hit(format!("send text that is hard to read: {}", shown.join("; ")), &*caused.by))?
+                .then(|| hit(format!("send text that is hard to read: {}", shown.join("; ")), &*record.by))?
         },
     },
 };
@@ -64,6 +62,7 @@ pub static BRIEF: Guard = Guard {
     policy: "[brief]\non = true",
     is_on: |guards| guards.brief.on || guards.brief.opens_with.is_some() || !guards.brief.require.is_empty(),
     release: Release::Rewrite,
+    only_in_lanes: false,
     rule: Rule {
         code: "team.brief",
         summary: "Hands work to another agent without TASK, FILES, BAR and RETURN lines, or without the policy's standing text.",
@@ -72,8 +71,8 @@ pub static BRIEF: Guard = Guard {
         levels: ASKS,
         stops: "claude -p 'Fix the parser'\nprintf 'TASK: fix the parser\\nFILES: src/\\nBAR:\\nRETURN: a diff\\n' | codex exec",
         passes: "printf 'TASK: fix the parser\\nFILES: src/\\nBAR: tests pass\\nRETURN: a diff\\n' | codex exec\nclaude --version",
-        check: |caused, facts| {
-            let Effect::Delegate { brief } = &caused.effect else { return None };
+        check: |record, facts| {
+            let Effect::Delegate { brief } = &record.effect else { return None };
             let wanted = &facts.guards()?.brief;
             let opening = wanted.opens_with.as_deref().map(|label| label.trim_end_matches([':', ' ']));
             let filled = filled_labels(brief, &[&LABELS, opening.as_slice()].concat());
@@ -91,7 +90,7 @@ pub static BRIEF: Guard = Guard {
                 .filter(|text| !squeezed(brief).contains(text));
             lacks.extend(absent.map(|text| format!("the text \"{text}\"")));
             (!lacks.is_empty())
-                .then(|| hit(format!("hand over a brief that lacks {}", lacks.join(", ")), &*caused.by))?
+                .then(|| hit(format!("hand over a brief that lacks {}", lacks.join(", ")), &*record.by))?
         },
     },
 };
@@ -121,6 +120,7 @@ pub static TIME: Guard = Guard {
     policy: "[future_time]\non = true",
     is_on: |guards| guards.future_time.on,
     release: Release::Rewrite,
+    only_in_lanes: false,
     rule: Rule {
         code: "team.time",
         summary: "States a UTC time over 3 minutes ahead, in a message or in a state or memory file, without wording \
@@ -130,14 +130,17 @@ pub static TIME: Guard = Guard {
         stops: "echo '12:40 UTC tests pass' >> STATE.md\nshutgate send 'Deployed at 2026-05-02T09:00Z'",
         passes: "echo '12:02 UTC tests pass' >> STATE.md\necho 'Will deploy at 12:40 UTC' >> STATE.md\n\
                  echo '12:40 UTC' > src/fixture.txt",
-        check: |caused, facts| {
-            let (text, file) = match &caused.effect {
+        check: |record, facts| {
+            let (text, file) = match &record.effect {
                 Effect::Message { text } => (text, None),
                 Effect::Text { file, text } if is_state(file, facts) => (text, Some(file)),
                 _ => return None,
             };
             // A file that is written again whole is not held to what it said already.
-            let old = file.and_then(|file| facts.world.read(file).ok()).unwrap_or_default();
+            let old = match file.map(|file| facts.world.read(file)) {
+                Some(Fact::Known(old)) => old,
+                Some(Fact::Unknown(_)) | None => "".into(),
+            };
             let (old, now): (HashSet<&str>, _) = (old.lines().collect(), facts.world.now());
             let mut new = text.lines().zip(1..).filter(|(line, _)| !old.contains(line));
             let (stamp, line) = new.find_map(|(line, number)| {
@@ -149,16 +152,16 @@ pub static TIME: Guard = Guard {
                 "put {} in {place} (line {line}), which is {minutes} minutes ahead: it is now {now}",
                 stamp.text
             );
-            hit(what, file.map_or(&*caused.by, |file| file))
+            hit(what, file.map_or(&*record.by, |file| file))
         },
     },
 };
 
 fn is_state(file: &str, facts: &Facts) -> bool {
     let name = path::name(file).to_ascii_lowercase();
-    let is_note = among("md txt", path::extension(&name));
+    let is_note = listed("md txt", path::extension(&name));
     let mut patterns = facts.guards().into_iter().flat_map(|guards| &guards.future_time.paths);
-    among("state.md memory.md handoff.md", &name)
+    listed("state.md memory.md handoff.md", &name)
         || is_note && (file.contains("/memory/") || file.contains("/memories/"))
         || facts.below_home(file).is_some_and(|rest| path::within(rest, ".local/state/shutgate"))
         || patterns

@@ -68,9 +68,9 @@ pub fn readable_jobs(store: &Store) -> Vec<Job> {
 
 pub fn command(job: &Job) -> String {
     match &job.plan.work {
-        Work::Command(words) => shell::value::line(words),
+        Work::Command(words) => model::value::line(words),
         Work::Steps { file, arguments } => {
-            shell::value::line(&[std::slice::from_ref(file), arguments].concat())
+            model::value::line(&[std::slice::from_ref(file), arguments].concat())
         }
     }
 }

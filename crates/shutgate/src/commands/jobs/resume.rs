@@ -8,7 +8,6 @@ use keeper::jobs::launch::Launch;
 use keeper::jobs::{self, State, plan, resume};
 use store::Store;
 use store::jobs::{Job, Name};
-use world::World;
 
 use super::{list, shown};
 

@@ -13,7 +13,6 @@ use serde_json::json;
 use store::spend::{self, Amount, Entry, Output};
 use store::text::visible;
 use store::{Store, redact};
-use world::World;
 
 use crate::terminal::table;
 

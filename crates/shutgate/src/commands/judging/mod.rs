@@ -41,10 +41,11 @@ impl Command {
     }
 }
 
-/// `--cwd` as an absolute path, or else the current folder.
-fn absolute_folder(given: Option<&std::path::Path>) -> anyhow::Result<String> {
-    let folder = std::path::absolute(given.unwrap_or(".".as_ref())).context("the current folder is gone")?;
-    Ok(folder
+/// `--cwd` as an absolute path, or else the current directory.
+fn absolute_directory(given: Option<&std::path::Path>) -> anyhow::Result<String> {
+    let directory =
+        std::path::absolute(given.unwrap_or(".".as_ref())).context("the current folder is gone")?;
+    Ok(directory
         .components()
         .collect::<std::path::PathBuf>()
         .to_str()

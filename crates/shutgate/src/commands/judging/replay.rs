@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use effects::{Action, ToolCall};
 use gate::judge::{Judges, transcripts};
 use jiff::Timestamp;
-use policy::{Decision, Level, Verdict};
+use model::{Action, Decision, Level, ToolCall, Verdict};
 use serde::Serialize;
 use store::text::visible;
 use store::{Store, audit};
@@ -83,7 +82,7 @@ impl Replay {
                 recorded(record?).map_or(Ok(()), |past| self.judge(&past, &mut tally, out))?;
             }
         }
-        let cwd = super::absolute_folder(None)?;
+        let cwd = super::absolute_directory(None)?;
         let files = self.files(store)?;
         if !from_record {
             progress(&format!(
@@ -126,8 +125,10 @@ impl Replay {
         tally.not_by_the_candidate += usize::from(!by_the_candidate);
 
         let call = summary(&past.call);
-        let reasons =
-            decision.findings.iter().map(|finding| (&finding.code, store::redact::secrets(&finding.message)));
+        let reasons = decision
+            .findings
+            .iter()
+            .map(|finding| (finding.rule.as_str(), store::redact::secrets(&finding.message)));
         if self.json {
             let mut line = serde_json::json!(past);
             line["call"] = call.into();
@@ -159,7 +160,7 @@ impl Tally {
     fn count(&mut self, decision: &Decision) {
         self.calls += 1;
         let rules =
-            decision.findings.iter().map(|finding| (finding.code.clone(), finding.level >= Level::Auth));
+            decision.findings.iter().map(|finding| (finding.rule.to_string(), finding.level >= Level::Auth));
         for rule in rules.collect::<std::collections::BTreeSet<_>>() {
             *self.by_rule.entry(rule).or_default() += 1;
         }

@@ -6,12 +6,12 @@ use std::process::ExitCode;
 use anyhow::bail;
 use gate::judge::sources;
 use gate::machine::Machine;
-use policy::Level;
-use policy::config::{Layer, Mode, level_name, suggestion};
+use model::Level;
+use policy::config::{Layer, suggestion};
 use policy::rules::{self, Rule, guards};
+use policy::settings::{Mode, level_name};
 use store::Store;
 use store::text::visible_lines;
-use world::World;
 
 use crate::terminal::{FAINT, STRONG, label, wrapped};
 
@@ -63,10 +63,10 @@ fn list(out: &mut impl Write) -> io::Result<()> {
 }
 
 fn describe(store: &Store, pattern: &str, out: &mut impl Write) -> anyhow::Result<()> {
-    let is_meant = |code: &str| shell::pattern::matches(pattern, code);
+    let is_meant = |code: &str| model::pattern::matches(pattern, code);
     let mut texts: Vec<String> = rules::all().filter(|rule| is_meant(rule.code)).map(in_words).collect();
     if texts.is_empty() {
-        let machine = Machine::new(store, None, &super::absolute_folder(None)?);
+        let machine = Machine::new(store, None, &super::absolute_directory(None)?);
         let layers = sources::load(store, machine.places().project.as_deref())?;
         for rule in
             layers.all().into_iter().flat_map(Layer::custom_rules).filter(|rule| is_meant(&rule.code()))

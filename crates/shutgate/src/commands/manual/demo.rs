@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use effects::ToolCall;
 use gate::judge::Judges;
+use model::ToolCall;
 use store::Store;
 
 use crate::terminal::{FAINT, STRONG, label, wrapped};
@@ -38,8 +38,8 @@ const COMMANDS: [&str; 9] = [
 ];
 
 pub fn show() -> anyhow::Result<()> {
-    let folder = tempfile::tempdir()?;
-    let home = folder.path().canonicalize()?;
+    let directory = tempfile::tempdir()?;
+    let home = directory.path().canonicalize()?;
     let project = home.join("project");
     make_project(&home, &project)?;
 

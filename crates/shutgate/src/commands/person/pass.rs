@@ -22,9 +22,9 @@ impl Pass {
     pub fn run(self, store: &Store) -> anyhow::Result<()> {
         let Self { code, reason } = self;
         ensure!(!reason.trim().is_empty(), "--reason is empty: say why the call is right");
-        let folder = std::env::current_dir().context("the current folder is gone")?;
+        let directory = std::env::current_dir().context("the current folder is gone")?;
         // The hook names a seat after the project that the session started in, wherever it has gone since.
-        let machine = Machine::new(store, gate::agents::session().as_deref(), &folder.to_string_lossy());
+        let machine = Machine::new(store, gate::agents::session().as_deref(), &directory.to_string_lossy());
         let seat = machine.seat();
         ensure!(
             Judge::load(store, &machine, seat)?.releases_by_token(&code),

@@ -51,7 +51,7 @@ pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
         let challenge = Challenge {
             claim: args.claim.as_deref().unwrap_or_default(),
             policy: policy.as_deref(),
-            folder: &std::env::current_dir()?,
+            directory: &std::env::current_dir()?,
             host: args.host,
             model: args.model.as_deref(),
             limit: Duration::from_secs(args.timeout.into()),

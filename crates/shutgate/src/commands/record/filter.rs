@@ -4,7 +4,7 @@ use evidence::describe::parse_name;
 use evidence::period::{Period, parse_end, parse_time};
 use evidence::search::Filter;
 use jiff::Timestamp;
-use policy::Verdict;
+use model::Verdict;
 use store::audit::Outcome;
 
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use effects::secrets::{is_secret_file, is_secret_folder};
 use gate::machine::Machine;
+use model::secrets::{is_secret_directory, is_secret_file};
 use similar::TextDiff;
 use store::undo::{Content, Holder, Manifest, Objects};
 use store::{Store, files, redact, session, text};
@@ -25,9 +25,9 @@ pub fn show(store: &Store, machine: &Machine, copy: &Manifest) -> Result<ExitCod
     }
     for item in missing.items {
         let (file, name) = (item.path.as_str(), text::visible(&item.path));
-        let is_secret = is_secret_file(file) || is_secret_folder(file) || copied_secrets.contains(file);
+        let is_secret = is_secret_file(file) || is_secret_directory(file) || copied_secrets.contains(file);
         match &item.content {
-            Content::Folder { mode } => writeln!(out, "{name}: a folder, mode {mode:o}")?,
+            Content::Directory { mode } => writeln!(out, "{name}: a folder, mode {mode:o}")?,
             Content::Link { target } => writeln!(out, "{name}: a link to {}", text::visible(target))?,
             Content::File { .. } if is_secret => writeln!(out, "{name}: a secret file, not shown")?,
             Content::File { object, mode, .. } => {

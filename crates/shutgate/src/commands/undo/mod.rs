@@ -13,7 +13,6 @@ use evidence::describe::{count, local_time};
 use gate::machine::Machine;
 use store::Store;
 use store::undo::{self, Content, Listed, Manifest};
-use world::World;
 
 use crate::terminal::{FAINT, table};
 
@@ -102,12 +101,13 @@ fn list(store: &Store) -> Result<()> {
     let row = |listed: &Listed| {
         let [project, held, cause] = match read(listed) {
             Ok(copy) => {
-                let files = copy.items.iter().filter(|item| !matches!(item.content, Content::Folder { .. }));
+                let files =
+                    copy.items.iter().filter(|item| !matches!(item.content, Content::Directory { .. }));
                 let mut held = vec![count(files.count() as u64, "file")];
                 held.extend(
                     (!copy.commits.is_empty()).then(|| count(copy.commits.len() as u64, "git reference")),
                 );
-                [copy.project.as_deref().map_or("-", world::path::name).into(), held.join(", "), copy.cause]
+                [copy.project.as_deref().map_or("-", model::path::name).into(), held.join(", "), copy.cause]
             }
             Err(error) => [String::new(), String::new(), format!("{error:#}")],
         };

@@ -5,15 +5,14 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use effects::{Action, ToolCall};
 use evidence::describe::count;
 use gate::judge::Judge;
 use gate::machine::Machine;
 use gate::undo::commits;
-use policy::{Level, Policy};
+use model::{Action, Level, ToolCall, path};
+
 use store::undo::{self, Commit, Content, Item, Manifest, Objects};
 use store::{Store, text};
-use world::{World, path};
 
 const PATHS_SHOWN: usize = 20;
 
@@ -26,10 +25,10 @@ pub struct Missing<'c> {
 impl<'c> Missing<'c> {
     pub fn of(machine: &Machine, copy: &'c Manifest) -> Self {
         let mut items: Vec<&Item> = Vec::new();
-        // What is seen through a link that has taken a folder's place is not in that folder.
+        // What is seen through a link that has taken a directory's place is not in that directory.
         let mut linked: Vec<&str> = Vec::new();
         for item in &copy.items {
-            if linked.iter().any(|folder| path::within(&item.path, folder)) || !item.is_in_place() {
+            if linked.iter().any(|directory| path::within(&item.path, directory)) || !item.is_in_place() {
                 linked.extend(Path::new(&item.path).is_symlink().then_some(item.path.as_str()));
                 items.push(item);
             }
@@ -47,19 +46,20 @@ impl<'c> Missing<'c> {
 
 /// Whether the way to `file` now leads through a link. When it was saved, it did not.
 pub fn is_diverted(file: &str) -> bool {
-    path::ancestors(file).skip(1).any(|folder| Path::new(folder).is_symlink())
+    path::ancestors(file).skip(1).any(|directory| Path::new(directory).is_symlink())
 }
 
 fn is_control_plane(machine: &Machine, item: &Item) -> bool {
-    // Taking a folder away would take all that it holds.
-    let is_folder = |now: std::fs::Metadata| now.is_dir();
+    // Taking a directory away would take all that it holds.
+    let is_directory = |now: std::fs::Metadata| now.is_dir();
     let path = item.path.clone();
-    let action = match item.displaces() && Path::new(&path).symlink_metadata().is_ok_and(is_folder) {
+    let action = match item.displaces() && Path::new(&path).symlink_metadata().is_ok_and(is_directory) {
         true => Action::Delete { path },
         false => Action::Edit { path, added: String::new() },
     };
     let call = ToolCall { tool: "undo".into(), cwd: "/".into(), actions: vec![action] };
-    policy::judge(&call, &Policy::default(), machine)
+    policy::InForce::default()
+        .decide(&call, analysis::analyze(&call, machine), machine)
         .findings
         .iter()
         .any(|finding| finding.level == Level::Block)
@@ -93,7 +93,7 @@ pub fn run(store: &Store, machine: &Machine, copy: &Manifest) -> Result<ExitCode
     }
     problems
         .extend(restored.iter().rev().filter_map(|it| Some(format!("{}: {}", it.path, it.close().err()?))));
-    let files = restored.iter().filter(|item| !matches!(item.content, Content::Folder { .. }));
+    let files = restored.iter().filter(|item| !matches!(item.content, Content::Directory { .. }));
     let mut names: Vec<_> = files.map(|item| item.path.clone()).collect();
     let files = count(names.len() as u64, "file");
     names.truncate(PATHS_SHOWN);

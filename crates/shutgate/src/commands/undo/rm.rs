@@ -5,12 +5,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use effects::{Action, ToolCall, folders};
 use gate::judge::Judge;
 use gate::machine::Machine;
-use policy::Level;
+use model::{Action, Level, ToolCall, directories, path};
 use store::Store;
-use world::{World, path};
+use world::Files;
 
 /// Nothing is deleted unless all may be.
 pub fn run(store: &Store, machine: &Machine, paths: &[PathBuf]) -> Result<()> {
@@ -21,8 +20,8 @@ pub fn run(store: &Store, machine: &Machine, paths: &[PathBuf]) -> Result<()> {
             .with_context(|| format!("nothing was deleted, because of {}", given.display()))
     };
     for file in paths.iter().map(check).collect::<Result<Vec<_>>>()? {
-        let is_folder = Path::new(&file).symlink_metadata().is_ok_and(|found| found.is_dir());
-        match if is_folder { fs::remove_dir_all(&file) } else { fs::remove_file(&file) } {
+        let is_directory = Path::new(&file).symlink_metadata().is_ok_and(|found| found.is_dir());
+        match if is_directory { fs::remove_dir_all(&file) } else { fs::remove_file(&file) } {
             Err(error) if error.kind() != ErrorKind::NotFound => bail!("{file} cannot be deleted: {error}"),
             _ => {}
         }
@@ -34,22 +33,22 @@ pub fn run(store: &Store, machine: &Machine, paths: &[PathBuf]) -> Result<()> {
 fn scratch(machine: &Machine, judge: &Judge, given: &Path) -> Result<String> {
     let given = std::path::absolute(given)?;
     let given = given.to_str().context("its name is not UTF-8")?.trim_end_matches('/');
-    let real = effects::resolve(machine, if given.is_empty() { "/" } else { given });
+    let real = world::resolve(machine, if given.is_empty() { "/" } else { given });
     let file = match path::parent(given).filter(|_| path::name(given) != "..") {
-        Some(folder) => path::join(&effects::resolve(machine, folder), path::name(given)),
+        Some(directory) => path::join(&world::resolve(machine, directory), path::name(given)),
         None => real.clone(),
     };
-    // Without a session, a plain folder in scratch would count as the project merely for being the current one.
+    // Without a session, a plain directory in scratch would count as the project merely for being the current one.
     let mut places = machine.places().clone();
-    places.project.take_if(|project| machine.repo_of(project).is_none());
+    places.project.take_if(|project| machine.repo_of(project).is_certainly(|repo| repo.is_none()));
     for path in [&file, &real] {
         ensure!(
-            folders::is_scratch(&places, path),
+            directories::is_scratch(&places, path),
             "{path} is not scratch, which lies below {}",
             places.temp.join(", ")
         );
     }
-    // A repository in scratch may hold work, and a policy may guard a folder there.
+    // A repository in scratch may hold work, and a policy may guard a directory there.
     let call =
         ToolCall { tool: "rm".into(), cwd: "/".into(), actions: vec![Action::Delete { path: file.clone() }] };
     let findings =

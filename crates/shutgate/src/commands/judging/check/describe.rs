@@ -1,13 +1,13 @@
 //! An effect in words.
 
-use effects::{Caused, Discard, Effect, Secret, Signal, Sink, Target, Writing};
-use world::{History, ProcessQuery};
+use model::Gap;
+use model::{Discard, Effect, EffectRecord, History, ProcessQuery, Secret, Signal, Sink, Target, Writing};
 
-pub fn caused(caused: &Caused) -> String {
-    let script = caused.script.iter().map(|script| format!(" (in {script})"));
-    let remote = caused.remote.iter().map(|remote| format!(" (on {remote})"));
-    let text: String = [effect(&caused.effect)].into_iter().chain(script).chain(remote).collect();
-    shell::value::display(&text).into_owned()
+pub fn record(record: &EffectRecord) -> String {
+    let script = record.script().into_iter().map(|script| format!(" (in {script})"));
+    let remote = record.remote().into_iter().map(|remote| format!(" (on {remote})"));
+    let text: String = [effect(&record.effect)].into_iter().chain(script).chain(remote).collect();
+    model::value::display(&text).into_owned()
 }
 
 fn effect(effect: &Effect) -> String {
@@ -44,9 +44,11 @@ fn effect(effect: &Effect) -> String {
         Effect::Connect { host } => format!("connect to {host}"),
         Effect::Message { .. } => "send a message".into(),
         Effect::Delegate { .. } => "hand work to another agent".into(),
-        Effect::Unseen(code) => format!("run {code}"),
-        Effect::Unresolved(name) => format!("run {name}, which cannot be worked out"),
-        Effect::Unparsed(error) => format!("run text that cannot be parsed: {error}"),
+        Effect::Unanalyzed(Gap::Code(code)) => format!("run {code}"),
+        Effect::Unanalyzed(Gap::Command(name)) => format!("run {name}, which cannot be worked out"),
+        Effect::Unanalyzed(Gap::Limit(limit)) => format!("pass a limit: {limit}"),
+        Effect::Unanalyzed(Gap::Fact(why)) => format!("depend on what is unknown: {why}"),
+        Effect::Unanalyzed(Gap::Syntax(error)) => format!("run text that cannot be parsed: {error}"),
         Effect::ForkWithoutEnd => "fork without end".into(),
     }
 }
@@ -54,7 +56,8 @@ fn effect(effect: &Effect) -> String {
 fn target(target: &Target) -> String {
     match target {
         Target::Path(path) | Target::Remote(path) => path.clone(),
-        Target::Among { folder, .. } => format!("something in {folder}"),
+        Target::Among { directory, .. } => format!("something in {directory}"),
+        Target::Unlisted { directory, pattern, cause } => format!("{pattern} in {directory} ({cause})"),
         Target::Unbounded(word) => format!("{word}, which could be anything"),
     }
 }
@@ -85,7 +88,7 @@ fn discard(what: &Discard) -> String {
 
 fn signalled(whom: &Signal) -> String {
     match whom {
-        Signal::Processes(ProcessQuery::Id(id)) => format!("process {id}"),
+        Signal::Processes(ProcessQuery::Id(id)) | Signal::FromPidFile(id) => format!("process {id}"),
         Signal::Processes(ProcessQuery::Group(group)) => format!("process group {group}"),
         Signal::Processes(ProcessQuery::ChildrenOf(parent)) => format!("the children of process {parent}"),
         Signal::Processes(ProcessQuery::Named { pattern, .. }) => format!("processes that match {pattern}"),

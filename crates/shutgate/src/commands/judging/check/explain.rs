@@ -3,16 +3,15 @@
 use std::collections::HashSet;
 
 use anstyle::Style;
-use policy::config::level_name;
+use model::{Decision, Finding, Level, Span, Verdict};
 use policy::rules;
-use policy::{Decision, Finding, Level, Verdict};
-use shell::syntax::Span;
+use policy::settings::level_name;
 use store::text::{visible, visible_lines};
 
 use crate::terminal::{FAINT, STRONG, label, wrapped};
 
-const MOST_FINDINGS: usize = 10;
-const MOST_ITEMS: usize = 12;
+const MAX_FINDINGS: usize = 10;
+const MAX_ITEMS: usize = 12;
 /// How much of a long line is shown before a span, and of the span itself.
 const CONTEXT: usize = 30;
 const LONGEST_SPAN: usize = 70;
@@ -32,11 +31,11 @@ pub fn in_words(command: &str, decision: &Decision, grounds: &Grounds) -> String
         Verdict::Block => "it would be refused",
     };
     let mut text = format!("{style}{name}{style:#}  {meaning}\n");
-    for finding in decision.findings.iter().take(MOST_FINDINGS) {
+    for finding in decision.findings.iter().take(MAX_FINDINGS) {
         text += &one_finding(command, finding);
     }
-    if decision.findings.len() > MOST_FINDINGS {
-        text += &format!("\n  and {} more, which --json lists\n", decision.findings.len() - MOST_FINDINGS);
+    if decision.findings.len() > MAX_FINDINGS {
+        text += &format!("\n  and {} more, which --json lists\n", decision.findings.len() - MAX_FINDINGS);
     }
     text + &list("Effects", &grounds.effects) + &list("Facts", &grounds.facts)
 }
@@ -47,9 +46,9 @@ fn one_finding(command: &str, finding: &Finding) -> String {
         format!("\n{}", finding.span.and_then(|span| underlined(command, span, style)).unwrap_or_default());
     let level =
         if finding.level < Level::Auth { format!(" ({})", level_name(finding.level)) } else { String::new() };
-    let heading = format!("{STRONG}[{}]{STRONG:#}{level} {}", finding.code, visible_lines(&finding.message));
+    let heading = format!("{STRONG}[{}]{STRONG:#}{level} {}", finding.rule, visible_lines(&finding.message));
     text += &(wrapped("  ", &heading) + "\n");
-    let rule = rules::all().find(|rule| rule.code == finding.code).map_or("", |rule| rule.summary);
+    let rule = rules::find(finding.rule.as_str()).map_or("", |rule| rule.summary);
     for (name, value) in [("Rule:", rule), ("Target:", &finding.target), ("Instead:", &finding.advice)] {
         if !value.is_empty() {
             text += &(wrapped(&format!("  {FAINT}{name:8}{FAINT:#} "), &visible_lines(value)) + "\n");
@@ -78,19 +77,19 @@ fn list(title: &str, items: &[String]) -> String {
         return String::new();
     }
     let lines: String =
-        items.iter().take(MOST_ITEMS).map(|item| wrapped("  ", &cut(&visible(item), 200)) + "\n").collect();
+        items.iter().take(MAX_ITEMS).map(|item| wrapped("  ", &cut(&visible(item), 200)) + "\n").collect();
     let more = items
-        .get(MOST_ITEMS..)
+        .get(MAX_ITEMS..)
         .filter(|more| !more.is_empty())
         .map(|more| format!("  and {} more\n", more.len()));
     format!("\n{STRONG}{title}{STRONG:#}\n{lines}{}", more.unwrap_or_default())
 }
 
 impl Grounds {
-    pub fn new(effects: &[effects::Caused], facts: Vec<String>) -> Self {
+    pub fn new(effects: &[model::EffectRecord], facts: Vec<String>) -> Self {
         let mut seen = HashSet::new();
         let effects =
-            effects.iter().map(super::describe::caused).filter(|effect| seen.insert(effect.clone()));
+            effects.iter().map(super::describe::record).filter(|effect| seen.insert(effect.clone()));
         Self { effects: effects.collect(), facts }
     }
 }

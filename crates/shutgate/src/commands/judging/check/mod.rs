@@ -4,18 +4,20 @@ mod describe;
 mod explain;
 mod rows;
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use effects::ToolCall;
 use gate::judge::Judge;
-use gate::machine::{Machine, Witness};
-use policy::{Decision, Finding, Level, Release, Verdict};
+use gate::machine::Machine;
+use model::{Decision, Finding, Level, ToolCall, Verdict};
 use serde::Serialize;
 use store::Store;
+use world::Observed;
 
 use self::explain::Grounds;
 
@@ -43,14 +45,14 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
-        let cwd = super::absolute_folder(self.cwd.as_deref())?;
+        let cwd = super::absolute_directory(self.cwd.as_deref())?;
         let Some(command) = &self.command else {
             rows::answer_all(store, &cwd)?;
             return Ok(ExitCode::SUCCESS);
         };
         crate::terminal::measure();
         // The first byte is the exit code, and the rest is what to print.
-        let report = sys::apart::run(TIME_LIMIT, || {
+        let report = sys::forked::run_forked(TIME_LIMIT, || {
             let (decision, grounds) = judge(store, &ToolCall::shell(command, cwd));
             self.report(command, &decision, &grounds)
         });
@@ -82,9 +84,16 @@ fn judge(store: &Store, call: &ToolCall) -> (Decision, Grounds) {
         Ok(judge) => judge,
         Err(error) => return (unreadable_policy(&error), Grounds::default()),
     };
-    let witness = Witness::new(&machine);
-    let decision = judge.decide(call, &witness);
-    (decision, Grounds::new(&effects::analyze(call, &machine), witness.facts()))
+    // Each question is listed once with its answer, in the order asked.
+    let (facts, seen) = (RefCell::new(Vec::new()), RefCell::new(HashSet::new()));
+    let observer = |question: &str, answer: Option<&str>| {
+        let fact = answer.map(|answer| format!("{question}: {answer}"));
+        facts.borrow_mut().extend(fact.filter(|fact| seen.borrow_mut().insert(fact.clone())));
+        None
+    };
+    let decision = judge.decide(call, &Observed { world: &machine, observer: &observer });
+    let grounds = Grounds::new(&decision.effects, facts.take());
+    (decision, grounds)
 }
 
 /// A decision as `--json` and `--jsonl` print it.
@@ -112,20 +121,20 @@ struct Details<'a> {
     level: Level,
     advice: &'a str,
     target: &'a str,
-    losses: &'a [String],
+    losses: Vec<String>,
     span: Option<[usize; 2]>,
 }
 
 impl<'a> Answer<'a> {
     fn new(id: Option<&'a serde_json::value::RawValue>, decision: &'a Decision) -> Self {
         let reason = |finding: &'a Finding| Reason {
-            code: &finding.code,
+            code: finding.rule.as_str(),
             message: &finding.message,
             details: id.is_none().then(|| Details {
                 level: finding.level,
                 advice: &finding.advice,
                 target: &finding.target,
-                losses: &finding.losses,
+                losses: finding.losses.iter().map(ToString::to_string).collect(),
                 span: finding.span.map(|span| [span.start, span.end]),
             }),
         };
@@ -144,19 +153,9 @@ impl<'a> Answer<'a> {
     }
 }
 
-/// A fault is a no.
-fn fault(code: &str, message: impl ToString, advice: &str) -> Decision {
-    let finding = Finding {
-        code: code.into(),
-        level: Level::Block,
-        message: message.to_string(),
-        advice: advice.into(),
-        target: String::new(),
-        losses: Vec::new(),
-        span: None,
-        release: Release::Person,
-    };
-    Decision { findings: vec![finding], ..Decision::default() }
+/// Returns the decision for a call that could not be judged, which is refused.
+fn fault(code: &'static str, message: impl ToString, advice: &str) -> Decision {
+    Decision { findings: vec![Finding::block(code, message.to_string(), advice)], ..Decision::default() }
 }
 
 fn crashed() -> Decision {

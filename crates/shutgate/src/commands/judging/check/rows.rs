@@ -8,14 +8,13 @@ use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::time::{Duration, Instant};
 
-use effects::ToolCall;
 use gate::judge::Judges;
-use policy::Decision;
+use model::{Decision, ToolCall};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use store::Store;
-use sys::apart::Apart;
+use sys::forked::Forked;
 
 use super::{Answer, TIME_LIMIT, crashed, fault, unreadable_policy};
 
@@ -110,12 +109,12 @@ fn answer_despite_crashes(
 fn side_by_side(store: &Store, cwd: &str, rows: &[&[u8]]) -> Option<Vec<u8>> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let shares = rows.chunks(rows.len().div_ceil(cores).clamp(SMALLEST_SHARE, LARGEST_SHARE)).take(cores);
-    let start = |share| (share, sys::apart::start(TIME_LIMIT + TURN, || take_turn(store, cwd, share)));
+    let start = |share| (share, sys::forked::start(TIME_LIMIT + TURN, || take_turn(store, cwd, share)));
     let copies: Vec<(&[&[u8]], _)> = shares.map(start).collect();
     let (mut all, mut is_whole) = (Vec::new(), true);
     for (share, copy) in copies {
         // Each is heard out, so that none is cut off from the programs that it has started.
-        let lines = copy.and_then(Apart::result).filter(|lines| is_whole && lines.ends_with(b"\n"));
+        let lines = copy.and_then(Forked::result).filter(|lines| is_whole && lines.ends_with(b"\n"));
         is_whole = lines.as_ref().is_some_and(|lines| count_lines(lines) == share.len());
         all.extend(lines.unwrap_or_default());
     }
@@ -151,7 +150,7 @@ fn read<'a>(text: &'a [u8], start: &str) -> anyhow::Result<(&'a RawValue, ToolCa
     let row: Row = serde_json::from_slice(text)?;
     let cwd = match row.cwd {
         Some(cwd) if cwd.starts_with('/') => cwd.into_owned(),
-        Some(cwd) => world::path::join(start, &cwd),
+        Some(cwd) => model::path::join(start, &cwd),
         None => start.into(),
     };
     let call = match (row.command, row.tool, row.input) {

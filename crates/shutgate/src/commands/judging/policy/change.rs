@@ -6,16 +6,16 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 use gate::judge::sources;
 use gate::machine::Machine;
-use policy::config::{Mode, loosenings_from};
+use policy::config::loosenings_from;
+use policy::settings::Mode;
 use similar::TextDiff;
 use store::audit::{self, EventKind, Record, Severity};
 use store::policies::{self, Approved};
 use store::text::visible;
 use store::{Store, files, versioned};
-use world::World;
 
 use super::Text;
-use crate::commands::judging::{absolute_folder, factor};
+use crate::commands::judging::{absolute_directory, factor};
 use crate::terminal::{BAD, FAINT, GOOD, WARNING};
 
 const UNSHOWN: &str = "the change cannot be shown, so nothing was done";
@@ -186,7 +186,7 @@ impl Change<'_> {
 
 pub fn trust(store: &Store, revoke: bool, out: &mut impl Write) -> anyhow::Result<()> {
     let mut trust = || {
-        let machine = Machine::new(store, None, &absolute_folder(None)?);
+        let machine = Machine::new(store, None, &absolute_directory(None)?);
         let project = machine.places().project.as_deref().context("this folder is in no project")?;
         let record = sources::approved(store)?;
         let hash = record.projects.get(project).map(String::as_str);

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use policy::config::{Layer, Settings};
+use policy::config::Layer;
+use policy::settings::Settings;
 use store::Store;
 
 #[derive(clap::Subcommand)]
@@ -87,7 +88,10 @@ pub struct Text {
 
 impl Text {
     fn parse(bytes: Vec<u8>, file: &Path) -> anyhow::Result<Self> {
-        Ok(Self { layer: Layer::parse(&bytes).with_context(|| file.display().to_string())?, bytes })
+        Ok(Self {
+            layer: Layer::parse(&bytes, analysis::analyze).with_context(|| file.display().to_string())?,
+            bytes,
+        })
     }
 
     /// A file that does not exist is the empty policy.

@@ -7,11 +7,11 @@ use anyhow::{Context, ensure};
 use gate::judge::{Judge, sources};
 use gate::machine::Machine;
 use jiff::{SignedDuration, Timestamp};
-use policy::Level;
-use policy::config::{Layers, level_name};
+use model::Level;
+use policy::config::Layers;
+use policy::settings::level_name;
 use store::audit::{self, EventKind, Record, Severity};
 use store::{Store, policies};
-use world::World;
 
 use super::Text;
 use crate::terminal::GOOD;
@@ -82,12 +82,12 @@ impl Seat {
         let row = |rule: String| {
             let level = judge
                 .in_force()
-                .standing(&rule)
+                .level_of(&rule)
                 .map(|standing| standing.0)
                 .filter(|&level| is_on_trial(level))?;
             let hits = self.hits.get(&rule).map_or(&[][..], Vec::as_slice);
             let had_it = |(_, judge): &&(Timestamp, Judge)| {
-                judge.in_force().standing(&rule).is_some_and(|standing| is_on_trial(standing.0))
+                judge.in_force().level_of(&rule).is_some_and(|standing| is_on_trial(standing.0))
             };
             let on_trial_since = past.iter().take_while(had_it).map(|(since, _)| *since).min()?;
             let quiet_since = hits

@@ -6,17 +6,17 @@ use std::path::Path;
 
 use gate::judge::{Judge, sources};
 use gate::machine::Machine;
-use policy::config::{Layer, Layers, Settings, level_name, loosenings};
+use model::{Level, Release};
+use policy::config::{Layer, Layers, loosenings};
 use policy::rules::{self, RULES};
-use policy::{Level, Release};
+use policy::settings::{Settings, level_name};
 use serde_json::{Map, Value, json};
 use store::text::{visible, visible_lines};
 use store::{Store, policies};
-use world::World;
 
 use super::Text;
 use super::change::list_loosenings;
-use crate::commands::judging::absolute_folder;
+use crate::commands::judging::absolute_directory;
 use crate::terminal::{FAINT, GOOD, STRONG, WARNING};
 
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ struct Source {
 
 impl Show {
     pub fn run(self, store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
-        let machine = Machine::new(store, None, &absolute_folder(None)?);
+        let machine = Machine::new(store, None, &absolute_directory(None)?);
         let layers = sources::load(store, machine.places().project.as_deref())?;
         let seat = self.seat.as_deref().unwrap_or_else(|| machine.seat());
         let judge = Judge::under(&layers, &machine, seat);
@@ -49,7 +49,7 @@ impl Show {
         let sources = describe(store, &machine, &layers, seat);
         let waiting = loosenings(&layers.approved, &layers.edited);
         let standings =
-            codes(&layers).into_iter().filter_map(|code| Some((judge.in_force().standing(&code)?, code)));
+            codes(&layers).into_iter().filter_map(|code| Some((judge.in_force().level_of(&code)?, code)));
         if self.json {
             let rule = |((level, release), code)| {
                 (code, json!({"level": level, "token": release == Release::Token}))
@@ -128,7 +128,7 @@ fn describe(store: &Store, machine: &Machine, layers: &Layers, seat: &str) -> Ve
 pub fn check(store: &Store, file: Option<&Path>, out: &mut impl Write) -> anyhow::Result<()> {
     let candidate = Text::named(store, file)?;
     if file.is_none() {
-        let machine = Machine::new(store, None, &absolute_folder(None)?);
+        let machine = Machine::new(store, None, &absolute_directory(None)?);
         sources::load(store, machine.places().project.as_deref())?;
     }
     writeln!(out, "{GOOD}The policy is valid.{GOOD:#}")?;

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use anstream::eprintln;
 use anyhow::{Context, ensure};
-use policy::config::Ship;
+use policy::settings::Ship;
 use store::audit::{EventKind, Record, Severity};
 use store::text::visible;
-use world::Standing;
+use world::CheckStatus;
 
 use super::check::{self, Run};
 use super::{Tree, probe};
@@ -61,7 +61,10 @@ impl Ending {
 }
 
 pub fn run(tree: &Tree, wait: Duration) -> anyhow::Result<Ending> {
-    let ship = policy::chain_among(tree.judge.in_force().ships())
+    let ship = tree
+        .judge
+        .in_force()
+        .chain()
         .context("no policy sets a chain. That takes `promote` and `production` under [ship]")?;
     tree.vet("shutgate ship run")?;
     let runs = check::run_all(tree)?;
@@ -116,7 +119,7 @@ fn clear(tree: &Tree, run: &Run) -> anyhow::Result<()> {
     );
     let Some(failure) = &run.failure else { return Ok(()) };
     let is_accepted = store::ship::clearances(tree.store, run.check)?.iter().any(|clearance| {
-        clearance.hash == run.snapshot.hash && matches!(clearance.standing, Standing::RiskAccepted(_))
+        clearance.hash == run.snapshot.hash && matches!(clearance.status, CheckStatus::RiskAccepted(_))
     });
     ensure!(is_accepted, "{failure}");
     Ok(())

@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use store::audit::{EventKind, Record, Severity};
 use store::ship::{Report, Status};
 use store::text::visible;
-use world::{Check, Snapshot};
+use world::{Check, TreeState};
 
 use super::Tree;
 use crate::commands::judging::factor;
@@ -19,7 +19,7 @@ const LARGEST_REPORT: u64 = 64 << 20;
 pub struct Run<'t> {
     pub check: &'t Check,
     /// The tree as the check found it.
-    pub snapshot: Snapshot,
+    pub snapshot: TreeState,
     pub failure: Option<String>,
 }
 
@@ -41,7 +41,7 @@ fn run<'t>(tree: &Tree, check: &'t Check) -> anyhow::Result<Run<'t>> {
     Ok(Run { check, snapshot, failure })
 }
 
-fn attempt(tree: &Tree, check: &Check, before: &Snapshot) -> anyhow::Result<()> {
+fn attempt(tree: &Tree, check: &Check, before: &TreeState) -> anyhow::Result<()> {
     let report = check.report_file().map(PathBuf::from);
     let written =
         |file: &Path| file.metadata().ok().map(|file| (file.ino(), file.ctime(), file.ctime_nsec()));
@@ -80,7 +80,7 @@ pub fn accept_risk(tree: &Tree, reason: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn about(event: Record, check: &Check, snapshot: &Snapshot) -> Record {
+fn about(event: Record, check: &Check, snapshot: &TreeState) -> Record {
     event
         .with_detail("check", &*check.command)
         .with_detail("tree", &*snapshot.hash)

@@ -9,15 +9,14 @@ use std::process::{ExitCode, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use effects::ToolCall;
 use gate::judge::Judge;
 use gate::machine::Machine;
 use keeper::jobs::plan;
-use policy::{Level, Verdict};
+use model::{Fact, Level, ToolCall, Verdict, known};
 use store::Store;
 use store::audit::{self, Record};
 use store::text::visible;
-use world::{Check, Snapshot, Unknown, World};
+use world::{Check, ShipChecks, TreeState};
 
 use self::chain::Ending;
 
@@ -55,7 +54,7 @@ impl Command {
     }
 }
 
-/// The tree that the current folder belongs to, under the policies that the gate would use here.
+/// The tree that the current directory belongs to, under the policies that the gate would use here.
 struct Tree<'s> {
     store: &'s Store,
     machine: Machine,
@@ -68,7 +67,7 @@ struct Tree<'s> {
 impl<'s> Tree<'s> {
     fn here(store: &'s Store) -> anyhow::Result<Self> {
         let machine = plan::machine(store)?;
-        let root = policy::tree_of(&plan::current_folder()?, &machine)
+        let root = known!(world::tree_of(&plan::current_directory()?, &machine))
             .context("this folder is in no project. Run it in the one that you mean to ship")?;
         let judge = Judge::load(store, &machine, machine.seat())?;
         let mut checks = Vec::new();
@@ -83,9 +82,11 @@ impl<'s> Tree<'s> {
     fn vet(&self, command: &str) -> anyhow::Result<()> {
         let mut decision = self.judge.decide(&ToolCall::shell(command, &self.root), &self.machine);
         // Going live is what was asked for.
-        decision.findings.retain(|finding| finding.level >= Level::Auth && finding.code != "ship.production");
+        decision
+            .findings
+            .retain(|finding| finding.level >= Level::Auth && finding.rule.as_str() != "ship.production");
         let lines =
-            decision.findings.iter().map(|found| format!("\n  [{}] {}", found.code, visible(&found.message)));
+            decision.findings.iter().map(|found| format!("\n  [{}] {}", found.rule, visible(&found.message)));
         let objections: String = lines.collect();
         match decision.verdict() {
             Verdict::Pass => Ok(()),
@@ -103,9 +104,12 @@ impl<'s> Tree<'s> {
     }
 
     /// A machine keeps its answers, so each look takes a new one.
-    fn snapshot(&self, check: &Check) -> anyhow::Result<Snapshot> {
-        let snapshot = Machine::new(self.store, None, &self.root).snapshot(check);
-        snapshot.map_err(|Unknown(why)| anyhow!("{} cannot be hashed: {why}", self.root))
+    fn snapshot(&self, check: &Check) -> anyhow::Result<TreeState> {
+        let snapshot = Machine::new(self.store, None, &self.root).tree_state(check);
+        match snapshot {
+            Fact::Known(state) => Ok(state),
+            Fact::Unknown(why) => Err(anyhow!("{} cannot be hashed: {why}", self.root)),
+        }
     }
 
     fn shell(&self, command: &str) -> std::process::Command {

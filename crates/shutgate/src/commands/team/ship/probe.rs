@@ -4,14 +4,14 @@ use std::io::Read;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
-use policy::config::pattern::Regex;
+use regex_lite::Regex;
 
 use crate::terminal::progress;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 const PAUSE: Duration = Duration::from_secs(2);
-const MOST_REDIRECTS: u32 = 5;
-const MOST_READ: u64 = 2 << 20;
+const MAX_REDIRECTS: u32 = 5;
+const MAX_READ: u64 = 2 << 20;
 
 /// Platforms keep previews out of search on purpose, so only the status counts.
 pub fn preview(url: &str, wait: Duration) -> anyhow::Result<()> {
@@ -37,14 +37,14 @@ fn patiently(wait: Duration, probe: impl Fn() -> anyhow::Result<()>) -> anyhow::
 /// Fails unless the status is a success.
 fn is_indexable(url: &str) -> anyhow::Result<bool> {
     let request =
-        evidence::export::http_agent(TIMEOUT).get(url).config().max_redirects(MOST_REDIRECTS).build();
+        evidence::export::http_agent(TIMEOUT).get(url).config().max_redirects(MAX_REDIRECTS).build();
     let mut answer = request.call().with_context(|| format!("{url} does not answer"))?;
     ensure!(answer.status().is_success(), "{url} answers {}", answer.status());
     let mut page = Vec::new();
     answer
         .body_mut()
         .as_reader()
-        .take(MOST_READ)
+        .take(MAX_READ)
         .read_to_end(&mut page)
         .with_context(|| format!("{url} broke off"))?;
     let mut headers = answer.headers().get_all("x-robots-tag").iter();

@@ -1,0 +1,7 @@
+//! The operations on files, one kind to a module.
+
+mod deleting;
+mod moving;
+mod reading;
+mod special;
+mod writing;

@@ -1,0 +1,48 @@
+//! Which files the pathspecs of a git command stand for.
+
+use model::{path, value};
+
+use super::Git;
+use crate::analyzer::{Follow, Origin};
+
+/// The pattern of a pathspec that leaves files out.
+pub(super) fn excluded(pathspec: &str) -> Option<&str> {
+    // With other magic the pattern means something else, so none is taken.
+    let is_other = pathspec.starts_with(":(") && pathspec.contains("exclude");
+    [":!", ":^", ":(exclude)"].iter().find_map(|sign| pathspec.strip_prefix(sign)).or(is_other.then_some(""))
+}
+
+/// Whether one of the `excluded` pathspecs, which are given in `cwd`, covers `file`.
+pub(super) fn is_left_out(excluded: &[&str], file: &str, cwd: &str) -> bool {
+    let covers = |glob: &&str, file: &str| {
+        path::ancestors(file)
+            .any(|above| model::pattern::matches(glob.trim_start_matches("./").trim_end_matches('/'), above))
+    };
+    path::relative(file, cwd).is_some_and(|file| excluded.iter().any(|glob| covers(glob, file)))
+}
+
+impl Git<'_, '_> {
+    /// The paths that `pathspecs` cover. One that is not understood covers the whole repository.
+    pub(super) fn paths(&mut self, pathspecs: &[&str]) -> Vec<String> {
+        let root = self.repo().unwrap_or("/").to_owned();
+        let specs: Vec<String> = pathspecs.iter().flat_map(|spec| self.analyzer.spread(spec)).collect();
+        let mut paths = Vec::new();
+        for spec in specs.iter().filter(|spec| excluded(spec).is_none()) {
+            self.analyzer.name(spec);
+            let listed = if spec.contains(['*', '?']) { self.tracked(&[spec]) } else { spec.clone() };
+            for spec in self.analyzer.spread(&listed) {
+                let target = self.analyzer.target(&spec, Follow::No);
+                paths.push(target.anchor().filter(|_| !spec.starts_with(':')).unwrap_or(&root).to_owned());
+            }
+        }
+        paths
+    }
+
+    pub(super) fn tracked(&mut self, patterns: &[&str]) -> String {
+        let patterns = patterns.iter().map(|pattern| pattern.trim_end_matches('/').to_owned()).collect();
+        match self.analyzer.local(".", Follow::Link) {
+            Some(directory) => self.analyzer.tag(Origin::Tracked { directory, patterns }),
+            None => value::unknown(),
+        }
+    }
+}

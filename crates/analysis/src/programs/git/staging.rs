@@ -1,0 +1,135 @@
+//! `git add` and `git commit`, which can put a secret in history.
+
+use std::rc::Rc;
+
+use crate::analyzer::program_state::SuccessFlag;
+use model::words::listed;
+use model::{Effect, Secret, Sink, directories, path, pattern, secrets, value};
+use world::{Kind, State};
+
+use super::Git;
+use super::pathspecs::{excluded, is_left_out};
+
+/// Adding a directory looks this many directories deep and wide for secrets, so that it spawns nothing and
+/// stays cheap, and at the secret files that the session has written.
+/// Only when it finds one that is not plainly ignored is git asked.
+const DEEPEST: usize = 3;
+const MAX_DIRECTORIES: usize = 48;
+
+impl Git<'_, '_> {
+    pub(super) fn add(&mut self) {
+        let options = self.call.options("--chmod");
+        if options.has("-n --dry-run -u --update") {
+            return;
+        }
+        self.analyzer.programs.git.has_added = true;
+        let (forced, root) = (options.has("-f --force"), self.repo().unwrap_or(".").to_owned());
+        let left_out: Vec<&str> = options.operands.iter().filter_map(|spec| excluded(spec)).collect();
+        let mut specs: Vec<&str> =
+            options.operands.iter().copied().filter(|spec| excluded(spec).is_none()).collect();
+        if specs.is_empty() && (options.has("-A --all") || !left_out.is_empty()) {
+            specs.push(&root);
+        }
+        if left_out.is_empty() && specs.iter().any(|spec| self.analyzer.absolute(spec) == root) {
+            let success_flag = self.analyzer.success_flag();
+            self.analyzer.programs.git.staged.push((root.clone(), success_flag));
+        }
+        for spec in specs {
+            self.analyzer.name(spec);
+            let file = self.analyzer.absolute(spec);
+            let is_directory = self.analyzer.kind(&file) == Some(Kind::Directory);
+            for file in if is_directory { self.secrets_below(file) } else { vec![file] } {
+                if self.is_worth_keeping_out(&file)
+                    && !is_left_out(&left_out, &file, &self.analyzer.site.cwd)
+                    && (forced || !self.is_ignored(&file))
+                {
+                    self.analyzer.emit(Effect::Leak { secret: Secret::File(file), to: Sink::Commit });
+                }
+            }
+        }
+    }
+
+    pub(super) fn commit(&mut self) {
+        let options = self.call.options("-m --message -F --file -C -c --author --date --fixup --trailer");
+        let mut message: String = options.values("-m --message").collect();
+        message.extend(
+            options
+                .values("-F --file")
+                .map(|file| crate::programs::filters::input(self.analyzer, self.call, &[file])),
+        );
+        self.analyzer.leak(&message, &Sink::Commit);
+        options.operands.iter().for_each(|file| self.analyzer.name(file));
+        let is_staged = |(repo, success_flag): &(String, SuccessFlag)| {
+            Some(repo.as_str()) == self.repo() && self.analyzer.has_succeeded(*success_flag)
+        };
+        let all_staged = self.analyzer.programs.git.staged.iter().any(is_staged);
+        if (all_staged || options.has("-a --all")) && options.operands.is_empty() && !options.has("--dry-run")
+        {
+            self.note_saved(all_staged, true);
+        }
+    }
+
+    /// Projects commit their `.npmrc` and `.envrc`, so those count only where they hold a secret.
+    fn is_worth_keeping_out(&self, file: &str) -> bool {
+        let gives_away = |line: &str| {
+            line.split_once('=')
+                .is_some_and(|(name, text)| !text.contains('$') && secrets::is_secret_setting(name, text))
+        };
+        match path::name(file) {
+            ".npmrc" | ".envrc" => {
+                self.analyzer.world.read_if_there(file).is_possibly(|text| text.lines().any(gives_away))
+            }
+            _ => self.analyzer.holds_secret(file),
+        }
+    }
+
+    fn secrets_below(&self, top: String) -> Vec<String> {
+        let mut found = self.analyzer.written_below(&top);
+        found.retain(|file| self.analyzer.holds_secret(file) && self.analyzer.kind(file) == Some(Kind::File));
+        let mut pending = std::collections::VecDeque::from([(top, 1)]);
+        for _ in 0..MAX_DIRECTORIES {
+            let Some((directory, depth)) = pending.pop_front() else { break };
+            // Most of a project's directories are below these, and its secrets are not.
+            let is_source_tree = listed("src lib test tests docs", path::name(&directory));
+            for (name, kind) in self.analyzer.children(&directory) {
+                let file = path::join(&directory, &name);
+                if kind != Kind::Directory {
+                    found.extend(self.analyzer.holds_secret(&file).then_some(file));
+                } else if depth < DEEPEST
+                    && !name.starts_with('.')
+                    && !directories::is_output(&name)
+                    && !is_source_tree
+                {
+                    pending.push_back((file, depth + 1));
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether a plain `git add` leaves `file` as it is: ignored, or committed and unchanged.
+    fn is_ignored(&self, file: &str) -> bool {
+        let Some(repo) = self.repo() else { return false };
+        let list = path::join(repo, ".gitignore");
+        // Text that the call has only added to or edited still begins with the file's old contents.
+        let rewritten = self.analyzer.written_text(&list).filter(|text| value::is_known(text));
+        let rules = rewritten.map_or_else(
+            || self.analyzer.known(self.analyzer.world.read_if_there(&list)).unwrap_or_default(),
+            Rc::from,
+        );
+        let covers = |rule: &str| {
+            [path::name(file), path::relative(file, repo).unwrap_or(file)]
+                .iter()
+                .any(|name| pattern::matches(rule.trim(), name))
+        };
+        if let Some(rule) = rules.lines().rfind(|rule| covers(rule.trim_start_matches('!'))) {
+            return !rule.starts_with('!');
+        }
+        let exists = self.analyzer.world.exists(file).is_certainly(|exists| exists);
+        exists
+            && self.analyzer.world.status(repo, file).is_certainly(|changes| match &changes[..] {
+                [] => self.analyzer.written_below(file).is_empty(),
+                changes => rewritten.is_none() && changes.iter().all(|change| change.state == State::Ignored),
+            })
+    }
+}

@@ -1,0 +1,68 @@
+//! Finds the repositories in a directory that is otherwise of no value, such as scratch or build output.
+
+use model::Fact::{self, Known};
+use model::{Loss, known, path};
+use world::Kind;
+
+use super::output::is_tools_own;
+use super::view::Facts;
+
+/// The search looks at this many names and repositories. Past either, what would be lost is unknown.
+const MAX_NAMES: usize = 500_000;
+const MAX_CLONES: usize = 100;
+/// A tool that marks its directory as a cache owns all but the top of it, which may be huge.
+const MAX_DEPTH_IN_CACHE: usize = 2;
+
+impl Facts<'_> {
+    /// Returns the work in the clones and worktrees that people keep among build output.
+    pub(super) fn work_among_output(&self, output: &str) -> Fact<Vec<Loss>> {
+        let name = path::name(output);
+        if output.split('/').any(is_tools_own) {
+            return Known(Vec::new());
+        }
+        // A build checks its dependencies out by their tags, and may patch them.
+        let is_a_persons = |repo: &str| match name {
+            "tmp" | "temp" => Known(true),
+            _ => self.world.branches(repo).map(|branches| branches.current.is_some()),
+        };
+        let mut work = known!(self.work_in_clones(output, is_a_persons));
+        // As in scratch, a clone's `.git` is no loss by itself.
+        work.retain(|loss| loss.path().is_none_or(|lost| path::name(lost) != ".git"));
+        Known(work)
+    }
+
+    /// Returns the work in those repositories below `top` that `counts`.
+    pub(super) fn work_in_clones(&self, top: &str, counts: impl Fn(&str) -> Fact<bool>) -> Fact<Vec<Loss>> {
+        let mut work = Vec::new();
+        for repo in known!(self.clones_below(top)) {
+            if known!(counts(&repo)) {
+                work.extend(known!(self.work_at(&repo, false)));
+            }
+        }
+        Known(work)
+    }
+
+    fn clones_below(&self, top: &str) -> Fact<Vec<String>> {
+        let is_directory = known!(self.world.kind(top)) == Some(Kind::Directory);
+        let mut pending = Vec::from_iter(is_directory.then(|| (top.to_owned(), usize::MAX)));
+        let (mut clones, mut seen) = (Vec::new(), 0);
+        while let Some((directory, mut levels)) = pending.pop() {
+            let children = known!(self.world.list(&directory));
+            let has = |name: &str| children.binary_search_by(|child| child.name.as_str().cmp(name)).is_ok();
+            if has(".git") && directory != top {
+                clones.push(directory);
+            } else {
+                levels = if has("CACHEDIR.TAG") { levels.min(MAX_DEPTH_IN_CACHE) } else { levels };
+                let inner = children.iter().filter(|child| {
+                    levels > 0 && child.kind == Kind::Directory && !is_tools_own(&child.name)
+                });
+                pending.extend(inner.rev().map(|child| (path::join(&directory, &child.name), levels - 1)));
+            }
+            seen += children.len();
+            if seen > MAX_NAMES || clones.len() > MAX_CLONES {
+                return Fact::unknown("it is too large to search for repositories");
+            }
+        }
+        Known(clones)
+    }
+}

@@ -1,0 +1,59 @@
+//! Runs a function in a copy of this process, where its crash or its hang can do no harm.
+#![allow(unsafe_code)]
+
+use std::io::{self, PipeReader, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
+
+use crate::{children, failsafe};
+
+/// A copy at work. Dropping it ends it.
+pub struct Forked {
+    copy: Pid,
+    reader: PipeReader,
+    deadline: Instant,
+}
+
+/// What `work` returns, or `None` where it crashes, takes longer than `limit` or returns nothing.
+pub fn run_forked(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
+    start(limit, work)?.result()
+}
+
+/// The copy has only the calling thread. Should it need a lock that another thread held, it waits
+/// until `limit` ends it.
+pub fn start(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Forked> {
+    let (reader, mut writer) = io::pipe().ok()?;
+    // SAFETY: the copy shares no memory with this process, the C library keeps its allocator usable
+    // across a fork, and the copy leaves by `_exit` without returning to the caller.
+    let forked = unsafe { libc::fork() };
+    if forked == 0 {
+        failsafe::prepare(failsafe::FallbackReply { stdout: Vec::new(), stderr: Vec::new(), exit: 1 });
+        failsafe::drop_note();
+        failsafe::install_handlers(limit);
+        // Whoever reads this process's output must neither hear from the copy nor wait for it.
+        if let Ok(null) = std::fs::File::options().write(true).open("/dev/null") {
+            let _ = rustix::stdio::dup2_stdout(&null).and(rustix::stdio::dup2_stderr(&null));
+        }
+        let _ = catch_unwind(AssertUnwindSafe(|| writer.write_all(&work())));
+        failsafe::leave(0)
+    }
+    drop(writer);
+    // The copy's own net goes first, since it also ends the copy's children.
+    Some(Forked { copy: Pid::from_raw(forked.max(0))?, reader, deadline: Instant::now() + limit + limit / 4 })
+}
+
+impl Forked {
+    /// Waits for what [`run`] would return.
+    pub fn result(self) -> Option<Vec<u8>> {
+        children::read_until(&self.reader, self.deadline, usize::MAX).ok().filter(|bytes| !bytes.is_empty())
+    }
+}
+
+impl Drop for Forked {
+    fn drop(&mut self) {
+        let _ = kill_process(self.copy, Signal::KILL);
+        let _ = waitpid(Some(self.copy), WaitOptions::empty());
+    }
+}

@@ -1,0 +1,68 @@
+//! Questions about repositories. A `repo` is the root of a working tree.
+
+use std::rc::Rc;
+
+use model::{Fact, History, path};
+
+pub trait Git {
+    /// Returns all that differs from the last commit at or below `path`, or in a directory that holds it.
+    fn status(&self, repo: &str, path: &str) -> Fact<Rc<[Change]>>;
+
+    /// Returns the tracked files at or below `path`.
+    fn tracked(&self, repo: &str, path: &str) -> Fact<Rc<[String]>>;
+
+    /// Returns one line per stash, newest first.
+    fn stashes(&self, repo: &str) -> Fact<Vec<String>>;
+
+    /// Returns one line (short hash and subject) per commit that `history` describes, newest first.
+    fn unpushed(&self, repo: &str, history: &History) -> Fact<Vec<String>>;
+
+    /// Reads the branches from the repository's files, so that a plain push spawns nothing.
+    fn branches(&self, repo: &str) -> Fact<Branches>;
+
+    /// Returns the repository's working trees, the main one first. It spawns nothing.
+    fn worktrees(&self, repo: &str) -> Fact<Vec<String>>;
+
+    /// Returns what `git NAME` stands for, where it is an alias.
+    fn git_alias(&self, repo: &str, name: &str) -> Fact<Option<String>>;
+
+    /// Returns the commit that `revision` names, if any.
+    fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>>;
+}
+
+/// One row of `git status`. An untracked or ignored directory is one row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub path: String,
+    pub state: State,
+}
+
+impl Change {
+    /// As much of it as lies at or below `file`, which is itself at, above or below it.
+    pub fn part_at<'p>(&'p self, file: &'p str) -> &'p str {
+        if path::within(file, &self.path) { file } else { &self.path }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// Added, modified, renamed or unmerged: in the index, in the working tree, or in both.
+    Edited {
+        staged: bool,
+        unstaged: bool,
+    },
+    /// Deleted, which the last commit can undo.
+    Deleted,
+    Untracked,
+    Ignored,
+    /// A directory that git could not open, and that may therefore hold anything.
+    Unreadable,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Branches {
+    /// `None` on a detached `HEAD`.
+    pub current: Option<String>,
+    /// What the remotes' `HEAD`s name.
+    pub defaults: Vec<String>,
+}
