@@ -1,10 +1,106 @@
 //! The one option reader.
 //!
 //! Lists of flags are written as one string, such as `"-o --output"`.
+//!
+//! [`Options::new`] and [`Options::leading`] take an unlisted option for a flag. That will not do where the
+//! operands say what is run, as the option's value would be taken for the command. There, describe the program
+//! with a [`Syntax`] and use `Analyzer::with_options`, which follows every possible reading.
+
+use std::collections::VecDeque;
 
 use model::words::listed;
 
+/// One list of arguments is read in at most this many ways.
+const MAX_READINGS: usize = 32;
+
+/// The options that a program is known to have. Any other may or may not take a value.
+#[derive(Clone, Copy)]
+pub struct Syntax<'s> {
+    flags: &'s str,
+    valued: &'s str,
+    optional: &'s str,
+    permutes: bool,
+}
+
+impl<'s> Syntax<'s> {
+    /// Describes options that end at the first operand. `flags` take no value, and `valued` take one.
+    pub const fn new(flags: &'s str, valued: &'s str) -> Self {
+        Self { flags, valued, optional: "", permutes: false }
+    }
+
+    /// Adds short options that take a value only within their own word, as in `xargs -i%`.
+    pub const fn with_optional(self, optional: &'s str) -> Self {
+        Self { optional, ..self }
+    }
+
+    /// Lets options stand among the operands.
+    pub const fn permuting(self) -> Self {
+        Self { permutes: true, ..self }
+    }
+
+    /// Returns the likeliest meaning of an option's word, and whether that is certain.
+    fn meaning(self, word: &'s str) -> (Meaning<'s>, bool) {
+        let (name, value) = split_value(word);
+        let whole = |name| Meaning { name, value, takes_value: listed(self.valued, name) };
+        if name.len() > 2 && (listed(self.flags, name) || listed(self.valued, name)) {
+            return (whole(name), true);
+        }
+        if word.starts_with("--") {
+            let full = self.expansion(name).unwrap_or(name);
+            return (whole(full), value.is_some() || name.starts_with("--no-"));
+        }
+        let mut all_known = true;
+        for (at, c) in word.char_indices().skip(1).take_while(|(_, c)| c.is_ascii_alphanumeric()) {
+            let takes_value = has_letter(self.valued, c);
+            if takes_value || has_letter(self.optional, c) {
+                let (name, value) = word.split_at(at + 1);
+                let value = Some(value).filter(|value| !value.is_empty());
+                return (Meaning { name, value, takes_value }, all_known);
+            }
+            all_known &= has_letter(self.flags, c) || c.is_ascii_digit();
+        }
+        let has_value = value.is_some() || word.ends_with(|c: char| c.is_ascii_digit());
+        let is_plain = word[1..].chars().all(|c| c.is_ascii_alphanumeric());
+        (Meaning { name, value, takes_value: false }, (all_known && is_plain) || has_value)
+    }
+
+    /// Returns the one long option that `name` abbreviates.
+    fn expansion(self, name: &str) -> Option<&'s str> {
+        let known = self.flags.split(' ').chain(self.valued.split(' '));
+        let mut longer = known.filter(|option| name.len() > 2 && option.starts_with(name));
+        longer.next().filter(|_| longer.next().is_none())
+    }
+
+    /// Returns whether the rest is read in the same way whether or not `word` is some option's value.
+    fn is_skippable(self, word: &'s str) -> bool {
+        is_option(word) && word != "--" && !self.meaning(word).0.wants_next()
+    }
+}
+
+/// What one option's word says.
+#[derive(Clone, Copy)]
+struct Meaning<'w> {
+    name: &'w str,
+    /// The value that is written into the word.
+    value: Option<&'w str>,
+    takes_value: bool,
+}
+
+impl Meaning<'_> {
+    fn wants_next(self) -> bool {
+        self.takes_value && self.value.is_none()
+    }
+}
+
+/// The ways in which one list of arguments can be read, the likeliest first.
+pub struct Readings<'w> {
+    pub options: Vec<Options<'w>>,
+    /// There are more ways than these.
+    pub is_cut_short: bool,
+}
+
 /// A program's arguments, split into options and operands.
+#[derive(Clone)]
 pub struct Options<'w> {
     given: Vec<Given<'w>>,
     pub operands: Vec<&'w str>,
@@ -14,8 +110,11 @@ pub struct Options<'w> {
     pub before_dashes: Option<usize>,
     /// What [`Options::leading`] left unread.
     pub rest: &'w [String],
+    /// The last word that was read is an option without a value.
+    is_open: bool,
 }
 
+#[derive(Clone)]
 struct Given<'w> {
     /// As written, without its value: `--force`, `-auto-approve` or `-rf`.
     name: &'w str,
@@ -35,39 +134,81 @@ impl<'w> Options<'w> {
         Self::read(words, valued, true)
     }
 
-    fn read(mut rest: &'w [String], valued: &str, stop: bool) -> Self {
-        let mut options = Self {
+    /// Reads `words` in every way that `syntax` leaves open: an unknown option as a flag, and as taking a value.
+    pub fn readings(words: &'w [String], syntax: Syntax<'w>) -> Readings<'w> {
+        let mut readings = Readings { options: Vec::new(), is_cut_short: false };
+        let mut pending = VecDeque::from([Self::unread(words)]);
+        while let Some(mut options) = pending.pop_front() {
+            while let Some(word) = options.next_option(!syntax.permutes) {
+                let (meaning, is_certain) = syntax.meaning(word);
+                let matters = |next: &'w String| meaning.wants_next() || !syntax.is_skippable(next);
+                if !is_certain && options.rest.first().is_some_and(matters) {
+                    if readings.options.len() + pending.len() + 1 < MAX_READINGS {
+                        // As an option that nothing is known of, it has no name to be asked for by.
+                        let mut other = options.clone();
+                        other.add(Meaning { name: "--", value: None, takes_value: !meaning.wants_next() });
+                        pending.push_back(other);
+                    } else {
+                        readings.is_cut_short = true;
+                    }
+                }
+                options.add(meaning);
+            }
+            readings.options.push(options);
+        }
+        readings
+    }
+
+    fn unread(rest: &'w [String]) -> Self {
+        Self {
             given: Vec::new(),
             operands: Vec::new(),
             after_option: Vec::new(),
             before_dashes: None,
-            rest: &[],
-        };
-        let mut open = false;
-        while let [word, after @ ..] = rest {
-            let is_option = word.len() > 1 && word.starts_with('-') && options.before_dashes.is_none();
-            if !is_option && stop {
-                break;
+            rest,
+            is_open: false,
+        }
+    }
+
+    fn read(words: &'w [String], valued: &str, stop: bool) -> Self {
+        let mut options = Self::unread(words);
+        while let Some(word) = options.next_option(stop) {
+            options.add(split(word, valued));
+        }
+        options
+    }
+
+    /// Reads up to the next option and returns its word. With `stop`, an operand ends the options.
+    fn next_option(&mut self, stop: bool) -> Option<&'w str> {
+        loop {
+            let (word, after) = self.rest.split_first()?;
+            let is_operand = !is_option(word) || self.before_dashes.is_some();
+            if is_operand && stop {
+                return None;
             }
-            rest = after;
-            if !is_option {
-                options.operands.push(word);
-                options.after_option.push(std::mem::take(&mut open));
+            self.rest = after;
+            let was_open = std::mem::take(&mut self.is_open);
+            if is_operand {
+                self.operands.push(word);
+                self.after_option.push(was_open);
             } else if word == "--" {
-                options.before_dashes = Some(options.operands.len());
-                open = false;
+                self.before_dashes = Some(self.operands.len());
             } else {
-                let (name, mut value, wants) = split(word, valued);
-                let next = rest.first().map(String::as_str);
-                if wants && value.is_none() {
-                    (value, rest) = (next, rest.get(1..).unwrap_or_default());
-                }
-                open = value.is_none();
-                options.given.push(Given { name, value, next });
+                return Some(word);
             }
         }
-        options.rest = rest;
-        options
+    }
+
+    /// Records the option that was just read, and takes the next word if that is its value.
+    fn add(&mut self, meaning: Meaning<'w>) {
+        let next = self.rest.first().map(String::as_str);
+        let value = if meaning.wants_next() {
+            self.rest.split_off_first().map(String::as_str)
+        } else {
+            meaning.value
+        };
+        self.is_open = value.is_none();
+        self.given.push(Given { name: meaning.name, value, next });
     }
 
     /// Whether one of `flags` is given, alone or as a letter of a cluster such as `-rf`.
@@ -119,21 +260,32 @@ impl<'w> Options<'w> {
     }
 }
 
-/// An option's name, the value written into its word, and whether it takes one.
-fn split<'w>(word: &'w str, valued: &str) -> (&'w str, Option<&'w str>, bool) {
-    let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+fn is_option(word: &str) -> bool {
+    word.len() > 1 && word.starts_with('-')
+}
+
+fn split_value(word: &str) -> (&str, Option<&str>) {
+    word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)))
+}
+
+/// Returns what an option's word says, where only those in `valued` take a value.
+fn split<'w>(word: &'w str, valued: &str) -> Meaning<'w> {
+    let (name, value) = split_value(word);
     if listed(valued, name) && name.len() > 2 {
-        return (name, value, true);
+        return Meaning { name, value, takes_value: true };
     }
     if !word.starts_with("--") {
-        let takes_value = |c: char| valued.split(' ').any(|flag| letter(flag) == Some(c));
         let mut letters = word.char_indices().skip(1).take_while(|(_, c)| c.is_ascii_alphanumeric());
-        if let Some((at, _)) = letters.find(|&(_, c)| takes_value(c)) {
+        if let Some((at, _)) = letters.find(|&(_, c)| has_letter(valued, c)) {
             let (name, value) = word.split_at(at + 1);
-            return (name, Some(value).filter(|value| !value.is_empty()), true);
+            return Meaning { name, value: Some(value).filter(|value| !value.is_empty()), takes_value: true };
         }
     }
-    (name, value, false)
+    Meaning { name, value, takes_value: false }
+}
+
+fn has_letter(flags: &str, c: char) -> bool {
+    flags.split(' ').any(|flag| letter(flag) == Some(c))
 }
 
 fn letter(flag: &str) -> Option<char> {
@@ -169,5 +321,37 @@ mod tests {
     fn a_wrapper_leaves_its_command_alone() {
         let words = words("-u dev rm -rf x");
         assert_eq!(Options::leading(&words, "-u").rest, &words[2..]);
+    }
+
+    const SUDO: Syntax = Syntax::new("-E --login", "-u --user --chdir");
+
+    fn commands(line: &str) -> Vec<String> {
+        let words = words(line);
+        Options::readings(&words, SUDO).options.iter().map(|options| options.rest.join(" ")).collect()
+    }
+
+    #[test]
+    fn known_options_have_one_reading() {
+        assert_eq!(commands("-Eu dev --login --new=1 --no-new -5 rm x"), ["rm x"]);
+    }
+
+    #[test]
+    fn an_unknown_option_is_read_both_ways() {
+        assert_eq!(commands("--a 1 -b 2 rm"), ["1 -b 2 rm", "2 rm", "rm"]);
+        assert_eq!(commands("--a -u rm x"), ["x", "rm x"]);
+        assert_eq!(commands("-xu rm x"), ["x", "rm x"]);
+    }
+
+    #[test]
+    fn an_abbreviation_keeps_its_meaning() {
+        let words = words("--chd /srv rm");
+        assert_eq!(Options::readings(&words, SUDO).options[0].attached("--chdir"), Some("/srv"));
+    }
+
+    #[test]
+    fn readings_that_are_left_out_are_owned_up_to() {
+        let words = words(&"--a 1 ".repeat(MAX_READINGS));
+        let readings = Options::readings(&words, SUDO);
+        assert!(readings.is_cut_short && readings.options.len() == MAX_READINGS);
     }
 }

@@ -23,6 +23,7 @@ mod overlay;
 mod paths;
 mod processes;
 pub mod program_state;
+mod readings;
 mod report;
 mod runner;
 mod scripts;

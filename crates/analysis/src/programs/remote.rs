@@ -3,6 +3,7 @@
 use model::words::listed;
 use model::{Act, Gap, path, secrets, value};
 
+use super::arguments::name_arguments;
 use super::filters::input;
 use crate::analyzer::{Analyzer, Call, Follow, RemoteContext, host_of};
 use crate::options::Options;
@@ -134,7 +135,7 @@ pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
             .extend(options.attached("--name").map(|name| (name.into(), success_flag)));
     }
     let Some((name, command)) = options.rest.split_first().filter(|_| listed("exec run", verb)) else {
-        return super::name_arguments(analyzer, call);
+        return name_arguments(analyzer, call);
     };
     let command = match options.attached("--entrypoint") {
         Some(program) => [&[program.to_owned()], command].concat(),

@@ -4,7 +4,8 @@ use model::secrets::is_secret_file;
 use model::value;
 use model::words::listed;
 
-use crate::analyzer::{Analyzer, Call, RemoteContext};
+pub use super::hosts::remotely;
+use crate::analyzer::{Analyzer, Call};
 use crate::options::Options;
 
 struct Wrapper {
@@ -153,12 +154,6 @@ pub fn unwrap(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
         Some(line) => analyzer.shell(line, call),
         None => with_settings(analyzer, &command, call),
     }))
-}
-
-/// Runs `line` on whatever host `call`'s program leads to.
-pub fn remotely(analyzer: &mut Analyzer, line: &str, throwaway: bool, call: &Call) -> String {
-    let host = RemoteContext { name: format!("{}'s host", call.name).into(), throwaway, mounts: Vec::new() };
-    analyzer.on_remote(host, |analyzer| analyzer.shell(line, call))
 }
 
 /// The program that a package such as `@scope/name@1.2` installs.
