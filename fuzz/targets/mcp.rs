@@ -2,7 +2,7 @@
 //! and the call that it judges is the one that such a reader finds.
 #![no_main]
 
-use gate::host::mcp::message::{self, Message};
+use gate::mcp::message::{self, Message};
 use serde_json::{Value, json};
 
 /// As a reader that ignores case finds it.

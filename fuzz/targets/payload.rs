@@ -1,8 +1,8 @@
 //! Any bytes as each host's payload, and then the call that they are read as.
 #![no_main]
 
-use gate::host::{Answer, Event, Host};
-use policy::Policy;
+use hosts::{Answer, Event, Host};
+use policy::{Policy};
 use world::fake::{self, Fake};
 
 thread_local! {

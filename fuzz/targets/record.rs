@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use model::{Verdict};
 use store::{Store};
-use store::audit::{self, Line, Outcome, Record, Snapshot, chain};
+use audit::{self, Line, Outcome, Record, Snapshot, chain};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(bytes).unwrap());
 

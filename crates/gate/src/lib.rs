@@ -8,12 +8,8 @@
 //! [`undo`] saves what a call would lose and knows a session's own work, [`context`] carries a session
 //! across compaction, and [`agents`] tells an agent's processes from a person's.
 
-pub mod agents;
 pub mod context;
 pub mod hook;
-pub mod host;
-pub mod judge;
-pub mod machine;
+pub mod mcp;
 pub mod pipeline;
 mod switches;
-pub mod undo;

@@ -17,13 +17,12 @@ pub fn hold_limit() -> Duration {
     wait("SHUTGATE_TEST_HOLD_MS", Duration::from_mins(10))
 }
 
-pub fn dialog_limit() -> Duration {
-    wait("SHUTGATE_TEST_DIALOG_MS", Duration::from_mins(2))
-}
-
-/// The only directory to look in for a dialog program.
-pub fn dialog_directory() -> Option<String> {
-    switch("SHUTGATE_TEST_DIALOG_FOLDER")
+pub fn asking_limits() -> approval::asking::Limits {
+    approval::asking::Limits {
+        deadline: deadline(),
+        dialog: wait("SHUTGATE_TEST_DIALOG_MS", Duration::from_mins(2)),
+        dialog_directory: switch("SHUTGATE_TEST_DIALOG_FOLDER"),
+    }
 }
 
 fn wait(name: &str, usual: Duration) -> Duration {

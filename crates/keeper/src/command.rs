@@ -6,8 +6,8 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use evidence::describe::shorten;
-use store::keeper::{INSTANCE_VARIABLE, Instance};
+use seats::{INSTANCE_VARIABLE, Instance};
+use store::text::shorten;
 
 const OUTPUT_LIMIT: usize = 1 << 20;
 const QUOTED: usize = 300;
@@ -22,7 +22,7 @@ impl Ended {
     pub fn last_words(&self) -> String {
         let last = self.output.lines().rev().map(str::trim).find(|line| !line.is_empty());
         // Redacted before it is cut, or half a secret would no longer look like one.
-        last.map_or_else(|| self.status.to_string(), |line| shorten(&store::redact::secrets(line), QUOTED))
+        last.map_or_else(|| self.status.to_string(), |line| shorten(&redact::secrets(line), QUOTED))
     }
 
     /// The output of a success.

@@ -1,13 +1,13 @@
 //! What `doctor` says of the keepers. A machine that has none gets no line.
 
 use jiff::Timestamp;
+use seats::{DEFAULT_INSTANCE, Instance};
 use setup::doctor::{Line, Status};
 use store::Store;
-use store::keeper::state::Life;
-use store::keeper::{DEFAULT_INSTANCE, Instance};
 
 use crate::moment::Moment;
 use crate::outbox::courier;
+use crate::state::Life;
 use crate::{config, daemon, seat};
 
 /// Those that have a config, or are installed or running.
@@ -63,7 +63,7 @@ fn examine_one(instance: &Instance) -> Vec<Line> {
     }
     if let Ok((count, Some(problem))) = courier::backlog(instance) {
         let waiting =
-            format!("{} cannot be delivered: {problem}", evidence::describe::count(count as u64, "message"));
+            format!("{} cannot be delivered: {problem}", store::text::count(count as u64, "message"));
         let fix = format!("check [telegram] and [fallback] in {}", instance.config_path().display());
         lines.push(line("outbox", Status::Warning, waiting, Some(fix)));
     }

@@ -5,7 +5,7 @@
 //! fires what is due, and [`watch`] probes the machine. Whatever any of them has to tell goes through the
 //! [`outbox`], to a seat or to the owner.
 //!
-//! The parts share nothing but files under `store::keeper`, and neither do commands and the daemon. So a
+//! The parts share nothing but files under `seats`, and neither do commands and the daemon. So a
 //! keeper can be killed at any moment, and the next one carries on.
 
 mod command;
@@ -18,6 +18,7 @@ mod model_error;
 mod moment;
 pub mod outbox;
 pub mod seat;
+pub mod state;
 pub mod watch;
 
 pub use moment::Moment;

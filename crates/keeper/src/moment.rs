@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use store::keeper::Instance;
+use seats::Instance;
 
 use crate::config::Config;
 

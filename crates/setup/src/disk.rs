@@ -36,7 +36,7 @@ impl Change {
         let name = self.path.to_string_lossy();
         let diff = similar::TextDiff::from_lines(before, after);
         let diff = diff.unified_diff().context_radius(0).header(&name, &name).to_string();
-        diff.lines().map(|line| format!("{}\n", store::redact::secrets(line))).collect()
+        diff.lines().map(|line| format!("{}\n", redact::secrets(line))).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! An upgrade must leave these byte for byte the same: Codex stops trusting an entry that changes.
 
-use gate::host::{Answer, Host};
+use hosts::{Answer, Host};
 use serde_json::{Value, json};
 
 use crate::places::HOOK;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use gate::host::Host;
+use audit::{self, EventKind, Record, Severity};
+use hosts::Host;
 use jiff::Timestamp;
 use store::Store;
-use store::audit::{self, EventKind, Record, Severity};
 use store::hash::sha256;
 use store::install::{self, HookFile, Install};
 
@@ -118,7 +118,7 @@ impl<'p> Installer<'p> {
 
     /// Writes Claude Code's auditor subagent if it is `wanted`, and otherwise refreshes one that is there.
     pub fn add_auditor(&self, wanted: bool) -> Result<Vec<Change>> {
-        let text = format!("{AUDITOR_HEAD}{}", evidence::auditor::challenge::INSTRUCTIONS);
+        let text = format!("{AUDITOR_HEAD}{}", auditor::challenge::INSTRUCTIONS);
         self.set_auditor(|old| if wanted || !old.is_empty() { text } else { String::new() })
     }
 

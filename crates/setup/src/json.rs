@@ -1,7 +1,7 @@
 //! A host's JSON file, edited so that all else in it stays as its owner wrote it.
 
 use anyhow::{Context, Result, bail};
-use gate::host::Host;
+use hosts::Host;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;

@@ -1,7 +1,7 @@
 //! opencode has no command hooks, so a small plugin starts ours.
 
 use anyhow::Result;
-use gate::host::Host;
+use hosts::Host;
 use serde_json::json;
 
 use crate::entries::{self, Duty};

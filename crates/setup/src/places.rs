@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
-use gate::host::Host;
+use hosts::Host;
 use store::Store;
 
 pub const CLI: &str = "shutgate";

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use gate::host::Host;
+use hosts::Host;
 use serde_json::{Map, Value};
 use store::hash::sha256;
 

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use gate::host::Host;
+use hosts::Host;
 use serde_json::Value;
 
 use crate::codex::{self, Config};
@@ -85,7 +85,7 @@ impl Search<'_> {
         if self.site.scope == Scope::Managed {
             return;
         }
-        if let Some(key) = gate::host::mistyped(&settings(&self.site.path)) {
+        if let Some(key) = gate::hook::unhook::mistyped(&settings(&self.site.path)) {
             let file = self.places.shown(&self.site.path);
             self.add(
                 &format!("Claude Code ignores {file}, since its `{key}` has the wrong type"),
@@ -95,7 +95,7 @@ impl Search<'_> {
         self.setting(&managed, "allowManagedHooksOnly", true);
         self.variables(&["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"]);
         for file in self.claude_settings(&[Scope::User, Scope::Project]) {
-            if let Some(switch) = gate::host::off_switch(&settings(&file)) {
+            if let Some(switch) = gate::hook::unhook::off_switch(&settings(&file)) {
                 self.set_in(&file, &switch);
             }
         }

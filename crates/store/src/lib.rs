@@ -1,35 +1,17 @@
-//! All that is kept under `~/.shutgate`, each format in one module with its own version.
+//! The primitives under every stored format.
 //!
-//! [`Store`] only knows where that directory is. Every module takes one, and creates what it needs
-//! readable by the owner alone. The few files that agents must reach lie at [`Store::open_path`].
+//! [`Store`] only knows where `~/.shutgate` is. Each feature's crate keeps its own format there, with its
+//! own version, and creates what it needs readable by the owner alone. The few files that agents must
+//! reach lie at [`Store::open_path`].
 //!
-//! The [`audit`] record has every decision, and the [`backlog`] holds what could not yet be put there.
-//! [`approvals`], [`tokens`], [`factors`] and the [`panic`](mod@panic) window are the ways past a no.
-//! A [`session`]'s file feeds [`undo`]. The hook, the keeper and the commands meet only in these files.
-//!
-//! Beneath the formats, [`files`] touches the disk, [`redact`] takes secrets out of what is stored, and
-//! [`text`] makes it safe to show.
+//! [`files`] touches the disk, [`versioned`] reads and writes JSON with a version, [`tail`] reads a file
+//! from its end, and [`text`] makes text fit to show. [`install`] is the note of what `setup` installed.
 
-pub mod approvals;
-pub mod audit;
-pub mod backlog;
-pub mod context;
-pub mod factors;
 pub mod files;
 pub mod hash;
 pub mod install;
-pub mod jobs;
-pub mod keeper;
-pub mod panic;
-pub mod policies;
-pub mod redact;
-pub mod session;
-pub mod ship;
-pub mod spend;
 pub mod tail;
 pub mod text;
-pub mod tokens;
-pub mod undo;
 pub mod versioned;
 
 use std::path::{Path, PathBuf};

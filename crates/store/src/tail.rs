@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 const BLOCK: u64 = 16 << 10;
 
 /// A file's lines from the last to the first, each with its offset and without its line break.
-pub(crate) struct ReverseLines {
+pub struct ReverseLines {
     file: File,
     /// The bytes from `start` up to the line that was returned last.
     buffer: Vec<u8>,

@@ -1,5 +1,11 @@
-//! Makes untrusted text safe to show: nothing in it can move a cursor, hide or reorder what is read.
+//! Text for people: names, counts and times in words.
+//!
+//! [`visible`] makes untrusted text safe to show: nothing in it can move a cursor, hide or reorder what is read.
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::borrow::Cow;
 
 /// `text` on one line, with control and invisible characters written as escapes.
@@ -27,6 +33,36 @@ fn escape(text: &str, hidden: impl Fn(char) -> bool) -> Cow<'_, str> {
         if hidden(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
     Cow::Owned(shown)
+}
+
+/// The name under which a verdict, an outcome or a kind is stored.
+pub fn name(value: impl Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|name| name.as_str().map(Into::into)).unwrap_or_default()
+}
+
+/// The reverse of [`name`]. Its error lists the names that there are.
+pub fn parse_name<T: DeserializeOwned>(name: &str) -> Result<T, String> {
+    let name = name.trim().to_lowercase().replace('-', "_");
+    serde_json::from_value(name.into())
+        .map_err(|error| error.to_string().replace("unknown variant", "there is no"))
+}
+
+/// `2026-05-01 14:30:00`, in this machine's time zone.
+pub fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+/// At most `limit` characters of `text`.
+pub fn shorten(text: &str, limit: usize) -> String {
+    if text.chars().nth(limit).is_none() {
+        return text.into();
+    }
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// `1 call`, `2 calls`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::io;
 
 use jiff::Timestamp;
-use store::context::Alarm;
-use store::{files, redact};
+use store::files;
 
-use super::{Context, transcript};
+use super::Context;
+use crate::context::directory::Alarm;
 
 const MESSAGES: usize = 10;
 /// In bytes. What the user said matters more than the agent's account of itself.
@@ -32,7 +32,7 @@ impl Context<'_> {
             .transcript
             .as_ref()
             .ok_or_else(|| io::Error::other("the host named no transcript"))?;
-        let messages = transcript::last_messages(source.as_ref(), MESSAGES)?;
+        let messages = hosts::transcript_tail::last_messages(source.as_ref(), MESSAGES)?;
         if messages.is_empty() {
             return Err(io::Error::other(format!("no message was found in {source}")));
         }
@@ -49,7 +49,7 @@ impl Context<'_> {
     pub fn save_summary(&self, given: Option<&str>) -> io::Result<()> {
         Alarm::rearm(self.session)?;
         let summary = match (given, &self.payload.transcript) {
-            (None, Some(file)) => transcript::summary(file.as_ref())?,
+            (None, Some(file)) => hosts::transcript_tail::summary(file.as_ref())?,
             _ => given.map(Into::into),
         };
         let summary = summary.filter(|summary| !summary.trim().is_empty());

@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 use std::io;
 
+use audit::{Outcome, Record, Snapshot};
 use jiff::Timestamp;
-use model::Fact;
-use model::path;
-use store::audit::{Outcome, Record, Snapshot};
-use store::undo::trail::{Past, Trail};
-use store::{files, redact, text};
+use model::{Fact, path};
+use session::trail::{Past, Trail};
+use store::{files, text};
+use undo::commits::git;
 use world::{Files, Git, State};
 
 use super::Context;
-use crate::undo::commits::git;
 
 const LINES_SHOWN: usize = 15;
 const LINE_LIMIT: usize = 150;

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use store::context::{self, Alarm};
+use hosts::Host;
+use hosts::transcript_tail::usage;
 use store::{Store, files};
 
-use super::{Context, usage};
-use crate::host::Host;
+use super::Context;
+use crate::context::directory::{self, Alarm};
 
 const CLAUDE_WINDOW: u64 = 200_000;
 /// Unless it is told to, Claude Code uses no more of a larger window.
@@ -24,7 +25,7 @@ impl Context<'_> {
         let Some(transcript) = self.payload.transcript.as_ref().filter(|_| is_metered) else {
             return Ok(String::new());
         };
-        let told = context::window(self.session, notice.window)?;
+        let told = directory::window(self.session, notice.window)?;
         let Some(usage) = usage(transcript.as_ref())? else { return Ok(String::new()) };
         let settings = self.settings().unwrap_or_default().compaction;
         let project = self.machine.places().project.as_deref().unwrap_or(&self.payload.cwd);

@@ -6,21 +6,20 @@
 
 mod checkpoint;
 mod digest;
+pub mod directory;
 mod meter;
 mod start;
-mod transcript;
 
+use hosts::Payload;
+use judge::Judge;
+use machine::Machine;
 use policy::settings::Settings;
+use session::Session;
 use store::Store;
-use store::context::Directory;
-use store::session::Session;
 
 pub use self::meter::compaction_point;
 pub use self::start::{PARTS, SERVERS_COMMAND};
-pub use self::transcript::{Usage, usage};
-use crate::host::Payload;
-use crate::judge::Judge;
-use crate::machine::Machine;
+use crate::context::directory::Directory;
 
 /// One lifecycle event of one session.
 pub(crate) struct Context<'a> {

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use approval::panic;
+use hosts::{Host, Source};
 use jiff::{SignedDuration, Timestamp};
 use model::secrets::{is_secret_directory, is_secret_file};
-use store::context::{Alarm, Directory};
-use store::{files, panic, redact, text};
+use store::{files, text};
 use world::Session as _;
 
 use super::Context;
-use crate::host::{Host, Source};
+use crate::context::directory::{Alarm, Directory};
 
 /// How many start hooks share what is handed back in Claude Code, which shows only a preview of a hook's
 /// text past 10,000 characters.

@@ -2,14 +2,12 @@
 
 use std::io;
 
+use audit::{EventKind, Record, Severity, backlog};
+use hosts::{Event, Payload, Source};
+use machine::Machine;
 use store::Store;
-use store::audit::{EventKind, Record, Severity};
-use store::backlog;
 
 use crate::context::Context;
-use crate::host::{Event, Payload, Source};
-use crate::machine::Machine;
-use crate::undo;
 
 /// Returns what the model should be told, if anything.
 pub fn observe(store: &Store, payload: &Payload, part: Option<usize>) -> String {
@@ -37,8 +35,8 @@ pub fn observe(store: &Store, payload: &Payload, part: Option<usize>) -> String 
         (_, Some(_)) => {}
         (Event::Start { source }, _) => {
             report(undo::note_start(session, &machine));
-            report(store::session::prune(store));
-            report(context.settings().map_or(Ok(()), |settings| store::undo::prune(store, &settings.undo)));
+            report(session::prune(store));
+            report(context.settings().map_or(Ok(()), |settings| undo::prune(store, &settings.undo)));
             say(context.start(*source));
         }
         (Event::AfterTool | Event::Prompt, _) => {

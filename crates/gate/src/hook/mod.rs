@@ -3,16 +3,18 @@
 mod installed;
 mod lifecycle;
 mod seat;
+pub mod unhook;
 
 use std::ffi::OsStr;
 
+use audit::backlog;
+use hosts::{Answer, Event, Host, Payload, Reply};
 use rustix::buffer::spare_capacity;
 use rustix::stdio::stdin;
-use store::{Store, backlog};
+use store::Store;
 use sys::failsafe;
 use world::Caller;
 
-use crate::host::{Answer, Event, Host, Payload, Reply};
 use crate::pipeline::{self, Bypass, Call, Fault, FaultKind, Prompt};
 use crate::switches;
 
@@ -75,10 +77,12 @@ fn serve(store: &Store, host: Host, part: Option<usize>, arguments: &[&OsStr]) -
                 bypass,
             )
         }
-        Event::ConfigChange { file } => match crate::host::unhooks(store, &payload.cwd, file.as_deref()) {
-            Some(reason) => pipeline::unhooking(store, sender.name(), &payload.session, reason, bypass),
-            None => return Reply::default(),
-        },
+        Event::ConfigChange { file } => {
+            match crate::hook::unhook::unhooks(store, &payload.cwd, file.as_deref()) {
+                Some(reason) => pipeline::unhooking(store, sender.name(), &payload.session, reason, bypass),
+                None => return Reply::default(),
+            }
+        }
         _ => {
             on_fault(Reply::default());
             return sender.inform(&payload.notice.name, &lifecycle::observe(store, &payload, part));

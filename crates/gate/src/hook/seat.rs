@@ -1,13 +1,12 @@
 //! Leaves the keeper a sign of what one of its seats is doing. Outside a seat it reads one variable.
 
+use hosts::{Event, Payload};
 use jiff::Timestamp;
+use seats::signs::{Kind, Sign};
+use seats::{INSTANCE_VARIABLE, Instance};
 use serde::Deserialize;
 use serde_json::Value;
-use store::keeper::signs::{Kind, Sign};
-use store::keeper::{INSTANCE_VARIABLE, Instance};
-use store::{Store, redact};
-
-use crate::host::{Event, Payload};
+use store::Store;
 
 /// The most that is passed on of a plan or an error.
 const TEXT_LIMIT: usize = 12 << 10;
@@ -45,7 +44,7 @@ pub fn leave_sign(store: &Store, payload: &Payload, bytes: &[u8]) {
     };
     let sign = Sign {
         time: Timestamp::now(),
-        lineage: crate::agents::lineage(),
+        lineage: hosts::agents::lineage(),
         subagent: details.agent_id.as_str().map(String::from),
         session: if is_own { payload.session.clone() } else { String::new() },
         transcript: payload.transcript.clone().filter(|_| is_own),

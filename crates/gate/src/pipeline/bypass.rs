@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use approval::panic::{self, UNTIL_VARIABLE, Window};
+use audit::{Outcome, Record, backlog};
+use hosts::agents;
 use model::Verdict;
-use store::audit::{Outcome, Record};
-use store::panic::{self, UNTIL_VARIABLE, Window};
-use store::{Store, backlog, files};
+use store::{Store, files};
 
 use super::record::{self, Recorded, Ruling};
 use super::{Call, Fault, FaultKind, judging};
-use crate::{agents, switches};
+use crate::switches;
 
 /// The files of a project from which a host takes variables for its hooks.
 const SETTINGS: [&str; 10] = [
@@ -59,7 +60,7 @@ impl Bypass {
     pub(super) fn draft(&self) -> Record {
         Record::decision(Verdict::Pass, Outcome::PanicBypass)
             .with_detail("until", self.window.until.to_string())
-            .with_detail("reason", store::redact::secrets(&self.window.reason))
+            .with_detail("reason", redact::secrets(&self.window.reason))
             .with_detail("source", if self.from_variables { "environment" } else { "command" })
     }
 

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::judge::PolicyFault;
+use judge::PolicyFault;
 
 /// What the fault net says. It fills in the cause.
 pub const CUT_SHORT: &str = "shutgate: blocked [fault]\n  \

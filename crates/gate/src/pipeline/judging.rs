@@ -2,13 +2,13 @@
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 
+use judge::Judge;
+use machine::Machine;
 use model::Decision;
 use store::Store;
 use sys::failsafe;
 
 use super::{Call, Fault, FaultKind, Prompt};
-use crate::judge::Judge;
-use crate::machine::Machine;
 use crate::switches;
 
 /// As much as a main thread has.
@@ -36,7 +36,7 @@ pub fn judge(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fa
 fn decide(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fault> {
     switches::provoke_fault();
     let judge = Judge::load(store, machine, machine.seat())?;
-    if judge.settings().require_keeper && !store::keeper::is_beating(store, jiff::Timestamp::now()) {
+    if judge.settings().require_keeper && !seats::is_beating(store, jiff::Timestamp::now()) {
         let problem = "the policy requires the keeper, and its heartbeat is stale";
         return Err(Fault::new(FaultKind::Keeper, problem).with_way_out(START_THE_KEEPER));
     }

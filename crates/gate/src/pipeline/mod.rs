@@ -3,7 +3,6 @@
 //! Each stage is a module. Any of them may end in a `Fault`, which is a refusal. A panic window
 //! (`Bypass`) is the only way around them.
 
-mod approval;
 mod bypass;
 mod fault;
 mod judging;
@@ -12,20 +11,19 @@ mod release;
 mod saving;
 mod wording;
 
+use audit::{Outcome, Record, backlog};
+use machine::Machine;
 use model::{Finding, Note, ToolCall, Verdict};
-use store::audit::{Outcome, Record};
-use store::session::Session;
-use store::{Store, backlog};
+use session::Session;
+use store::Store;
 use world::Caller;
 
-pub use self::approval::{CALL_MARGIN, LOSS_MARGIN, Room, sheet};
 pub(crate) use self::bypass::Bypass;
 pub(crate) use self::fault::{CUT_SHORT, Fault, FaultKind};
 pub use self::record::Recorded;
 use self::record::Ruling;
 use self::release::{Authorizer, Step};
 use self::saving::Saver;
-use crate::machine::Machine;
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -109,7 +107,7 @@ fn remember(session: &Session, call: &Call, notes: &[Note]) -> Result<(), Fault>
             session.note_secret(path)?;
         }
     }
-    let _ = crate::undo::note_call(session, &call.tool, notes);
+    let _ = undo::note_call(session, &call.tool, notes);
     Ok(())
 }
 

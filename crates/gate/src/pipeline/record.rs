@@ -1,13 +1,13 @@
 //! The last stage, and the only source of a PASS: nothing outside this file can make a [`Recorded`].
 
+use approval::requests::Ending;
+use audit::{self, Outcome, Reason, Record, backlog};
+use hosts::Answer;
 use model::{Finding, Level, Verdict};
 use serde_json::{Map, Value};
-use store::approvals::Ending;
-use store::audit::{self, Outcome, Reason, Record};
-use store::{Store, backlog};
+use store::Store;
 
 use super::{Bypass, Fault, FaultKind, wording};
-use crate::host::Answer;
 
 /// How a call is to end, once that is on record.
 pub struct Ruling {

@@ -1,16 +1,17 @@
 //! The second stage: turns a decision into a ruling, and finds out who lets an AUTH through.
 
+use approval::requests::{self, Choice, Concern, Grants, Request, Turn};
+use approval::tokens;
+use audit::{Outcome, Record, backlog};
 use jiff::Timestamp;
 use model::{Finding, Level, Release, Verdict};
-use store::approvals::{self, Choice, Concern, Grants, Request, Turn};
-use store::audit::{Outcome, Record};
-use store::{Store, backlog, tokens};
+use store::Store;
 
-use super::approval::{self, Heard, LossSizer};
 use super::judging::Judged;
 use super::record::Ruling;
 use super::{Call, Fault, wording};
 use crate::switches;
+use approval::asking::{self, Heard, LossSizer};
 
 pub enum Step {
     Ruled(Ruling),
@@ -58,7 +59,7 @@ impl<'a> Authorizer<'a> {
         }
         let grants = Grants::of(self.store, &self.call.host, &self.call.session)?;
         let mut scale = LossSizer::default();
-        let concern = |finding: &Finding| Concern::new(finding, scale.weigh(&finding.losses));
+        let concern = |finding: &Finding| Concern::new(finding, scale.bytes(&finding.losses));
         let (open, concerns): (Vec<&Finding>, Vec<Concern>) =
             asking().zip(asking().map(concern)).filter(|(_, it)| !grants.cover(it)).unzip();
         // What the session has been granted needs nobody's answer, whatever another hook heard earlier.
@@ -88,7 +89,7 @@ impl<'a> Authorizer<'a> {
         let Ok(turn) = Turn::join(self.store, host, session, tool, registration) else { return false };
         let must_wait = !turn.has_come();
         if must_wait {
-            self.holding(unanswered, |give_up| approval::wait_for(&turn, give_up));
+            self.holding(unanswered, |give_up| asking::wait_for(&turn, give_up, &switches::asking_limits()));
         }
         self.turn = Some(turn);
         must_wait
@@ -119,7 +120,7 @@ impl<'a> Authorizer<'a> {
             return Ok(Step::Ruled(self.by_token(open, ruling)?));
         }
         let request = Request::new(&self.call.host, self.seat, &self.call.session, &self.call.tool, concerns);
-        if let Some(approved) = approvals::take_late_approval(self.store, &request)? {
+        if let Some(approved) = requests::take_late_approval(self.store, &request)? {
             let covered = approved.covers(&request.concerns);
             self.approved = Some(approved);
             if covered {
@@ -162,8 +163,9 @@ impl<'a> Authorizer<'a> {
 
     fn by_person(&mut self, request: Request, ruling: impl Fn(Outcome) -> Ruling) -> Result<Step, Fault> {
         let store = self.store;
-        let (request, heard) =
-            self.holding(&ruling(Outcome::Timeout), |give_up| approval::ask(store, request, give_up))?;
+        let (request, heard) = self.holding(&ruling(Outcome::Timeout), |give_up| {
+            asking::ask(store, request, give_up, &switches::asking_limits())
+        })?;
         let silence = match heard {
             Heard::Answer(answer) if answer.choice == Choice::Deny => {
                 let denied = ruling(Outcome::Denied).closing("The owner said no. Do not try another way.");
@@ -192,7 +194,7 @@ fn unasked(findings: &[Finding]) -> Outcome {
     }
 }
 
-fn answered(ruling: Ruling, id: &str, answer: &approvals::Answer) -> Ruling {
+fn answered(ruling: Ruling, id: &str, answer: &requests::Answer) -> Ruling {
     ruling
         .detail("request", id)
         .detail("channel", answer.channel.as_str())

@@ -3,15 +3,15 @@
 use std::io;
 use std::time::Duration;
 
+use machine::Machine;
 use model::{Finding, Verdict};
 use store::Store;
 use sys::failsafe;
+use undo::Plan;
 
 use super::judging::Judged;
 use super::record::Ruling;
-use crate::machine::Machine;
 use crate::switches;
-use crate::undo::Plan;
 
 /// This replaces the judging clock. Together with the longest wait for a person it is within the host's timeout.
 const TIME_TO_SAVE: Duration = Duration::from_secs(60);

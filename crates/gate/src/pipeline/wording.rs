@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
+use audit::Outcome;
 use model::{Finding, Level};
-use store::audit::Outcome;
-use store::{redact, text};
+use store::text;
 
 const FINDINGS_SHOWN: usize = 5;
 const LINE_LIMIT: usize = 1500;

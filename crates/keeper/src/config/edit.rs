@@ -1,15 +1,15 @@
 //! Adds and removes one table, keeping the owner's comments. An edit that would break the file is not made.
 
 use anyhow::{Context, Result, anyhow, ensure};
+use seats::Instance;
 use store::files;
-use store::keeper::Instance;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use super::{Config, source};
 
 /// Adds `[section.name]`, and gives the config that results.
 pub fn add(instance: &Instance, section: &str, name: &str, table: Table) -> Result<Config> {
-    store::keeper::check_name(name)?;
+    seats::check_name(name)?;
     change(instance, |document| {
         let tables = tables(document, section)?;
         ensure!(!tables.contains_key(name), "there is a {section} called {name} already");

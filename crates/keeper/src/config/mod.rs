@@ -11,7 +11,7 @@ mod watch;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use gate::host::Host;
+use hosts::Host;
 use jiff::SignedDuration;
 use policy::config::Problem;
 use serde::Deserialize;
@@ -180,12 +180,12 @@ impl Config {
 
     /// `text` without the bot's token, nor any secret that can be told by its shape.
     pub fn scrubbed(&self, text: &str) -> String {
-        store::redact::secrets(&self.without_token(text)).into_owned()
+        redact::secrets(&self.without_token(text)).into_owned()
     }
 
     pub fn without_token(&self, text: &str) -> String {
         match self.telegram.as_ref().and_then(|telegram| telegram.token.split_once(':')) {
-            Some((_, secret)) => text.replace(secret, store::redact::MARK),
+            Some((_, secret)) => text.replace(secret, redact::MARK),
             None => text.into(),
         }
     }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use seats::Instance;
 use store::files;
-use store::keeper::Instance;
 
 use super::Config;
 
@@ -21,7 +21,7 @@ pub(super) fn read(path: &Path) -> Result<String> {
 pub(super) fn parse(path: &Path, text: &str) -> Result<Config> {
     // An error may quote a value, and that may be the bot's token under the wrong key.
     Config::parse(text)
-        .map_err(|problem| anyhow!("{}, {}", path.display(), store::redact::secrets(&problem.to_string())))
+        .map_err(|problem| anyhow!("{}, {}", path.display(), redact::secrets(&problem.to_string())))
 }
 
 fn load_from(path: &Path) -> Result<Config> {

@@ -20,7 +20,7 @@ impl TryFrom<String> for Name {
     type Error = std::io::Error;
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
-        store::keeper::check_name(&name).map(|()| Self(name))
+        seats::check_name(&name).map(|()| Self(name))
     }
 }
 

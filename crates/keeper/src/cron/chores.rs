@@ -5,9 +5,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use evidence::describe::count;
-use evidence::export::{Destination, Exporter};
+use export::{Destination, Exporter};
 use jiff::Timestamp;
+use store::text::count;
 
 use super::Schedule;
 use crate::command::{self, Ended};

@@ -12,18 +12,19 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Weak};
 
+use crate::outbox::queue::Queue;
 use anyhow::Result;
-use evidence::describe::local_time;
 use jiff::{SignedDuration, Timestamp};
-use store::keeper::Instance;
-use store::keeper::outbox::{Message, Party};
-use store::keeper::state::{Cron, Crons, Firing, Receipt, Seats, Wish};
+use seats::Instance;
+use store::text::local_time;
 
 pub use self::chores::{Chore, Work, chores};
 pub use self::schedule::Schedule;
 use crate::config::{self, Config, Task};
 use crate::moment::Moment;
+use crate::outbox::queue::{Message, Party};
 use crate::outbox::{self, Alert};
+use crate::state::{Cron, Crons, Firing, Receipt, Seats, Wish};
 
 const RECEIPTS: &str = "receipts.jsonl";
 const GAP_NOTICE_EVERY: SignedDuration = SignedDuration::from_mins(10);
@@ -65,7 +66,7 @@ impl Scheduler {
         }
         let taken = self.state.0.iter().filter_map(|(name, cron)| {
             let (seat, id) = cron.open.as_ref()?.prompt.as_ref()?;
-            (!at.instance.seat_queue(seat).holds(id))
+            (!Queue::to_seat(at.instance, seat).holds(id))
                 .then(|| (name.clone(), Ok(format!("{seat} took the prompt"))))
         });
         for outcome in taken.chain(self.ended.1.try_iter()).collect::<Vec<_>>() {
@@ -99,7 +100,7 @@ impl Scheduler {
         }
         for (seat, id) in known.into_values().filter_map(|removed| removed.open?.prompt) {
             // At worst the seat gets a last prompt.
-            let _ = at.instance.seat_queue(&seat).remove(&id);
+            let _ = Queue::to_seat(at.instance, &seat).remove(&id);
         }
         self.planned = Arc::downgrade(&at.config);
         self.plan = chores.into_iter().map(|chore| (chore, None)).collect();

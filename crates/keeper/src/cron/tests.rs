@@ -1,3 +1,4 @@
+use crate::outbox::queue::Queue;
 use store::Store;
 
 use super::*;
@@ -38,7 +39,7 @@ impl Rig {
 
     /// Takes the waiting prompts as the seat would, and says how many there were.
     fn take(&self) -> usize {
-        let queue = self.instance.seat_queue("s");
+        let queue = Queue::to_seat(&self.instance, "s");
         queue.ids().unwrap().iter().map(|id| queue.remove(id).unwrap()).count()
     }
 
@@ -53,7 +54,7 @@ impl Rig {
     }
 
     fn notices(&self) -> usize {
-        self.instance.owner_queue().ids().unwrap().len()
+        Queue::to_owner(&self.instance).ids().unwrap().len()
     }
 }
 

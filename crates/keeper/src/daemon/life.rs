@@ -4,16 +4,16 @@ use std::fs::File;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use evidence::describe::local_time;
 use jiff::{SignedDuration, Timestamp};
 use rustix::process::{Pid, Signal, kill_process};
-use store::keeper::Instance;
-use store::keeper::state::{Life, Outage, Process};
+use seats::Instance;
+use store::text::local_time;
 
 use super::{aimed_at, service};
 use crate::config::Length;
 use crate::moment::{LOG, Moment};
 use crate::outbox::{Alert, courier};
+use crate::state::{Life, Outage, Process};
 use crate::watch::REMIND_AFTER;
 
 const STORM: SignedDuration = SignedDuration::from_secs(60);

@@ -5,13 +5,14 @@
 mod life;
 pub mod service;
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use store::keeper::{DEFAULT_INSTANCE, Instance};
+use seats::{DEFAULT_INSTANCE, Instance};
 
 pub use self::life::{down, process, revive, stop};
 use crate::config::{Config, Source};

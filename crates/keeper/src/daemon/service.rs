@@ -6,11 +6,11 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use store::keeper::Instance;
-use store::keeper::state::Life;
+use seats::Instance;
 
 use crate::command;
 use crate::outbox::fallback::without_markup;
+use crate::state::Life;
 
 const LIMIT: Duration = Duration::from_secs(60);
 

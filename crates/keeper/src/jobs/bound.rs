@@ -9,7 +9,8 @@ use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use store::Store;
-use store::jobs::{self, Lock, Name};
+
+use crate::jobs::stored::{self, Lock, Name};
 
 const MIB: u64 = 1 << 20;
 /// The room on disk at which a log is thinned. It is more than the next three together.
@@ -22,12 +23,12 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 /// The log for a new run, which follows the earlier ones while they are small.
 pub fn log_for_next_run(store: &Store, lock: &Lock, name: &Name) -> io::Result<File> {
-    let log = jobs::open_log(store, name)?;
+    let log = stored::open_log(store, name)?;
     if log.metadata()?.len() <= EARLIER_RUNS {
         return Ok(log);
     }
     lock.set_log_aside(name)?;
-    jobs::open_log(store, name)
+    stored::open_log(store, name)
 }
 
 /// Thins the log of the run that begins at `from`, for as long as this process lives.

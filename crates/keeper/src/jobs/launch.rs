@@ -7,12 +7,12 @@ use anyhow::{Context, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
 use model::path;
 use store::Store;
-use store::jobs::journal::Journal;
-use store::jobs::{self, Job, Lock, Name, Plan, Work};
 use sys::processes::lasting;
 
 use super::state::{self, State};
 use super::{GRACE, bound, group, supervisor};
+use crate::jobs::stored::journal::Journal;
+use crate::jobs::stored::{self, Job, Lock, Name, Plan, Work};
 
 const KEPT_AFTER_END: SignedDuration = SignedDuration::from_hours(30 * 24);
 
@@ -31,7 +31,7 @@ impl<'a> Launch<'a> {
         let jobs = recent_jobs(store, &lock)?;
         let earlier_run = || Some(jobs.iter().find(|job| share_journal(&job.plan, &plan))?.name.clone());
         let name = name.or_else(earlier_run).map_or_else(|| new_name(&plan.work, &jobs), Ok)?;
-        if let Some(earlier) = jobs::find(store, &name)? {
+        if let Some(earlier) = stored::find(store, &name)? {
             ensure_replaceable(&earlier, &plan)?;
         }
         Ok(Self { store, lock, name, plan })
@@ -98,7 +98,7 @@ impl<'a> Launch<'a> {
 /// A step whose runner was killed can never be recorded as finished, and must not run beside its rerun.
 fn end_orphaned_step(store: &Store, plan: &Plan) -> anyhow::Result<()> {
     if matches!(plan.work, Work::Steps { .. })
-        && let Some(job) = jobs::all(store).flatten().find(|job| share_journal(&job.plan, plan))
+        && let Some(job) = stored::all(store).flatten().find(|job| share_journal(&job.plan, plan))
         && !state::is_supervised(&job)?
         && let Some(step) = state::live_group(&job)?
     {
@@ -116,7 +116,7 @@ fn share_journal(one: &Plan, other: &Plan) -> bool {
 /// All jobs, after forgetting those that ended long ago.
 fn recent_jobs(store: &Store, lock: &Lock) -> anyhow::Result<Vec<Job>> {
     let mut recent = Vec::new();
-    for job in jobs::all(store).flatten() {
+    for job in stored::all(store).flatten() {
         let is_old = job.end.is_some_and(|end| Timestamp::now().duration_since(end.time) > KEPT_AFTER_END);
         if is_old && !state::is_supervised(&job)? { lock.forget(&job.name)? } else { recent.push(job) }
     }

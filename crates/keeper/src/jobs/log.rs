@@ -9,10 +9,10 @@ use anyhow::{Context, ensure};
 use regex::bytes::{Regex, RegexBuilder};
 use rustix::fs::SeekFrom;
 use store::Store;
-use store::jobs::{Job, Name};
 
 use super::State;
 use super::group::Pauses;
+use crate::jobs::stored::{Job, Name};
 
 /// How much is read at once, and so the longest line that is matched or shown whole.
 const WINDOW: usize = 1 << 20;
@@ -134,5 +134,5 @@ fn shown(line: &[u8]) -> String {
 fn open(store: &Store, job: &Job) -> anyhow::Result<(File, u64)> {
     let from =
         job.log_from.with_context(|| format!("job {} has no log: it was run without --detach", job.name))?;
-    Ok((store::jobs::open_log(store, &job.name)?, from))
+    Ok((crate::jobs::stored::open_log(store, &job.name)?, from))
 }

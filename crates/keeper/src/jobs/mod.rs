@@ -13,6 +13,7 @@ pub mod plan;
 pub mod resume;
 mod state;
 mod steps;
+pub mod stored;
 pub mod supervisor;
 
 use std::time::Duration;
@@ -20,16 +21,16 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use jiff::Timestamp;
 use store::Store;
-use store::jobs::{End, Job, Lock, Name};
 
 pub use self::log::{Waited, tail, wait};
 pub use self::state::State;
+use crate::jobs::stored::{End, Job, Lock, Name};
 
 /// How long a process has between SIGTERM and SIGKILL.
 pub const GRACE: Duration = Duration::from_secs(10);
 
 pub fn find(store: &Store, name: &Name) -> anyhow::Result<Job> {
-    store::jobs::find(store, name)?
+    crate::jobs::stored::find(store, name)?
         .with_context(|| format!("there is no job named {name}; `shutgate job list` shows them"))
 }
 
@@ -78,6 +79,6 @@ fn require_owner(job: &Job) -> anyhow::Result<()> {
 /// The agent session that runs this command; `None` for a person.
 fn caller() -> Option<String> {
     // Where a host names no session, its process stands for one.
-    let host = || gate::agents::running_this().map(|(host, sign)| format!("{}: {sign}", host.name()));
-    gate::agents::session().or_else(host)
+    let host = || hosts::agents::running_this().map(|(host, sign)| format!("{}: {sign}", host.name()));
+    hosts::agents::session().or_else(host)
 }

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use gate::machine::Machine;
+use machine::Machine;
 use model::{Action, Effect, Target, ToolCall, path};
 use store::Store;
 use store::hash::sha256;
-use store::jobs::{Plan, Work};
 use world::Git;
 
 use super::steps::{Step, Steps};
+use crate::jobs::stored::{Plan, Work};
 
 /// Anything larger is a program or data, not a script.
 const LARGEST_SCRIPT: u64 = 4 << 20;
@@ -22,7 +22,7 @@ pub fn current_directory() -> anyhow::Result<String> {
 
 /// The world as the gate sees it for whoever runs this command.
 pub fn machine(store: &Store) -> anyhow::Result<Machine> {
-    Ok(Machine::new(store, gate::agents::session().as_deref(), &current_directory()?))
+    Ok(Machine::new(store, hosts::agents::session().as_deref(), &current_directory()?))
 }
 
 /// A plan to do `work` in the current directory.

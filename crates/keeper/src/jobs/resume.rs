@@ -5,15 +5,15 @@
 
 use std::collections::BTreeSet;
 
-use gate::judge::Judge;
-use gate::machine::Machine;
+use judge::Judge;
+use machine::Machine;
 use model::{Finding, Level, Verdict};
 use store::Store;
-use store::jobs::journal::Journal;
-use store::jobs::{Job, Plan, Work};
 
 use super::plan::{self, exists};
 use super::steps::Step;
+use crate::jobs::stored::journal::Journal;
+use crate::jobs::stored::{Job, Plan, Work};
 
 /// Why `job` cannot be restarted as it is. Empty where it can.
 pub fn obstacles(store: &Store, job: &Job) -> anyhow::Result<Vec<String>> {

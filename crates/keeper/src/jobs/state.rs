@@ -2,10 +2,10 @@
 
 use std::io;
 
-use store::jobs::{End, Identity, Job};
 use sys::processes::{self, lasting};
 
 use super::group;
+use crate::jobs::stored::{End, Identity, Job};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {

@@ -10,13 +10,13 @@ use anyhow::ensure;
 use jiff::Timestamp;
 use signal_hook::consts::{SIGHUP, SIGTERM};
 use store::Store;
-use store::jobs::journal::Journal;
-use store::jobs::{End, Job, Lock, Name, Work};
 use store::text::visible;
 
 use super::group::{self, Ending, Running, Signals};
 use super::steps::Steps;
 use super::{GRACE, bound, state};
+use crate::jobs::stored::journal::Journal;
+use crate::jobs::stored::{End, Job, Lock, Name, Work};
 
 /// What a detached supervisor tells its starter. Any other answer is the problem.
 pub(super) const STARTED: &str = "started";

@@ -1,17 +1,17 @@
 //! Telegram as a channel for approvals: each request goes out with buttons, and a press answers it.
 
 use anyhow::Result;
-use gate::pipeline::{Room, sheet};
+use approval::asking::{PromptLimits, render_prompt};
+use approval::requests::{self, AnswerError, Choice, Request};
 use store::Store;
-use store::approvals::{self, AnswerError, Choice, Request};
 use store::hash::sha256;
-use store::keeper::outbox::{Button, Message, Party};
-use store::keeper::state::Offered;
 
 use crate::moment::Moment;
+use crate::outbox::queue::{Button, Message, Party};
+use crate::state::Offered;
 
 pub const CHANNEL: &str = "telegram";
-const ROOM: Room = Room { call_lines: 20, line_length: 300, concerns: 4, losses: 8 };
+const ROOM: PromptLimits = PromptLimits { call_lines: 20, line_length: 300, concerns: 4, losses: 8 };
 const BUTTONS: [(Choice, &str); 3] =
     [(Choice::Once, "Allow once"), (Choice::Session, "Allow for this session"), (Choice::Deny, "Deny")];
 
@@ -30,10 +30,10 @@ pub fn offer_requests(at: &Moment) -> Result<()> {
     }
     let (before, mut offered) = (at.instance.load::<Offered>().unwrap_or_default(), Offered::default());
     let mut messages = Vec::new();
-    for request in approvals::pending(at.instance.store())? {
+    for request in requests::pending(at.instance.store())? {
         let tag = tag(&request);
         if !before.0.contains(&tag) && request.session != store::install::PROBE_SESSION {
-            let text = format!("Request {}: {}", request.id, sheet(&request, ROOM));
+            let text = format!("Request {}: {}", request.id, render_prompt(&request, ROOM));
             let button = |(choice, label): (Choice, &str)| Button {
                 label: label.into(),
                 data: format!("{tag}:{}", choice.name()),
@@ -58,11 +58,11 @@ pub fn offer_requests(at: &Moment) -> Result<()> {
 pub(super) fn press(store: &Store, data: &str) -> Result<String> {
     const GONE: &str = "No longer waiting for an answer";
     let (pressed, choice) = data.rsplit_once(':').unwrap_or_default();
-    let request = approvals::find(store, pressed.split(':').next().unwrap_or_default())?;
+    let request = requests::find(store, pressed.split(':').next().unwrap_or_default())?;
     let request = request.filter(|request| request.answer.is_none() && tag(request) == pressed);
     let choice = BUTTONS.into_iter().find(|(known, _)| known.name() == choice);
     let Some((request, (choice, _))) = request.zip(choice) else { return Ok(GONE.into()) };
-    match approvals::answer(store, &request.id, choice, CHANNEL) {
+    match requests::answer(store, &request.id, choice, CHANNEL) {
         Ok(_) => Ok(format!("Request {} was {}", request.id, choice.in_words())),
         Err(AnswerError::Io(error)) => Err(error.into()),
         Err(_) => Ok(GONE.into()),

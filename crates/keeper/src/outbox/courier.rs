@@ -3,14 +3,14 @@
 
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
-use store::keeper::outbox::{Backoff, Message, Party, Queue};
-use store::keeper::state::Sending;
-use store::keeper::{DEFAULT_INSTANCE, Instance};
+use seats::{DEFAULT_INSTANCE, Instance};
 
 use super::fallback;
 use super::telegram::{Bot, Failure, parts};
 use crate::config::Config;
 use crate::moment::Moment;
+use crate::outbox::queue::{Backoff, Message, Party, Queue};
+use crate::state::Sending;
 
 /// How long the orchestrator gets to take an alert before the owner has it anyway.
 const HEAD_START: SignedDuration = SignedDuration::from_secs(30);
@@ -30,7 +30,7 @@ pub(super) fn back_off(backoff: Backoff, asked: Option<SignedDuration>, now: Tim
 
 /// Tries each message that is due, once. It does nothing while another process is at it.
 pub fn deliver(at: &Moment) -> Result<()> {
-    let queue = at.instance.owner_queue();
+    let queue = Queue::to_owner(at.instance);
     if queue.ids()?.is_empty() {
         return Ok(());
     }
@@ -46,7 +46,7 @@ pub fn deliver(at: &Moment) -> Result<()> {
 
 /// How many messages wait for the owner, and why, if any of them has failed.
 pub fn backlog(instance: &Instance) -> Result<(usize, Option<String>)> {
-    let messages = instance.owner_queue().messages()?;
+    let messages = Queue::to_owner(instance).messages()?;
     Ok((messages.len(), messages.into_iter().rev().find_map(|message| message.progress.problem)))
 }
 
@@ -86,7 +86,7 @@ impl Round<'_> {
 
     fn carry(&mut self, mut message: Message) -> Result<()> {
         let (at, age) = (self.at, self.at.now.duration_since(message.time));
-        let is_ahead = |(seat, id): &(String, String)| at.instance.seat_queue(seat).holds(id);
+        let is_ahead = |(seat, id): &(String, String)| Queue::to_seat(at.instance, seat).holds(id);
         if age.abs() < HEAD_START && message.follows.as_ref().is_some_and(is_ahead) {
             return Ok(());
         }

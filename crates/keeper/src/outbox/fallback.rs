@@ -4,9 +4,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use evidence::describe::shorten;
-use evidence::export::http_agent;
 use serde_json::json;
+use store::text::shorten;
 
 use crate::command;
 use crate::config::Url;
@@ -23,7 +22,7 @@ pub fn webhook(url: &Url, text: &str) -> Result<()> {
         "message": text,
     });
     let answer =
-        http_agent(TIMEOUT).post(url.whole()).content_type("application/json").send(body.to_string())?;
+        https::agent(TIMEOUT).post(url.whole()).content_type("application/json").send(body.to_string())?;
     ensure!(answer.status().is_success(), "{} answered {}", url.host(), answer.status());
     Ok(())
 }

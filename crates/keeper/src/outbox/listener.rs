@@ -4,18 +4,18 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use approval::requests::{self, Presence};
 use jiff::Timestamp;
 use serde_json::Value;
-use store::approvals::{self, Presence};
-use store::keeper::outbox::{Backoff, Message, Party};
-use store::keeper::state::Receiving;
 
 use super::approvals::{CHANNEL, press};
 use super::courier::back_off;
 use super::telegram::{Bot, Failure};
 use crate::config::Telegram;
 use crate::moment::Moment;
+use crate::outbox::queue::{Backoff, Message, Party};
 use crate::seat::{self, State};
+use crate::state::Receiving;
 
 const LONG_POLL: Duration = Duration::from_secs(50);
 /// A wait for an approval hangs on this, so it is kept short.
@@ -61,7 +61,7 @@ impl Listener {
         (self.is_connected, self.backoff) = (true, Backoff::default());
         if telegram.approvals != self.presence.is_some() {
             self.presence =
-                telegram.approvals.then(|| approvals::announce(at.instance.store(), CHANNEL)).transpose()?;
+                telegram.approvals.then(|| requests::announce(at.instance.store(), CHANNEL)).transpose()?;
         }
         if updates.is_empty() && offset.is_some() {
             // After a quiet week ids start anew at random, and an old offset would throw updates away.

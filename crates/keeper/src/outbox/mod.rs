@@ -5,17 +5,19 @@ mod approvals;
 pub mod courier;
 pub(crate) mod fallback;
 mod listener;
+pub mod queue;
 mod telegram;
 
+use crate::outbox::queue::Queue;
 use anyhow::{Result, ensure};
+use audit::{self, EventKind, Record, Severity};
 use jiff::SignedDuration;
-use store::audit::{self, EventKind, Record, Severity};
-use store::keeper::outbox::{Message, Party};
 
 pub use self::approvals::offer_requests;
 pub use self::listener::Listener;
 use crate::config::Role;
 use crate::moment::Moment;
+use crate::outbox::queue::{Message, Party};
 
 pub const TEXT_LIMIT: usize = 64 << 10;
 /// The owner has every alert anyway, so a seat that was away is spared the old ones.
@@ -41,7 +43,8 @@ pub fn send(at: &Moment, mut message: Message, to: Option<&str>) -> Result<Strin
     let is_verbatim = (message.from == Party::Owner && to.is_some()) || !message.buttons.is_empty();
     message.text =
         if is_verbatim { at.config.without_token(&message.text) } else { at.config.scrubbed(&message.text) };
-    to.map_or_else(|| at.instance.owner_queue(), |seat| at.instance.seat_queue(seat)).add(&message)?;
+    to.map_or_else(|| Queue::to_owner(at.instance), |seat| Queue::to_seat(&at.instance, seat))
+        .add(&message)?;
     let record = Record::event(EventKind::MessageSent, Severity::Info, &message.text)
         .by("", if let Party::Seat(seat) = &message.from { seat } else { "" }, "")
         .with_detail("from", message.from.to_string())
@@ -62,7 +65,7 @@ impl Moment<'_> {
             let expires = Some(self.now + SEATS_ALERT_LASTS);
             let copy =
                 Message { expires, ..Message::new(Party::Keeper, self.config.scrubbed(text), self.now) };
-            self.instance.seat_queue(seat).add(&copy).ok().map(|()| (seat.to_owned(), copy.id))
+            Queue::to_seat(&self.instance, seat).add(&copy).ok().map(|()| (seat.to_owned(), copy.id))
         };
         let orchestrator =
             self.config.orchestrator().filter(|seat| ![Alert::Relay, Alert::About(seat)].contains(&kind));

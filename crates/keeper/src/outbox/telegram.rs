@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use evidence::export::http_agent;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use store::keeper::outbox::Button;
 
 use crate::config::{Telegram, Url};
+use crate::outbox::queue::Button;
 
 const API: &str = "https://api.telegram.org";
 /// Counted in UTF-16 units, which is never fewer than Telegram counts.
@@ -32,7 +31,7 @@ pub struct Bot<'a> {
 impl<'a> Bot<'a> {
     pub fn new(settings: &'a Telegram) -> Self {
         // One for the process, so that a connection and the system's roots are used again.
-        static AGENT: std::sync::LazyLock<ureq::Agent> = std::sync::LazyLock::new(|| http_agent(TIMEOUT));
+        static AGENT: std::sync::LazyLock<ureq::Agent> = std::sync::LazyLock::new(|| https::agent(TIMEOUT));
         Self { settings, agent: &AGENT }
     }
 
@@ -73,7 +72,7 @@ impl<'a> Bot<'a> {
 
     fn call(&self, method: &str, body: &Value, limit: Duration) -> Result<Value, Failure> {
         let Telegram { token, url, .. } = self.settings;
-        let hidden = |text: String| text.replace(token, store::redact::MARK);
+        let hidden = |text: String| text.replace(token, redact::MARK);
         let passing = |error: ureq::Error| Failure::Passing(hidden(error.to_string()), None);
         let request = self.agent.post(Url::joined(url.as_ref(), API, &format!("bot{token}/{method}")));
         let request = request.content_type("application/json").config().timeout_global(Some(limit)).build();

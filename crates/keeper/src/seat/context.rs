@@ -1,16 +1,16 @@
 //! Keeps a seat from filling its model's context: a warning, then a hand-off to a new conversation.
 
 use anyhow::Result;
-use gate::context::{compaction_point, usage};
-use store::keeper::outbox::{Message, Party};
-use store::keeper::state::{Conversation, Seats};
+use gate::context::compaction_point;
+use hosts::transcript_tail::usage;
 
 use super::turn::Turn;
 use super::wording::hand_off_file;
-use crate::config;
 use crate::model_error::ModelError;
 use crate::moment::Moment;
-use crate::outbox;
+use crate::outbox::queue::{Message, Party};
+use crate::state::{Conversation, Seats};
+use crate::{config, outbox};
 
 /// For `doctor`, before a seat's host has named its window.
 const USUAL_WINDOW: u64 = 200_000;

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use gate::host::Host;
+use hosts::Host;
 use rustix::process::{Pid, Signal, kill_process_group};
+use seats::INSTANCE_VARIABLE;
 use setup::Places;
 use setup::doctor::{Line, Status};
-use store::keeper::INSTANCE_VARIABLE;
-use store::keeper::state::{Conversation, Process};
 
 use super::tmux::Session;
+use crate::state::{Conversation, Process};
 use crate::{command, config};
 
 const TIME_TO_LEAVE: Duration = Duration::from_secs(2);
@@ -26,8 +26,7 @@ pub fn resumable(conversation: &Conversation, host: Host) -> Option<&str> {
     let Conversation { session, transcript, .. } = conversation;
     // A host that is asked for a conversation that is gone would only crash, time after time.
     let is_kept = transcript.as_ref().is_none_or(|file| Path::new(file).exists());
-    (conversation.host == host.name() && store::keeper::check_name(session).is_ok() && is_kept)
-        .then_some(session)
+    (conversation.host == host.name() && seats::check_name(session).is_ok() && is_kept).then_some(session)
 }
 
 /// Starts the host, with `opening` for its first prompt, unless it would run without the gate.
@@ -42,7 +41,7 @@ pub fn start(session: &Session, seat: &config::Seat, resume: Option<&str>, openi
     }
     let program = match &seat.program {
         Some(program) => command::in_home(instance, program),
-        None => gate::agents::program(seat.host).into(),
+        None => hosts::agents::program(seat.host).into(),
     };
     let found = which::which(&program).ok();
     let found = found.with_context(|| format!("{} is no program on the keeper's PATH", program.display()))?;

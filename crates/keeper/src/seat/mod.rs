@@ -15,7 +15,6 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use store::keeper::state::{Seat, Seats, Wish};
 
 pub use self::context::thresholds;
 pub use self::status::{State, Status, list};
@@ -23,6 +22,7 @@ use self::tmux::Session;
 use self::turn::Turn;
 use crate::config;
 use crate::moment::Moment;
+use crate::state::{Seat, Seats, Wish};
 
 const LOCK: &str = "seats";
 

@@ -2,13 +2,13 @@
 
 use std::io;
 
-use evidence::describe::local_time;
 use jiff::SignedDuration;
-use store::keeper::signs::{Kind, Sign};
-use store::keeper::state::{Conversation, Phase};
+use seats::signs::{Kind, Sign};
+use store::text::local_time;
 
 use super::turn::Turn;
 use crate::model_error::ModelError;
+use crate::state::{Conversation, Phase};
 
 /// How long a cap is waited out where the error does not say.
 const UNKNOWN_CAP: SignedDuration = SignedDuration::from_mins(30);

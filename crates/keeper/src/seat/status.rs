@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use crate::outbox::queue::Queue;
 use anyhow::Result;
-use evidence::describe::{local_time, name};
-use gate::host::Host;
+use hosts::Host;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use store::keeper::state::{Phase, Run, Seat, Seats, Wish};
+use store::text::{local_time, name};
 
 use crate::config::{self, Length, Role};
 use crate::moment::Moment;
+use crate::state::{Phase, Run, Seat, Seats, Wish};
 
 /// How long a host may take to show a first sign, or one of having taken what was typed.
 const TIME_TO_ANSWER: SignedDuration = SignedDuration::from_secs(60);
@@ -71,7 +72,7 @@ pub fn list(at: &Moment) -> Result<Vec<Status>> {
             process: seat.run.map(|run| run.process.id),
             context: seat.conversation.as_ref().and_then(|it| it.used),
             session: seat.conversation.map(|it| it.session),
-            messages_waiting: at.instance.seat_queue(name).ids()?.len(),
+            messages_waiting: Queue::to_seat(at.instance, name).ids()?.len(),
         })
     };
     at.config.seats.iter().map(status).collect()

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use store::keeper::Instance;
+use seats::Instance;
 
 use crate::command;
 

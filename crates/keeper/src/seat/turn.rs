@@ -3,16 +3,16 @@
 use std::io;
 
 use anyhow::Result;
-use evidence::describe::local_time;
 use jiff::{SignedDuration, Timestamp};
-use store::keeper::outbox::{Message, Queue};
-use store::keeper::state::{Phase, Process, Run, Seat, Seats, Typed, Wish};
+use store::text::local_time;
 
 use super::tmux::Session;
 use super::{host, status, wording};
 use crate::config::{self, Length};
 use crate::moment::Moment;
 use crate::outbox::Alert;
+use crate::outbox::queue::{Message, Queue};
+use crate::state::{Phase, Process, Run, Seat, Seats, Typed, Wish};
 
 const RESTARTS_A_DAY: usize = 10;
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -86,7 +86,7 @@ impl<'a> Turn<'a> {
     }
 
     pub fn queue(&self) -> Queue {
-        self.at.instance.seat_queue(self.name)
+        Queue::to_seat(self.at.instance, self.name)
     }
 
     /// The next turn starts it again.

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use store::keeper::Instance;
-use store::keeper::outbox::{Message, Party};
+use seats::Instance;
 use store::text::visible_lines;
 
 use crate::config::Role;
+use crate::outbox::queue::{Message, Party};
 
 /// Outside the control plane, since the agent writes and reads it.
 pub fn hand_off_file(instance: &Instance, seat: &str) -> PathBuf {

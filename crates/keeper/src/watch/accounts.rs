@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use evidence::describe::local_time;
 use jiff::Timestamp;
+use seats::Instance;
 use serde_json::Value;
-use store::keeper::Instance;
+use store::text::local_time;
 
 use super::Reading;
 use crate::command;

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use evidence::describe::local_time;
-use gate::host::Host;
+use hosts::Host;
 use jiff::Timestamp;
+use seats::Instance;
 use setup::Places;
 use store::install::Install;
-use store::keeper::Instance;
+use store::text::local_time;
 
 use super::Reading;
 use crate::config::Length;

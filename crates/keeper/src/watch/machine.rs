@@ -6,15 +6,15 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use evidence::describe::{count, shorten};
 use policy::settings::Size;
-use store::keeper::Instance;
-use store::keeper::state::Seats;
+use seats::Instance;
+use store::text::{count, shorten};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use super::Reading;
 use crate::command;
 use crate::config::{Disk, Length};
+use crate::state::Seats;
 
 const CRITICAL: &str = "critical";
 const EMERGENCY: &str = "emergency";
@@ -81,7 +81,7 @@ pub fn strays(instance: &Instance, pattern: &str, older_than: Length, allowed: u
         let is_owned = || sys::processes::ancestry(id.as_u32()).any(|above| owners.contains(&above.id));
         if process.run_time() >= older_than.std().as_secs() && pattern.is_match(&line) && !is_owned() {
             // Redacted before it is cut, or half a secret would no longer look like one.
-            found.push((id.as_u32(), shorten(&store::redact::secrets(&line), 80)));
+            found.push((id.as_u32(), shorten(&redact::secrets(&line), 80)));
         }
     }
     found.sort();

@@ -6,7 +6,6 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use evidence::export::http_agent;
 use serde_json::{Value, json};
 use sys::children::Watched;
 
@@ -53,7 +52,7 @@ pub fn over_pipes(mut server: Command, limit: Duration) -> Result<Reading> {
 }
 
 pub fn over_http(url: &Url, headers: &BTreeMap<String, String>, limit: Duration) -> Result<Reading> {
-    let post = http_agent(limit).post(url.whole()).header("accept", "application/json, text/event-stream");
+    let post = https::agent(limit).post(url.whole()).header("accept", "application/json, text/event-stream");
     let post = headers.iter().fold(post, |post, (name, value)| post.header(name, value));
     let response = post.content_type("application/json").send(request())?;
     ensure!(response.status().is_success(), "{} answered {}", url.host(), response.status());

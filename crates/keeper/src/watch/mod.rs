@@ -12,13 +12,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
+use seats::Instance;
 use store::hash::sha256;
-use store::keeper::Instance;
-use store::keeper::state::Seen;
 
 pub use self::watcher::Watcher;
 use crate::command::{self, Hung};
 use crate::config::{Config, Length, Probe, Watch};
+use crate::state::Seen;
 
 pub const WELL: &str = "ok";
 pub const REMIND_AFTER: SignedDuration = SignedDuration::from_hours(2);

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use evidence::export::http_agent;
 use jiff::Timestamp;
 use serde_json::Value;
 use ureq::http::Response;
@@ -16,7 +15,7 @@ const RDAP: &str = "https://rdap.org";
 const BODY_LIMIT: u64 = 4 << 20;
 
 fn get(url: &str, redirects: u32, limit: Duration) -> Result<Response<ureq::Body>, ureq::Error> {
-    http_agent(limit).get(url).config().max_redirects(redirects).build().call()
+    https::agent(limit).get(url).config().max_redirects(redirects).build().call()
 }
 
 fn body(answer: &mut Response<ureq::Body>) -> Result<Vec<u8>, ureq::Error> {

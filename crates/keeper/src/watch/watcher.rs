@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use store::keeper::Instance;
-use store::keeper::state::{MismatchedAccounts, Watches};
+use seats::{Instance, MismatchedAccounts};
 
 use super::{Probing, Reading, accounts, machine, news};
 use crate::config::{Disk, Probe};
 use crate::moment::Moment;
 use crate::outbox::Alert;
+use crate::state::Watches;
 
 pub struct Watcher {
     /// Held here, so that a disk too full to save it does not repeat every alert.

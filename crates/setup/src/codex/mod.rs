@@ -5,7 +5,7 @@ mod config;
 mod server;
 
 use anyhow::Result;
-use gate::host::Host;
+use hosts::Host;
 use serde_json::{Value, json};
 
 pub use self::config::Config;

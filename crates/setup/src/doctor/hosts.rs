@@ -1,10 +1,10 @@
 //! For each host: is the hook registered, would the host run it, does it refuse, and has the host used it?
 
-use evidence::describe::local_time;
-use gate::host::Host;
+use audit::Snapshot;
+use hosts::Host;
 use jiff::Timestamp;
-use store::audit::Snapshot;
 use store::install::{self, PROBE_SESSION};
+use store::text::local_time;
 
 use super::{Line, sink};
 use crate::places::{Places, Scope};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gate::host::Host;
+use hosts::Host;
 use serde_json::Value;
 
 use super::Line;
@@ -96,7 +96,7 @@ fn fault(places: &Places, server: &Value) -> Option<(String, &'static str)> {
         // The host fills in variables, and only it knows their values.
         let is_missing =
             !program.contains(['$', '{', '~']) && which::which_in(program, path, directory).is_err();
-        let problem = format!("{} is not a program on this machine", store::redact::secrets(program));
+        let problem = format!("{} is not a program on this machine", redact::secrets(program));
         is_missing.then_some((problem, "install it, give its full path, or remove the entry"))
     })
 }

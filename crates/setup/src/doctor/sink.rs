@@ -5,10 +5,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use gate::host::Host;
+use audit::{self, Outcome};
+use hosts::Host;
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use store::audit::{self, Outcome};
 use store::install::{self, PROBE_SESSION};
 
 use super::Line;

@@ -2,14 +2,15 @@
 
 use std::fs;
 
-use evidence::describe::{self, local_time};
-use gate::host::Host;
-use gate::judge::Judge;
-use gate::machine::Machine;
+use approval::panic;
+use audit::{self, EventKind, Snapshot};
+use hosts::Host;
 use jiff::{SignedDuration, Timestamp};
-use store::audit::{self, EventKind, Snapshot};
+use judge::Judge;
+use machine::Machine;
 use store::hash::sha256;
-use store::{install, panic};
+use store::install;
+use store::text::local_time;
 
 use super::Line;
 use crate::disk;
@@ -44,11 +45,11 @@ pub fn policy(places: &Places) -> Vec<Line> {
 
 pub fn record(places: &Places) -> Vec<Line> {
     let fix = "shutgate audit verify";
-    vec![match evidence::verify::record(&places.store, &[]) {
+    vec![match audit::verify::record(&places.store, &[]) {
         Ok(report) => match report.problems.first() {
             None => Line::ok(
                 "record",
-                format!("the chain of {} is intact", describe::count(report.records, "record")),
+                format!("the chain of {} is intact", store::text::count(report.records, "record")),
             ),
             Some(problem) => {
                 Line::failure("record", format!("the chain is broken: {}", problem.message), fix)
@@ -107,7 +108,7 @@ pub fn checkpoints(places: &Places) -> Vec<Line> {
             "mend the cause that it names; then compact again, or delete that file",
         )
     };
-    store::context::failures(&places.store).into_iter().map(failure).collect()
+    gate::context::directory::failures(&places.store).into_iter().map(failure).collect()
 }
 
 pub fn memory_indexes(places: &Places) -> Vec<Line> {

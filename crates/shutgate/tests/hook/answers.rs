@@ -4,8 +4,8 @@ use std::os::fd::OwnedFd;
 use std::os::unix::fs::symlink;
 use std::os::unix::net::UnixStream;
 
-use gate::host::Answer;
 use gate::pipeline::{self, Call, Prompt};
+use hosts::Answer;
 use serde_json::{Value, json};
 
 use crate::calls::*;
@@ -123,17 +123,17 @@ fn a_held_call_holds_up_no_other_in_the_same_process() {
         };
         pipeline::answer(&store, &call)
     };
-    let _up = store::approvals::announce(&store, "test").unwrap();
+    let _up = approval::requests::announce(&store, "test").unwrap();
     std::thread::scope(|scope| {
         let held = scope.spawn(|| answer(RESET));
         let request = wait_for_request(&sandbox);
         assert_eq!(answer("ls").answer(), Answer::Pass);
-        store::approvals::answer(&store, &request.id, store::approvals::Choice::Once, "test").unwrap();
+        approval::requests::answer(&store, &request.id, approval::requests::Choice::Once, "test").unwrap();
         assert_eq!(held.join().unwrap().answer(), Answer::Pass);
     });
     assert_eq!(history(&sandbox), ["passed", "approved"]);
 
-    store::panic::open(&store, jiff::SignedDuration::from_mins(5), "test").unwrap();
+    approval::panic::open(&store, jiff::SignedDuration::from_mins(5), "test").unwrap();
     assert_eq!(answer(FORBIDDEN).answer(), Answer::Pass);
     assert_eq!(last_record(&sandbox)["would_be"], "block");
 }

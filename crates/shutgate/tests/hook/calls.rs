@@ -82,8 +82,8 @@ pub fn break_record(sandbox: &Sandbox) -> impl FnOnce() {
 }
 
 /// The request of a hook that is waiting for an answer.
-pub fn wait_for_request(sandbox: &Sandbox) -> store::approvals::Request {
-    let held = || store::approvals::pending(&store(sandbox)).unwrap().into_iter().find(|it| it.is_held());
+pub fn wait_for_request(sandbox: &Sandbox) -> approval::requests::Request {
+    let held = || approval::requests::pending(&store(sandbox)).unwrap().into_iter().find(|it| it.is_held());
     until(|| held().is_some());
     held().unwrap()
 }

@@ -1,5 +1,5 @@
-use gate::host::Host::{self, *};
-use gate::host::{Answer, Event, Source};
+use hosts::Host::{self, *};
+use hosts::{Answer, Event, Source};
 use model::{Action, ToolCall};
 use serde_json::{Value, json};
 

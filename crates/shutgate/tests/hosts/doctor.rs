@@ -120,7 +120,7 @@ fn it_checks_the_policy_the_chain_and_the_panic_window() {
     sandbox.put(".shutgate/policy.toml", "mode = ");
     assert_says(&sandbox, "policy", "failure", "policy.toml");
     assert!(run(&sandbox, "status").contains("every call is blocked"));
-    store::panic::open(&Store::in_home(&sandbox.home), SignedDuration::from_mins(5), "a drill").unwrap();
+    approval::panic::open(&Store::in_home(&sandbox.home), SignedDuration::from_mins(5), "a drill").unwrap();
     assert_says(&sandbox, "panic", "failure", "a drill");
     assert!(run(&sandbox, "status").contains("ON, every call passes"));
     sandbox.sh(

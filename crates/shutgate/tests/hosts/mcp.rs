@@ -3,10 +3,10 @@
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
+use approval::requests::{self, Choice};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use store::Store;
-use store::approvals::{self, Choice};
 
 use crate::calls::{spawn, until};
 use crate::json;
@@ -75,7 +75,7 @@ fn what_is_malformed_or_too_large_is_never_forwarded() {
 fn a_held_call_stalls_no_other_and_is_dropped_if_cancelled() {
     let sandbox = Sandbox::new();
     let store = Store::in_home(&sandbox.home);
-    let _channel = approvals::announce(&store, "terminal").unwrap();
+    let _channel = requests::announce(&store, "terminal").unwrap();
     let mut proxy = sandbox.command(CLI);
     let mut proxy =
         proxy.args(["mcp", "--", "cat"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -91,9 +91,9 @@ fn a_held_call_stalls_no_other_and_is_dropped_if_cancelled() {
         write!(client, "{before}{line}").unwrap();
         assert_eq!(next(), Some(line));
     }
-    until(|| approvals::pending(&store).unwrap().len() == 2);
-    for request in approvals::pending(&store).unwrap() {
-        approvals::answer(&store, &request.id, Choice::Once, "terminal").unwrap();
+    until(|| requests::pending(&store).unwrap().len() == 2);
+    for request in requests::pending(&store).unwrap() {
+        requests::answer(&store, &request.id, Choice::Once, "terminal").unwrap();
     }
     assert_eq!(next().as_ref(), Some(&held[1]));
     until(|| sandbox.records().iter().filter(|record| record["outcome"] == "approved").count() == 2);

@@ -3,9 +3,8 @@
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
-use gate::machine::Machine;
-use model::Fact;
-use model::{History, ProcessQuery};
+use machine::Machine;
+use model::{Fact, History, ProcessQuery};
 use store::Store;
 use world::{Files, Git, Kind, Processes, Session, State};
 
@@ -192,7 +191,7 @@ fn a_session_keeps_the_project_that_it_started_in_and_its_notes() {
     sandbox.sh("git init -q ..");
     assert_eq!(project(None, "../Documents"), Some(format!("{}/Documents", sandbox.home.display())));
 
-    store::session::Session::new(&store, "one").note_secret("/a").unwrap();
+    session::Session::new(&store, "one").note_secret("/a").unwrap();
     assert!(Machine::new(&store, Some("one"), "/").written_secrets().unwrap().contains(&"/a".into()));
     assert!(!Machine::new(&store, Some("two"), "/").written_secrets().unwrap().contains(&"/a".into()));
 }

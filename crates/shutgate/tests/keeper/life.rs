@@ -2,6 +2,7 @@
 
 use jiff::SignedDuration;
 use keeper::Moment;
+use keeper::outbox::queue::Queue;
 
 use crate::Home;
 use crate::calls::until;
@@ -47,13 +48,13 @@ fn two_stops_in_a_minute_are_a_storm_unless_a_person_made_them() {
     let home = Home::new(&telegram.config());
     for _ in 0..2 {
         let _keeper = home.start();
-        assert!(store::keeper::is_beating(home.instance().store(), jiff::Timestamp::now()));
+        assert!(seats::is_beating(home.instance().store(), jiff::Timestamp::now()));
         assert!(home.run(&["keeper", "stop"]).status.success());
-        assert!(!store::keeper::is_beating(home.instance().store(), jiff::Timestamp::now()));
+        assert!(!seats::is_beating(home.instance().store(), jiff::Timestamp::now()));
     }
     drop(home.start());
     drop(home.start());
-    assert!(telegram.texts().is_empty() && home.instance().owner_queue().ids().unwrap().is_empty());
+    assert!(telegram.texts().is_empty() && Queue::to_owner(&home.instance()).ids().unwrap().is_empty());
     let _keeper = home.start();
     telegram.wait_for("restart storm");
 }

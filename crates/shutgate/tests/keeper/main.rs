@@ -73,8 +73,8 @@ impl Home {
         keeper
     }
 
-    fn instance(&self) -> store::keeper::Instance {
-        store::keeper::Instance::new(&store::Store::in_home(&self.home), "default").unwrap()
+    fn instance(&self) -> seats::Instance {
+        seats::Instance::new(&store::Store::in_home(&self.home), "default").unwrap()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Messages to the owner.
 
+use keeper::outbox::queue::Queue;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -55,7 +56,7 @@ fn while_telegram_is_down_the_webhook_gets_it_and_the_token_is_nowhere() {
     telegram.state().outage = Some(Fault::Dropped);
     let _keeper = home.start();
     home.run(&["send", &format!("<!channel> x{TOKEN}")]);
-    until(|| home.instance().owner_queue().ids().unwrap().is_empty());
+    until(|| Queue::to_owner(&home.instance()).ids().unwrap().is_empty());
     let secret = TOKEN.split_once(':').unwrap().1;
     let posted = posted.lock().unwrap().clone();
     assert!(

@@ -1,7 +1,8 @@
 //! What comes from the owner: presses of buttons, and messages.
 
+use keeper::outbox::queue::Party;
+use keeper::outbox::queue::Queue;
 use serde_json::json;
-use store::keeper::outbox::Party;
 
 use crate::Home;
 use crate::calls::until;
@@ -17,7 +18,7 @@ fn a_button_counts_only_from_the_owner_and_only_once() {
     let telegram = Telegram::start();
     let home = Home::within(Sandbox::installed(), &telegram.config());
     let (_keeper, store) = (home.start(), store::Store::in_home(&home.home));
-    until(|| store::approvals::any_channel_is_up(&store).unwrap());
+    until(|| approval::requests::any_channel_is_up(&store).unwrap());
     let payload = home.payload("Bash", json!({"command": NEEDS_APPROVAL})).to_string();
     let ask = || {
         let (mut hook, payload) = (home.hook("claude"), payload.clone());
@@ -51,7 +52,7 @@ fn what_the_owner_writes_survives_downtime_and_reaches_its_seat_once() {
     let seats = "[seat.main]\nfolder = \"gone\"\nrole = \"orchestrator\"\n[seat.docs]\nfolder = \"gone\"";
     let home = Home::new(&format!("{}{seats}", telegram.config()));
     let waiting = |seat| -> Vec<String> {
-        let messages = home.instance().seat_queue(seat).messages().unwrap().into_iter();
+        let messages = Queue::to_seat(&home.instance(), seat).messages().unwrap().into_iter();
         messages.filter(|message| message.from == Party::Owner).map(|message| message.text).collect()
     };
     telegram.write(OWNER, "while it was down");
@@ -63,7 +64,7 @@ fn what_the_owner_writes_survives_downtime_and_reaches_its_seat_once() {
     let _keeper = home.start();
     telegram.settle();
     // After a quiet week Telegram starts its ids anew.
-    until(|| home.instance().load::<store::keeper::state::Receiving>().unwrap().offset.is_none());
+    until(|| home.instance().load::<keeper::state::Receiving>().unwrap().offset.is_none());
     telegram.state().last_id = 7;
     telegram.write(OWNER, "/status");
     telegram.wait_for("docs: dark (cannot start: its folder");
@@ -82,8 +83,7 @@ fn an_alert_goes_to_the_orchestrator_first_and_to_the_sentinel_too() {
     let home =
         Home::new(&format!("{}{seats}[watch.w]\nkind = \"command\"\nrun = \"false\"", telegram.config()));
     let copy = |seat| {
-        home.instance()
-            .seat_queue(seat)
+        Queue::to_seat(&home.instance(), seat)
             .messages()
             .unwrap()
             .into_iter()
@@ -94,6 +94,6 @@ fn an_alert_goes_to_the_orchestrator_first_and_to_the_sentinel_too() {
     home.run(&["send", "overtakes"]);
     telegram.wait_for("overtakes");
     assert!(copy("docs").is_none() && !telegram.texts().concat().contains("w: failed"));
-    home.instance().seat_queue("main").remove(&copy("main").unwrap().id).unwrap();
+    Queue::to_seat(&home.instance(), "main").remove(&copy("main").unwrap().id).unwrap();
     telegram.wait_for("w: failed");
 }

@@ -1,5 +1,6 @@
 //! Each kind of watch, by `watch once`, and what the daemon makes of their readings.
 
+use keeper::outbox::queue::Queue;
 use serde_json::{Value, json};
 
 use crate::calls::until;
@@ -152,7 +153,7 @@ fn the_keeper_alerts_on_a_change_and_on_recovery_and_prunes_once() {
     telegram.wait_for("flag: failed");
     telegram.wait_for("the keeper ran");
     until(|| {
-        home.instance().owner_queue().ids().unwrap().is_empty()
+        Queue::to_owner(&home.instance()).ids().unwrap().is_empty()
             && home.read(".shutgate/keeper/default/watches.json").contains("\"rc\"")
     });
     drop(keeper);
@@ -171,7 +172,7 @@ fn another_identity_in_a_credential_file_feeds_the_account_guard_until_it_is_put
     let home = Home::new(&format!("{}{watch}", telegram.config()));
     let log_in =
         |email| home.put("login.json", json!({"user": {"email": email}, "key": "made-up"}).to_string());
-    let barred = || store::keeper::mismatched_accounts(home.instance().store()).unwrap();
+    let barred = || seats::mismatched_accounts(home.instance().store()).unwrap();
     log_in("home@example.com");
     let _keeper = home.start();
     telegram.wait_for("holds home@example.com, not work@example.com");

@@ -85,7 +85,7 @@ fn a_window_lasts_four_hours_at_most() {
     let shown = Terminal::run(&sandbox, &["panic", "on", "--minutes", "999999999999999999", "--reason", "x"])
         .succeeds();
     assert!(shown.contains("4 hours at most"), "{shown}");
-    let until = store::panic::window(&store(&sandbox)).unwrap().until;
+    let until = approval::panic::window(&store(&sandbox)).unwrap().until;
     assert!(in_minutes(235) < until && until <= in_minutes(240));
 }
 
@@ -115,7 +115,7 @@ fn the_variables_open_a_window_unless_a_project_sets_them() {
         refused(&with_variables(&sandbox, &until), "blocked");
     }
     // Under an agent that was started without them, they are rightly ignored.
-    if gate::agents::running_this().is_none() {
+    if hosts::agents::running_this().is_none() {
         passes(&with_variables(&sandbox, &millis(30)));
         assert_eq!(last_record(&sandbox)["details"]["source"], "environment");
     }
@@ -148,7 +148,7 @@ fn opening_takes_the_factor_where_one_is_enrolled_and_readable() {
     crate::enrol(&sandbox);
     assert_eq!(crate::with_password(&sandbox, &ON, "a wrong guess").0, 1);
     refused(&sandbox.propose(FORBIDDEN), "blocked");
-    sandbox.put(&format!(".shutgate/{}", store::factors::FILE), "garbage");
+    sandbox.put(&format!(".shutgate/{}", approval::factors::FILE), "garbage");
     Terminal::run(&sandbox, &ON).succeeds();
     passes(&sandbox.propose(FORBIDDEN));
 }

@@ -45,8 +45,8 @@ fn as_person(sandbox: &Sandbox, args: &[&str], answers: &[(&str, &str)]) -> (i32
 
 /// Enrols the password with a cheap hash, since the real one is slow in a debug build.
 fn enrol(sandbox: &Sandbox) {
+    use approval::factors::{Enrolment, Factor};
     use argon2::password_hash::PasswordHasher;
-    use store::factors::{Enrolment, Factor};
     let hasher = argon2::Argon2::from(argon2::Params::new(8, 1, 1, None).unwrap());
     let factor = Factor::Password(hasher.hash_password(PASSWORD.as_bytes()).unwrap().to_string());
     Enrolment::new(factor, Vec::new()).write(&store::Store::in_home(&sandbox.home)).unwrap();

@@ -1,9 +1,9 @@
 //! `replay`, `policy readout` and false alarms.
 
+use audit::{self, Outcome, Reason, Record};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use store::Store;
-use store::audit::{self, Outcome, Reason, Record};
 
 use crate::support::{Sandbox, stdout};
 use crate::{POLICY, sandbox};

@@ -2,8 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use audit::{EventKind, Severity};
 use serde_json::json;
-use store::audit::{EventKind, Severity};
 
 use crate::support::CLI;
 use crate::*;
@@ -144,8 +144,7 @@ fn a_challenge_files_what_the_auditor_ends_with_and_blocks_nothing() {
 fn a_pass_for_a_policy_holds_for_that_text_until_someone_refutes_it() {
     let sandbox = Sandbox::new();
     let has_passed = |text: &str| {
-        evidence::auditor::challenge::has_passed(&sandbox.store(), &store::policies::hash(text.as_bytes()))
-            .unwrap()
+        ::auditor::challenge::has_passed(&sandbox.store(), &judge::policies::hash(text.as_bytes())).unwrap()
     };
     let text = "mode = \"light\"\n";
     sandbox.put(".shutgate/policy.toml", text);
@@ -160,7 +159,7 @@ fn a_pass_for_a_policy_holds_for_that_text_until_someone_refutes_it() {
 #[test]
 fn review_finds_calls_that_only_a_transcript_shows() {
     let sandbox = Sandbox::new();
-    let times = ["3h", "20m", "19m"].map(|time| evidence::period::parse_time(time).unwrap());
+    let times = ["3h", "20m", "19m"].map(|time| audit::period::parse_time(time).unwrap());
     let transcript = |session: &str| {
         let row = |time: &jiff::Timestamp| {
             let call = json!({"type": "tool_use", "id": time, "name": "Bash", "input": {"command": "make"}});

@@ -3,9 +3,9 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
+use audit::chain::Link;
+use audit::{FILE_SIZE, FILES_KEPT};
 use serde_json::json;
-use store::audit::chain::Link;
-use store::audit::{FILE_SIZE, FILES_KEPT};
 
 use crate::support::feed;
 use crate::*;
@@ -118,9 +118,9 @@ fn a_writer_may_die_at_any_byte() {
     for length in before.len() + 1..=whole.len() {
         sandbox.put(CURRENT, &whole[..length]);
         sandbox.put(".shutgate/audit/head", &head);
-        assert!(evidence::verify::record(&sandbox.store(), &[]).unwrap().is_intact(), "{length}");
+        assert!(audit::verify::record(&sandbox.store(), &[]).unwrap().is_intact(), "{length}");
         sandbox.append([passed("echo next")]);
-        assert!(evidence::verify::record(&sandbox.store(), &[]).unwrap().is_intact(), "{length}");
+        assert!(audit::verify::record(&sandbox.store(), &[]).unwrap().is_intact(), "{length}");
         let records = sandbox.records();
         assert_eq!(records[2]["call"][0]["shell"], "echo next");
         if length < whole.len() - 1 {

@@ -3,9 +3,9 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use evidence::dash::Dashboard;
+use approval::requests::{self, Choice, Request};
+use dashboard::Dashboard;
 use serde_json::json;
-use store::approvals::{self, Choice, Request};
 
 use crate::*;
 
@@ -80,20 +80,20 @@ fn only_an_open_page_holds_and_answers_calls() {
     let (dash, store) = (Dash::start(&sandbox), sandbox.store());
     let request =
         Request::new("claude", "app", "session-1", &ToolCall::shell("rm -r data", "/srv"), Vec::new());
-    let id = approvals::file(&store, request).unwrap().id;
+    let id = requests::file(&store, request).unwrap().id;
     let allow = format!("POST /api/requests/{id}/once");
 
     assert_eq!(dash.ask("GET /api/state", &dash.reader).1["requests"][0]["call"], "rm -r data");
-    assert!(!approvals::any_channel_is_up(&store).unwrap());
+    assert!(!requests::any_channel_is_up(&store).unwrap());
     assert_eq!(dash.ask(&allow, &dash.reader).0, 403);
 
     let token = dash.log_in();
     dash.ask("GET /api/state", &token);
-    assert!(approvals::any_channel_is_up(&store).unwrap());
+    assert!(requests::any_channel_is_up(&store).unwrap());
     assert_eq!(dash.ask(&allow.replace("POST", "GET"), &token).0, 404);
     assert_eq!(dash.ask(&allow.replace("once", "always"), &token).0, 400);
     assert_eq!([dash.ask(&allow, &token).0, dash.ask(&allow, &token).0], [200, 409]);
-    let answer = approvals::find(&store, &id).unwrap().unwrap().answer.unwrap();
+    let answer = requests::find(&store, &id).unwrap().unwrap().answer.unwrap();
     assert_eq!((answer.choice, answer.channel.as_str()), (Choice::Once, "dashboard"));
 }
 

@@ -1,7 +1,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use store::audit::{EventKind, Severity};
+use audit::{EventKind, Severity};
 
 use crate::support::CLI;
 use crate::*;
@@ -119,14 +119,15 @@ fn the_exception_that_stats_offers_does_quiet_the_rule() {
     let (command, store) = ("rm ~/Documents/taxes.pdf", sandbox.store());
     for _ in 0..3 {
         assert!(!sandbox.propose(command).status.success());
-        let request = &store::approvals::pending(&store).unwrap()[0];
-        store::approvals::answer(&store, &request.id, store::approvals::Choice::Once, "terminal").unwrap();
+        let request = &approval::requests::pending(&store).unwrap()[0];
+        approval::requests::answer(&store, &request.id, approval::requests::Choice::Once, "terminal")
+            .unwrap();
         assert!(sandbox.propose(command).status.success());
     }
     let stats = sandbox.json_lines(&["stats", "--json"]);
     let exception = stats[0]["rules"][0]["exception"].as_str().unwrap();
     sandbox.put(".shutgate/policy.toml", exception);
-    store::policies::Approved::default().approve(&store, exception.as_bytes(), "quieter").unwrap();
+    judge::policies::Approved::default().approve(&store, exception.as_bytes(), "quieter").unwrap();
     assert!(sandbox.propose(command).status.success());
     assert!(!sandbox.propose("rm -r ~/Documents").status.success());
 }

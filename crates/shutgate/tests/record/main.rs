@@ -14,10 +14,10 @@ mod versions;
 use std::process::Child;
 use std::time::{Duration, Instant};
 
+use audit::{self, Outcome, Reason, Record};
 use model::{Level, ToolCall, Verdict};
 use serde_json::Value;
 use store::Store;
-use store::audit::{self, Outcome, Reason, Record};
 use support::{Sandbox, stderr, stdout};
 
 const CURRENT: &str = ".shutgate/audit/current.jsonl";
@@ -69,7 +69,7 @@ fn stopped(command: &str, outcome: Outcome, code: &str, target: &str) -> Record 
 }
 
 fn at(time: &str, record: Record) -> Record {
-    Record { time: evidence::period::parse_time(time).unwrap(), ..record }
+    Record { time: audit::period::parse_time(time).unwrap(), ..record }
 }
 
 fn wait_for(what: &str, mut is_so: impl FnMut() -> bool) {

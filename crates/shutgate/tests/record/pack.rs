@@ -1,4 +1,4 @@
-use store::audit::{EventKind, Severity};
+use audit::{EventKind, Severity};
 
 use crate::*;
 
@@ -96,7 +96,7 @@ fn a_pack_holds_the_policies_that_were_in_force_and_no_others() {
     let sandbox = Sandbox::new();
     let approve = |mode: &str| {
         let (store, text) = (sandbox.store(), format!("mode = \"{mode}\"\n"));
-        store::policies::Approved::read(&store).unwrap().approve(&store, text.as_bytes(), mode).unwrap();
+        judge::policies::Approved::read(&store).unwrap().approve(&store, text.as_bytes(), mode).unwrap();
         jiff::Timestamp::now().to_string()
     };
     let [_, since, until, _] = ["light", "balanced", "strict", "paranoid"].map(approve);

@@ -1,10 +1,9 @@
 //! Each team guard, as the hook applies it.
 
 use jiff::{SignedDuration, Timestamp};
+use seats::{DEFAULT_INSTANCE, Instance, MismatchedAccounts};
 use serde_json::json;
 use store::Store;
-use store::keeper::state::MismatchedAccounts;
-use store::keeper::{DEFAULT_INSTANCE, Instance};
 
 use crate::support::{CLI, Sandbox, feed, stdout};
 use crate::{POLICY, passed, refused, under, use_tool};

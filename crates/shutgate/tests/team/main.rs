@@ -43,8 +43,8 @@ fn passed(answer: &Output) {
 
 /// Has the owner accept the risk of shipping the project as it is.
 fn accept_risk(sandbox: &Sandbox, answer: &str) -> i32 {
+    use approval::factors::{Enrolment, Factor};
     use argon2::password_hash::PasswordHasher;
-    use store::factors::{Enrolment, Factor};
     let cheap = argon2::Argon2::from(argon2::Params::new(8, 1, 1, None).unwrap());
     let factor = Factor::Password(cheap.hash_password(b"correct horse").unwrap().to_string());
     Enrolment::new(factor, Vec::new()).write(&store::Store::in_home(&sandbox.home)).unwrap();

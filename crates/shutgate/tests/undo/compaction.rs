@@ -162,8 +162,12 @@ fn a_start_names_broken_servers_and_an_open_panic_window() {
         "project/.mcp.json",
         json!({"mcpServers": {"tracker": {"command": "no-such-program"}}}).to_string(),
     );
-    store::panic::open(&store::Store::in_home(&sandbox.home), jiff::SignedDuration::from_mins(5), "repairs")
-        .unwrap();
+    approval::panic::open(
+        &store::Store::in_home(&sandbox.home),
+        jiff::SignedDuration::from_mins(5),
+        "repairs",
+    )
+    .unwrap();
     let said =
         Agent { sandbox: &sandbox, session: "one" }.event("SessionStart", json!({"source": "startup"}));
     assert!(

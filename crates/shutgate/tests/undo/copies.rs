@@ -72,7 +72,7 @@ fn equal_contents_are_kept_once_and_the_oldest_copies_go() {
     }
     assert_eq!((objects(), undo(&sandbox, &["--list"]).lines().count()), (2, 3));
     let store = store::Store::in_home(&sandbox.home);
-    store::undo::prune(&store, &policy::settings::Undo { total_mib: 1, ..Default::default() }).unwrap();
+    undo::prune(&store, &policy::settings::Undo { total_mib: 1, ..Default::default() }).unwrap();
     assert_eq!((objects(), undo(&sandbox, &["--list"]).lines().count()), (1, 1));
     sandbox.sh("cd ../.shutgate/undo/copies; for f in *; do mv $f 1-${f#*-}; done; touch -t 200001010000 ../objects/*");
     Agent::start(&sandbox, "two");

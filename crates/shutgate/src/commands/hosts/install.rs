@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gate::host::Host;
+use hosts::Host;
 use keeper::daemon::service;
 use setup::{Change, Installer, Places, Scope};
 use store::Store;

@@ -26,7 +26,7 @@ pub fn run(store: &Store, options: &Options) -> anyhow::Result<ExitCode> {
     let name = options.name.clone().unwrap_or_else(|| default_name(&options.server));
     let cwd = std::env::current_dir().context("the current folder cannot be found")?;
     let mut server = Command::new(program);
-    let status = gate::host::mcp::serve(store, &name, &cwd.to_string_lossy(), server.args(arguments))
+    let status = gate::mcp::serve(store, &name, &cwd.to_string_lossy(), server.args(arguments))
         .with_context(|| format!("{} cannot be run", program.display()))?;
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))

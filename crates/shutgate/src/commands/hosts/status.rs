@@ -4,17 +4,16 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use evidence::describe::{self, local_time};
-use evidence::stats::Outcomes;
-use gate::judge::Judge;
-use gate::machine::Machine;
+use approval::{panic, requests};
+use audit::Snapshot;
+use audit::stats::Outcomes;
 use jiff::ZonedDateTime;
+use judge::Judge;
+use machine::Machine;
 use setup::Places;
 use setup::doctor::{self, Standing};
-use store::audit::Snapshot;
-
-use store::text::visible;
-use store::{Store, approvals, panic};
+use store::Store;
+use store::text::{local_time, visible};
 
 use crate::terminal::{BAD, GOOD, STRONG, WARNING, wrapped};
 
@@ -47,7 +46,7 @@ fn mode(store: &Store) -> Result<String> {
 }
 
 fn hosts(places: &Places) -> String {
-    let row = |(host, standing): (gate::host::Host, Standing)| {
+    let row = |(host, standing): (hosts::Host, Standing)| {
         let state = match standing {
             Standing::Live(time) => format!("{GOOD}live{GOOD:#}, last call {}", local_time(time)),
             Standing::Registered => format!("{WARNING}registered{WARNING:#}, no call yet"),
@@ -71,7 +70,7 @@ fn panic_window(store: &Store) -> String {
 
 /// Nothing on a machine that has none.
 fn keepers(store: &Store) -> Option<String> {
-    let row = |instance: &store::keeper::Instance| {
+    let row = |instance: &seats::Instance| {
         let at = keeper::Moment::now(instance, keeper::config::load_or_last_good(instance));
         let state = match keeper::daemon::down(instance, at.now) {
             None => format!("{GOOD}up{GOOD:#}"),
@@ -79,20 +78,20 @@ fn keepers(store: &Store) -> Option<String> {
         };
         let seats = keeper::seat::list(&at).unwrap_or_default();
         let seats: String =
-            seats.iter().map(|it| format!(", {} {}", it.name, describe::name(it.state))).collect();
+            seats.iter().map(|it| format!(", {} {}", it.name, store::text::name(it.state))).collect();
         format!("{:<12} {state}{seats}", instance.name())
     };
     keeper::health::instances(store).iter().map(row).reduce(|rows, row| rows + "\n" + &row)
 }
 
 fn waiting(store: &Store) -> Result<String> {
-    let requests = approvals::pending(store)?;
+    let requests = requests::pending(store)?;
     if requests.is_empty() {
         return Ok("no request".into());
     }
     let mut text = format!("{WARNING}{}{WARNING:#} to answer with: shutgate approve", requests.len());
     for request in requests.iter().rev().take(REQUESTS_SHOWN) {
-        let call = describe::shorten(&store::redact::secrets(&request.call), CALL_WIDTH);
+        let call = store::text::shorten(&redact::secrets(&request.call), CALL_WIDTH);
         text += &format!("\n{}  {}", visible(&request.id), visible(&call));
     }
     Ok(text)

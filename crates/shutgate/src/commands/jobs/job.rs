@@ -4,9 +4,9 @@ use std::io::{Write, stdout};
 use std::time::Duration;
 
 use keeper::jobs::launch::Launch;
+use keeper::jobs::stored::{Name, Work};
 use keeper::jobs::{self, State, Waited, group, plan, supervisor};
 use store::Store;
-use store::jobs::{Name, Work};
 use store::text::visible;
 
 use super::{Grace, list, parse_duration, resume};
@@ -112,7 +112,7 @@ impl Job {
 fn detach(store: &Store, launch: Launch) -> anyhow::Result<()> {
     let name = launch.detached()?.name;
     writeln!(stdout(), "{name}")?;
-    let log = store::jobs::log_path(store, &name);
+    let log = keeper::jobs::stored::log_path(store, &name);
     eprintln!("Started job {name}. Its output goes to\n  {}", visible(&log.to_string_lossy()));
     Ok(())
 }

@@ -3,12 +3,12 @@
 use std::io::{Write, stdout};
 
 use anstyle::Style;
-use evidence::describe::local_time;
 use keeper::jobs::State;
+use keeper::jobs::stored::{self, Job, Work};
+use redact::secrets_in_command;
 use serde_json::json;
 use store::Store;
-use store::jobs::{self, Job, Work};
-use store::redact::secrets_in_command;
+use store::text::local_time;
 
 use super::shown;
 use crate::terminal::table;
@@ -32,7 +32,7 @@ impl List {
                     "name": job.name, "state": state.name(), "status": job.end.and_then(|end| end.status),
                     "pid": pid, "started": job.started, "ended": job.end.map(|end| end.time),
                     "folder": job.plan.folder, "command": secrets_in_command(&command),
-                    "log": job.log_from.map(|_| jobs::log_path(store, &job.name).to_string_lossy().into_owned()),
+                    "log": job.log_from.map(|_| stored::log_path(store, &job.name).to_string_lossy().into_owned()),
                 });
                 writeln!(stdout(), "{row}")?;
             } else {
@@ -61,7 +61,7 @@ impl List {
 /// Oldest first. A record that cannot be read is reported and left out.
 pub fn readable_jobs(store: &Store) -> Vec<Job> {
     let report = |error: &std::io::Error| eprintln!("shutgate: {}", shown(&error.to_string()));
-    let mut jobs: Vec<_> = jobs::all(store).filter_map(|job| job.inspect_err(report).ok()).collect();
+    let mut jobs: Vec<_> = stored::all(store).filter_map(|job| job.inspect_err(report).ok()).collect();
     jobs.sort_by_key(|job| job.started);
     jobs
 }

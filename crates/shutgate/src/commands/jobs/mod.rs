@@ -91,5 +91,5 @@ fn parse_limit(text: &str) -> Result<Duration, &'static str> {
 
 /// A command or a path as it may be shown: without secrets, and as plain text on one line.
 fn shown(text: &str) -> String {
-    visible(&store::redact::secrets_in_command(text)).into_owned()
+    visible(&redact::secrets_in_command(text)).into_owned()
 }

@@ -3,11 +3,11 @@
 use std::io::{Write, stdout};
 
 use anyhow::ensure;
-use evidence::describe::count;
 use keeper::jobs::launch::Launch;
+use keeper::jobs::stored::{Job, Name};
 use keeper::jobs::{self, State, plan, resume};
 use store::Store;
-use store::jobs::{Job, Name};
+use store::text::count;
 
 use super::{list, shown};
 

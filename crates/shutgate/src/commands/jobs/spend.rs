@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::io::{Write, stdout};
 use std::process::ExitCode;
 
-use evidence::period::{Period, parse_end, parse_time};
-use gate::judge::Judge;
+use audit::period::{Period, parse_end, parse_time};
 use jiff::Timestamp;
+use judge::Judge;
 use keeper::jobs::plan;
 use rust_decimal::Decimal;
 use serde_json::json;
-use store::spend::{self, Amount, Entry, Output};
+use spend::{self, Amount, Entry, Output};
+use store::Store;
 use store::text::visible;
-use store::{Store, redact};
 
 use crate::terminal::table;
 

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use gate::judge::{Judges, transcripts};
+use hosts::transcripts;
 use jiff::Timestamp;
+use judge::Judges;
 use model::{Action, Decision, Level, ToolCall, Verdict};
 use serde::Serialize;
+use store::Store;
 use store::text::visible;
-use store::{Store, audit};
 
 use super::policy::Text;
 use crate::terminal::{FAINT, STRONG, label, progress};
@@ -27,7 +28,7 @@ pub struct Replay {
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// Only calls from this time on, such as 7d or 2027-01-31
-    #[arg(long, value_name = "TIME", value_parser = evidence::period::parse_time)]
+    #[arg(long, value_name = "TIME", value_parser = audit::period::parse_time)]
     since: Option<Timestamp>,
     /// One line of JSON for each call that is listed
     #[arg(long)]
@@ -87,7 +88,7 @@ impl Replay {
         if !from_record {
             progress(&format!(
                 "Judging the calls in {}…",
-                evidence::describe::count(files.len() as u64, "transcript")
+                store::text::count(files.len() as u64, "transcript")
             ));
         }
         for file in files {
@@ -128,7 +129,7 @@ impl Replay {
         let reasons = decision
             .findings
             .iter()
-            .map(|finding| (finding.rule.as_str(), store::redact::secrets(&finding.message)));
+            .map(|finding| (finding.rule.as_str(), redact::secrets(&finding.message)));
         if self.json {
             let mut line = serde_json::json!(past);
             line["call"] = call.into();
@@ -140,7 +141,7 @@ impl Replay {
             return Ok(writeln!(out, "{line}")?);
         }
         let ((was, was_style), (now, style)) = (label(past.was), label(verdict));
-        let time = past.time.map(evidence::describe::local_time).unwrap_or_default();
+        let time = past.time.map(store::text::local_time).unwrap_or_default();
         let number = past.record.map(|number| format!(" #{number}")).unwrap_or_default();
         let mark = if by_the_candidate { "" } else { " *" };
         let redacted = if past.partial { " (judged as redacted)" } else { "" };
@@ -230,5 +231,5 @@ fn summary(call: &ToolCall) -> String {
         ) => format!("{} {path}", call.tool),
         _ => call.tool.clone(),
     };
-    store::redact::secrets(&text).into()
+    redact::secrets(&text).into()
 }

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::bail;
-use gate::judge::sources;
-use gate::machine::Machine;
+use judge::sources;
+use machine::Machine;
 use model::Level;
 use policy::config::{Layer, suggestion};
 use policy::rules::{self, Rule, guards};

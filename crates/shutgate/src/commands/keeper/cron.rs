@@ -3,12 +3,12 @@
 use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
-use evidence::describe::local_time;
 use keeper::Moment;
 use keeper::config::{Length, edit};
 use keeper::cron::chores;
-use store::keeper::Instance;
-use store::keeper::state::Crons;
+use keeper::state::Crons;
+use seats::Instance;
+use store::text::local_time;
 use toml_edit::{Table, value};
 
 use super::{machine_here, note_if_down, now, say};

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use evidence::describe::count;
 use jiff::Timestamp;
 use keeper::daemon::{self, aimed_at, service};
+use keeper::state::Watches;
 use keeper::{Moment, config, seat};
-use store::keeper::Instance;
-use store::keeper::state::Watches;
+use seats::Instance;
+use store::text::count;
 
 use super::say;
 use crate::terminal::{BAD, GOOD, WARNING, answer, table};
@@ -136,12 +136,12 @@ fn status(instance: &Instance, json: bool) -> Result<ExitCode> {
         rows.extend(seats.iter().map(|seat| {
             row(
                 super::seat::style(seat.state),
-                [&format!("seat {}", seat.name), &evidence::describe::name(seat.state), &seat.detail],
+                [&format!("seat {}", seat.name), &store::text::name(seat.state), &seat.detail],
             )
         }));
         // What a keeper that is down last saw says nothing of now.
         rows.extend(watches.iter().filter(|_| down.is_none()).map(|(name, seen)| {
-            let since = format!("since {}", evidence::describe::local_time(seen.since));
+            let since = format!("since {}", store::text::local_time(seen.since));
             row(if seen.state == keeper::watch::WELL { GOOD } else { BAD }, [name, &seen.state, &since])
         }));
         rows.push(match waiting {

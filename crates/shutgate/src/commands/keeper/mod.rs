@@ -10,10 +10,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use gate::machine::Machine;
 use keeper::Moment;
+use machine::Machine;
+use seats::{DEFAULT_INSTANCE, INSTANCE_VARIABLE, Instance};
 use store::Store;
-use store::keeper::{DEFAULT_INSTANCE, INSTANCE_VARIABLE, Instance};
 use store::text::visible;
 
 use crate::terminal::wrapped;
@@ -90,7 +90,7 @@ fn note_if_down(instance: &Instance) {
 /// The machine as the hook sees it from here, which knows this seat's name.
 fn machine_here(store: &Store) -> Machine {
     let folder = std::env::current_dir().unwrap_or_else(|_| store.home().into());
-    Machine::new(store, gate::agents::session().as_deref(), &folder.to_string_lossy())
+    Machine::new(store, hosts::agents::session().as_deref(), &folder.to_string_lossy())
 }
 
 fn say(text: &str) -> Result<()> {

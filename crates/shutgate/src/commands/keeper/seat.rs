@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use anstyle::Style;
 use anyhow::{Context, Result, bail, ensure};
-use evidence::describe::{name, parse_name};
-use gate::host::Host;
+use hosts::Host;
 use keeper::config::{Role, edit};
 use keeper::seat::{self, State};
+use keeper::state::Wish;
 use keeper::{Moment, daemon};
-use store::keeper::Instance;
-use store::keeper::state::Wish;
+use seats::Instance;
+use store::text::{name, parse_name};
 use toml_edit::{Array, Table, value};
 
 use super::{note_if_down, now, say};

@@ -3,15 +3,17 @@
 use std::io::{IsTerminal, Read};
 
 use anyhow::{Result, bail, ensure};
-use gate::judge::Judge;
-use gate::machine::Machine;
+use approval::tokens;
+use audit::{self, Outcome, Record};
 use jiff::Timestamp;
+use judge::Judge;
+use keeper::outbox::queue::Queue;
+use keeper::outbox::queue::{Message, Party};
 use keeper::outbox::{self, TEXT_LIMIT, courier};
+use keeper::state::Wish;
 use keeper::{Moment, config, daemon, seat};
-use store::audit::{self, Outcome, Record};
-use store::keeper::outbox::{Message, Party};
-use store::keeper::state::Wish;
-use store::{Store, tokens};
+use machine::Machine;
+use store::Store;
 
 use super::{Aim, machine_here, must_exist, note_if_down, say};
 use crate::commands::person;
@@ -47,7 +49,7 @@ impl Send {
         let id = outbox::send(&at, Message::new(from, text.trim_end(), at.now), self.to.as_deref())?;
         if self.to.is_none() && daemon::down(&instance, at.now).is_some() {
             courier::deliver(&at)?;
-            if !instance.owner_queue().holds(&id) {
+            if !Queue::to_owner(&instance).holds(&id) {
                 return say("Sent.");
             }
             if let (_, Some(problem)) = courier::backlog(&instance)? {

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use keeper::watch::{self, Reading};
+use seats::Instance;
 use serde_json::json;
-use store::keeper::Instance;
 
 use super::{now, say};
 use crate::terminal::{BAD, GOOD, answer, progress, table};

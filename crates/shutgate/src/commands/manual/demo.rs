@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use gate::judge::Judges;
+use judge::Judges;
 use model::ToolCall;
 use store::Store;
 

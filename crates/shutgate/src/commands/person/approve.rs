@@ -6,10 +6,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anstream::stdout;
-use gate::pipeline::{CALL_MARGIN, LOSS_MARGIN, Room, sheet};
+use approval::asking::{CALL_MARGIN, LOSS_MARGIN, PromptLimits, render_prompt};
+use approval::requests::{self, APPROVAL_LASTS, AnswerError, Choice, Request};
 use rustix::termios::{QueueSelector, tcflush};
 use store::Store;
-use store::approvals::{self, APPROVAL_LASTS, AnswerError, Choice, Request};
 use store::text::visible_lines;
 
 use crate::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, folded, wrapped};
@@ -60,7 +60,7 @@ impl Deny {
 }
 
 fn list(store: &Store) -> anyhow::Result<()> {
-    let requests = approvals::pending(store)?;
+    let requests = requests::pending(store)?;
     requests.iter().try_for_each(show)?;
     let last = match requests.len() {
         0 => "No call needs approval.",
@@ -72,14 +72,14 @@ fn list(store: &Store) -> anyhow::Result<()> {
 fn answer_one(store: &Store, id: &str, choice: Choice) -> anyhow::Result<()> {
     let id = id.to_ascii_lowercase();
     // The id may have come from the agent, so the person sees what it really stands for.
-    let request = approvals::find(store, &id)?.ok_or_else(|| AnswerError::Unknown(id.clone()))?;
+    let request = requests::find(store, &id)?.ok_or_else(|| AnswerError::Unknown(id.clone()))?;
     show(&request)?;
     Ok(answer(store, &request, choice)?)
 }
 
 /// Those that an agent is waiting on come first, then the newest.
 fn go_through(store: &Store) -> anyhow::Result<()> {
-    let mut requests = approvals::pending(store)?;
+    let mut requests = requests::pending(store)?;
     if requests.is_empty() {
         return Ok(writeln!(
             stdout(),
@@ -97,8 +97,8 @@ fn go_through(store: &Store) -> anyhow::Result<()> {
 }
 
 fn watch(store: &Store) -> anyhow::Result<()> {
-    let _up = approvals::announce(store, CHANNEL)?;
-    let earlier = approvals::pending(store)?.iter().filter(|request| !request.is_held()).count();
+    let _up = requests::announce(store, CHANNEL)?;
+    let earlier = requests::pending(store)?.iter().filter(|request| !request.is_held()).count();
     writeln!(stdout(), "Watching for calls that need approval. Ctrl-C stops.")?;
     if earlier > 0 {
         writeln!(
@@ -109,7 +109,7 @@ fn watch(store: &Store) -> anyhow::Result<()> {
     let typed = typed_lines();
     let mut seen = HashSet::new();
     loop {
-        let mut held = approvals::pending(store)?.into_iter().filter(Request::is_held);
+        let mut held = requests::pending(store)?.into_iter().filter(Request::is_held);
         let asked = match held.find(|request| seen.insert((request.id.clone(), request.time))) {
             Some(request) => {
                 // The bell.
@@ -159,7 +159,7 @@ fn ask(
             Ok("q" | "quit") | Err(RecvTimeoutError::Disconnected) => return Ok(Asked::Quit),
             Ok(_) => prompt()?,
             Err(RecvTimeoutError::Timeout) => {
-                let last = match approvals::find(store, &request.id)?.filter(|now| now.answer.is_none()) {
+                let last = match requests::find(store, &request.id)?.filter(|now| now.answer.is_none()) {
                     Some(now) if matters(&now) => continue,
                     Some(now) => format!("The agent has stopped waiting. Later: shutgate approve {}", now.id),
                     None => "It was answered elsewhere.".into(),
@@ -176,7 +176,7 @@ fn ask(
 }
 
 fn answer(store: &Store, request: &Request, choice: Choice) -> Result<(), AnswerError> {
-    let held = approvals::answer(store, &request.id, choice, CHANNEL)?.is_held();
+    let held = requests::answer(store, &request.id, choice, CHANNEL)?.is_held();
     let (style, next) = match choice {
         Choice::Deny => (BAD, String::new()),
         _ if held => (GOOD, " The agent is going on.".into()),
@@ -207,7 +207,7 @@ fn show(request: &Request) -> io::Result<()> {
         Some((LOSS_MARGIN, loss)) => folded(LOSS_MARGIN, "    ", loss),
         _ => wrapped("", line),
     };
-    let lines: Vec<_> = sheet(request, Room::TERMINAL).lines().map(fit).collect();
+    let lines: Vec<_> = render_prompt(request, PromptLimits::TERMINAL).lines().map(fit).collect();
     writeln!(stdout(), "{heading}\n{}\n", lines.join("\n"))
 }
 

@@ -37,7 +37,7 @@ impl Command {
 
 /// Fails unless this runs on a terminal outside any agent's tool call. `deed` follows "only a person can".
 pub fn require(deed: &str) -> anyhow::Result<()> {
-    if let Some((host, sign)) = gate::agents::running_this() {
+    if let Some((host, sign)) = hosts::agents::running_this() {
         bail!(
             "only a person can {deed}, and this runs inside {} ({sign}). Run it in a terminal of your own",
             host.title()

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use anstream::stdout;
 use anyhow::{Context, ensure};
+use approval::panic::{self, LONGEST, REASON_VARIABLE, UNTIL_VARIABLE, Window};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use store::Store;
-use store::panic::{self, LONGEST, REASON_VARIABLE, UNTIL_VARIABLE, Window};
 use store::text::visible;
 
 use crate::commands::judging::factor;

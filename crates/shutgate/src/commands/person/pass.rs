@@ -3,11 +3,12 @@
 use std::io::Write;
 
 use anyhow::{Context, ensure};
-use gate::judge::Judge;
-use gate::machine::Machine;
-use store::audit::{self, EventKind, Record, Severity};
+use approval::tokens;
+use audit::{self, EventKind, Record, Severity};
+use judge::Judge;
+use machine::Machine;
+use store::Store;
 use store::text::visible;
-use store::{Store, tokens};
 
 #[derive(clap::Args)]
 pub struct Pass {
@@ -24,7 +25,7 @@ impl Pass {
         ensure!(!reason.trim().is_empty(), "--reason is empty: say why the call is right");
         let directory = std::env::current_dir().context("the current folder is gone")?;
         // The hook names a seat after the project that the session started in, wherever it has gone since.
-        let machine = Machine::new(store, gate::agents::session().as_deref(), &directory.to_string_lossy());
+        let machine = Machine::new(store, hosts::agents::session().as_deref(), &directory.to_string_lossy());
         let seat = machine.seat();
         ensure!(
             Judge::load(store, &machine, seat)?.releases_by_token(&code),

@@ -6,12 +6,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use evidence::auditor::challenge::{Challenge, Host};
-use evidence::describe::{local_time, name, parse_name};
+use auditor::challenge::{Challenge, Host};
+use auditor::reports::{self, Finding, Report};
+use judge::policies;
 use store::Store;
-use store::audit::reports::{self, Finding, Report};
-use store::policies;
-use store::text::{visible, visible_lines};
+use store::text::{local_time, name, parse_name, visible, visible_lines};
 
 use crate::terminal::{BAD, FAINT, GOOD, WARNING, progress};
 

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use evidence::dash::Dashboard;
+use dashboard::Dashboard;
 use store::Store;
 
 use crate::commands::person;

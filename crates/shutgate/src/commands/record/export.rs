@@ -3,9 +3,9 @@
 use std::process::ExitCode;
 
 use anyhow::Context;
-use evidence::describe::count;
-use evidence::export::{Destination, Exporter, otlp_headers};
+use export::{Destination, Exporter, otlp_headers};
 use store::Store;
+use store::text::count;
 
 const SECRET: &str = "SHUTGATE_WEBHOOK_SECRET";
 

@@ -1,11 +1,11 @@
 //! The options that pick records.
 
-use evidence::describe::parse_name;
-use evidence::period::{Period, parse_end, parse_time};
-use evidence::search::Filter;
+use audit::Outcome;
+use audit::period::{Period, parse_end, parse_time};
+use audit::search::Filter;
 use jiff::Timestamp;
 use model::Verdict;
-use store::audit::Outcome;
+use store::text::parse_name;
 
 #[derive(clap::Args)]
 pub struct When {

@@ -3,11 +3,10 @@
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use evidence::describe::{self, local_time, name, shorten};
-use evidence::search::{self, Found};
+use audit::search::{self, Found};
+use audit::{Record, Severity, Snapshot, describe};
 use store::Store;
-use store::audit::{Record, Severity, Snapshot};
-use store::text::{visible, visible_lines};
+use store::text::{local_time, name, shorten, visible, visible_lines};
 use textwrap::core::display_width;
 
 use super::filter::Filters;

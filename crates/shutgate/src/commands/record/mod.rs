@@ -67,5 +67,5 @@ impl Command {
 
 fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     use std::io::Write;
-    Ok(writeln!(std::io::stdout(), "{}", store::audit::chain::escape_hidden(serde_json::to_string(value)?))?)
+    Ok(writeln!(std::io::stdout(), "{}", audit::chain::escape_hidden(serde_json::to_string(value)?))?)
 }

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use evidence::describe::count;
 use store::Store;
-use store::text::visible;
+use store::text::{count, visible};
 
 use super::filter::When;
 
@@ -22,7 +21,7 @@ pub fn run(store: &Store, args: Args) -> anyhow::Result<ExitCode> {
     let by_time =
         || jiff::ZonedDateTime::now().strftime("shutgate-pack-%Y%m%d-%H%M%S.tar.gz").to_string().into();
     let path = args.output.unwrap_or_else(by_time);
-    let packed = evidence::pack::write(store, args.when.period()?, &path)?;
+    let packed = auditor::pack::write(store, args.when.period()?, &path)?;
     anstream::println!(
         "Packed {} into {}",
         count(packed.records, "record"),

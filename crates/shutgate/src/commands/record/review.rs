@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use evidence::auditor::review::{Review, review};
-use evidence::describe::{count, local_time, name};
-use evidence::period::{Period, parse_end, parse_time};
+use audit::period::{Period, parse_end, parse_time};
+use auditor::review::{Review, review};
 use jiff::Timestamp;
 use store::Store;
-use store::text::visible;
+use store::text::{count, local_time, name, visible};
 
 use crate::terminal::{FAINT, GOOD, WARNING, answer_or, wrapped};
 

@@ -3,13 +3,10 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use evidence::describe::{count, local_time};
-use evidence::stats::Stats;
+use audit::Outcome::{Approved, Asked, Blocked, Denied, FailClosed, PassOnce, Shadow, Timeout, Warned};
+use audit::stats::Stats;
 use store::Store;
-use store::audit::Outcome::{
-    Approved, Asked, Blocked, Denied, FailClosed, PassOnce, Shadow, Timeout, Warned,
-};
-use store::text::visible;
+use store::text::{count, local_time, visible};
 
 use super::filter::Filters;
 use super::print_json;

@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use evidence::describe::{local_time, name, parse_name};
-use evidence::period::parse_time;
+use audit::period::parse_time;
+use auditor::truth::{self, Catch, Entry, VERSION};
 use jiff::Timestamp;
 use store::Store;
-use store::audit::truth::{self, Catch, Entry, VERSION};
-use store::text::visible;
+use store::text::{local_time, name, parse_name, visible};
 
 use super::filter::When;
 use crate::terminal::{FAINT, STRONG};

@@ -4,11 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use evidence::describe::count;
-use evidence::verify::{self, Report};
+use audit::chain::Link;
+use audit::verify::{self, Report};
 use store::Store;
-use store::audit::chain::Link;
-use store::text::visible;
+use store::text::{count, visible};
 
 use crate::terminal::{BAD, FAINT, GOOD};
 
@@ -33,7 +32,7 @@ fn parse_anchor(text: &str) -> Result<Link, &'static str> {
 
 pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
     let report = match &args.pack {
-        Some(pack) => evidence::pack::verify(pack, &args.anchor)?,
+        Some(pack) => auditor::pack::verify(pack, &args.anchor)?,
         None => verify::record(store, &args.anchor)?,
     };
     let printed = if args.json {

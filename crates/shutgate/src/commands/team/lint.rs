@@ -4,7 +4,7 @@ use std::io::{BufWriter, Read, Write, stdin, stdout};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use gate::judge::Judge;
+use judge::Judge;
 use keeper::jobs::plan;
 use store::Store;
 use store::text::visible;

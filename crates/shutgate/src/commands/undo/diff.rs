@@ -5,11 +5,11 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use gate::machine::Machine;
+use machine::Machine;
 use model::secrets::{is_secret_directory, is_secret_file};
 use similar::TextDiff;
-use store::undo::{Content, Holder, Manifest, Objects};
-use store::{Store, files, redact, session, text};
+use store::{Store, files, text};
+use undo::{Content, Holder, Manifest, Objects};
 
 use super::restore::{Missing, is_diverted};
 use crate::terminal::STRONG;

@@ -9,10 +9,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
-use evidence::describe::{count, local_time};
-use gate::machine::Machine;
+use machine::Machine;
 use store::Store;
-use store::undo::{self, Content, Listed, Manifest};
+use store::text::{count, local_time};
+use undo::{self, Content, Listed, Manifest};
 
 use crate::terminal::{FAINT, table};
 

@@ -5,14 +5,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use evidence::describe::count;
-use gate::judge::Judge;
-use gate::machine::Machine;
-use gate::undo::commits;
+use judge::Judge;
+use machine::Machine;
 use model::{Action, Level, ToolCall, path};
-
-use store::undo::{self, Commit, Content, Item, Manifest, Objects};
-use store::{Store, text};
+use store::Store;
+use store::text::{self, count};
+use undo::{self, Commit, Content, Item, Manifest, Objects, commits};
 
 const PATHS_SHOWN: usize = 20;
 
@@ -124,7 +122,7 @@ fn save_displaced(store: &Store, machine: &Machine, copy: &Manifest, items: &[&I
     let found = undo::survey(displaced.map(|item| item.path.as_str()), u64::MAX, usize::MAX)?;
     let objects = Objects::new(store);
     objects.make_room(found.iter().map(undo::Found::bytes).sum())?;
-    let session = gate::agents::session().unwrap_or_else(|| copy.session.clone());
+    let session = hosts::agents::session().unwrap_or_else(|| copy.session.clone());
     let cause = format!("overwritten by shutgate undo {}", copy.id);
     let mut saved = Manifest::new(&session, machine.places().project.clone(), cause)?;
     saved.restores = Some(copy.id.clone());

@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use gate::judge::Judge;
-use gate::machine::Machine;
+use judge::Judge;
+use machine::Machine;
 use model::{Action, Level, ToolCall, directories, path};
 use store::Store;
 use world::Files;

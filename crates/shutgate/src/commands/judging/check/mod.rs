@@ -12,8 +12,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use gate::judge::Judge;
-use gate::machine::Machine;
+use judge::Judge;
+use machine::Machine;
 use model::{Decision, Finding, Level, ToolCall, Verdict};
 use serde::Serialize;
 use store::Store;
@@ -162,6 +162,6 @@ fn crashed() -> Decision {
     fault("fault.crash", "judging this call crashed or took over 5 s", "split it into simpler calls")
 }
 
-fn unreadable_policy(error: &gate::judge::PolicyFault) -> Decision {
+fn unreadable_policy(error: &judge::PolicyFault) -> Decision {
     fault("fault.policy_integrity", error, "")
 }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::time::{Duration, Instant};
 
-use gate::judge::Judges;
+use judge::Judges;
 use model::{Decision, ToolCall};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Deserialize;
@@ -155,7 +155,7 @@ fn read<'a>(text: &'a [u8], start: &str) -> anyhow::Result<(&'a RawValue, ToolCa
     };
     let call = match (row.command, row.tool, row.input) {
         (Some(command), None, None) => ToolCall::shell(command, cwd),
-        (None, Some(tool), Some(input)) => gate::host::claude_call(&tool, &input, &cwd)?,
+        (None, Some(tool), Some(input)) => hosts::claude_call(&tool, &input, &cwd)?,
         _ => anyhow::bail!(r#"it needs either "command", or "tool" and "input""#),
     };
     Ok((row.id.unwrap_or(RawValue::NULL), call))

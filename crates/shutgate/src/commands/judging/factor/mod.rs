@@ -6,13 +6,13 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use approval::factors::{Enrolment, Factor, Tries};
 use argon2::Argon2;
 use argon2::password_hash::PasswordHasher;
+use audit::{self, EventKind, Record, Severity};
 use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
 use store::Store;
-use store::audit::{self, EventKind, Record, Severity};
-use store::factors::{Enrolment, Factor, Tries};
 use totp_rs::Secret;
 
 pub use self::proof::{Refused, prove, prove_if_usable};

@@ -1,13 +1,13 @@
 //! Asks a person for the enrolled factor.
 
 use anyhow::{Context, bail, ensure};
+use approval::factors::{self, Enrolment, Factor, Tries};
 use argon2::Argon2;
 use argon2::password_hash::PasswordVerifier;
 use argon2::password_hash::phc::PasswordHash;
+use audit::{self, EventKind, Record, Severity};
 use jiff::Timestamp;
 use store::Store;
-use store::audit::{self, EventKind, Record, Severity};
-use store::factors::{self, Enrolment, Factor, Tries};
 use store::hash::sha256;
 use totp_rs::{Builder, Secret, Totp};
 

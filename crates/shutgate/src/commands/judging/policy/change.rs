@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
-use gate::judge::sources;
-use gate::machine::Machine;
+use audit::{self, EventKind, Record, Severity};
+use judge::policies::{self, Approved};
+use judge::sources;
+use machine::Machine;
 use policy::config::loosenings_from;
 use policy::settings::Mode;
 use similar::TextDiff;
-use store::audit::{self, EventKind, Record, Severity};
-use store::policies::{self, Approved};
 use store::text::visible;
 use store::{Store, files, versioned};
 
@@ -124,8 +124,7 @@ impl Change<'_> {
         let is_required =
             approved.into_iter().chain([&floor]).any(|text| text.layer.settings("").require_audit);
         ensure!(
-            !is_required
-                || evidence::auditor::challenge::has_passed(self.store, &policies::hash(&self.new.bytes))?,
+            !is_required || auditor::challenge::has_passed(self.store, &policies::hash(&self.new.bytes))?,
             "the policy requires an auditor's PASS. Run `shutgate challenge --policy \"WHAT THE CHANGE DOES\"` first"
         );
         Ok(())

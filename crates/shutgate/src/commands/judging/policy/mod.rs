@@ -97,35 +97,35 @@ impl Text {
     /// A file that does not exist is the empty policy.
     fn read(file: &Path) -> anyhow::Result<Self> {
         Self::parse(
-            store::policies::read(file).with_context(|| file.display().to_string())?.unwrap_or_default(),
+            judge::policies::read(file).with_context(|| file.display().to_string())?.unwrap_or_default(),
             file,
         )
     }
 
     /// The file that the user named, which must exist, or else the owner's.
     pub fn named(store: &Store, file: Option<&Path>) -> anyhow::Result<Self> {
-        let Some(file) = file else { return Self::read(&store::policies::owner_file(store)) };
+        let Some(file) = file else { return Self::read(&judge::policies::owner_file(store)) };
         anyhow::ensure!(file.exists(), "there is no file {}", file.display());
         Self::read(file)
     }
 
     fn copy(store: &Store, hash: Option<&str>) -> anyhow::Result<Self> {
         let Some(hash) = hash else { return Ok(Self::default()) };
-        let file = store::policies::copy_file(store, hash);
+        let file = judge::policies::copy_file(store, hash);
         Self::parse(
-            store::policies::read_copy(store, hash).with_context(|| file.display().to_string())?,
+            judge::policies::read_copy(store, hash).with_context(|| file.display().to_string())?,
             &file,
         )
     }
 
     pub fn approved(store: &Store) -> anyhow::Result<Self> {
-        Self::copy(store, gate::judge::sources::approved(store)?.owner.as_deref())
+        Self::copy(store, judge::sources::approved(store)?.owner.as_deref())
     }
 
     /// By its number in the history. Version 0 is the defaults.
     fn version(store: &Store, number: usize) -> anyhow::Result<Self> {
         let Some(place) = number.checked_sub(1) else { return Ok(Self::default()) };
-        let history = store::policies::history(store)?;
+        let history = judge::policies::history(store)?;
         let change = history
             .get(place)
             .with_context(|| format!("there is no version {number}. See `shutgate policy history`"))?;

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Write;
 
 use anyhow::{Context, ensure};
-use gate::judge::{Judge, sources};
-use gate::machine::Machine;
+use audit::{self, EventKind, Record, Severity};
 use jiff::{SignedDuration, Timestamp};
+use judge::{Judge, policies, sources};
+use machine::Machine;
 use model::Level;
 use policy::config::Layers;
 use policy::settings::level_name;
-use store::audit::{self, EventKind, Record, Severity};
-use store::{Store, policies};
+use store::Store;
 
 use super::Text;
 use crate::terminal::GOOD;

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 
-use gate::judge::{Judge, sources};
-use gate::machine::Machine;
+use judge::{Judge, policies, sources};
+use machine::Machine;
 use model::{Level, Release};
 use policy::config::{Layer, Layers, loosenings};
 use policy::rules::{self, RULES};
 use policy::settings::{Settings, level_name};
 use serde_json::{Map, Value, json};
+use store::Store;
 use store::text::{visible, visible_lines};
-use store::{Store, policies};
 
 use super::Text;
 use super::change::list_loosenings;
@@ -150,7 +150,7 @@ pub fn history(store: &Store, version: Option<usize>, out: &mut impl Write) -> a
         writeln!(out, "No policy has been approved.")?;
     }
     for (change, number) in history.iter().zip(1..) {
-        let time = evidence::describe::local_time(change.time);
+        let time = store::text::local_time(change.time);
         writeln!(
             out,
             "{STRONG}{number:3}{STRONG:#}  {time}  {FAINT}{:.12}{FAINT:#}  {}",

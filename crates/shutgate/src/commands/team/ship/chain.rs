@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anstream::eprintln;
 use anyhow::{Context, ensure};
+use audit::{EventKind, Record, Severity};
 use policy::settings::Ship;
-use store::audit::{EventKind, Record, Severity};
 use store::text::visible;
 use world::CheckStatus;
 
@@ -118,7 +118,7 @@ fn clear(tree: &Tree, run: &Run) -> anyhow::Result<()> {
         "the tree has changed since the check began"
     );
     let Some(failure) = &run.failure else { return Ok(()) };
-    let is_accepted = store::ship::clearances(tree.store, run.check)?.iter().any(|clearance| {
+    let is_accepted = ship::reports::clearances(tree.store, run.check)?.iter().any(|clearance| {
         clearance.hash == run.snapshot.hash && matches!(clearance.status, CheckStatus::RiskAccepted(_))
     });
     ensure!(is_accepted, "{failure}");

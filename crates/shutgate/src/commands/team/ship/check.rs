@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anstream::eprintln;
 use anyhow::{Context, ensure};
-use store::audit::{EventKind, Record, Severity};
-use store::ship::{Report, Status};
+use audit::{EventKind, Record, Severity};
+use ship::reports::{Report, Status};
 use store::text::visible;
 use world::{Check, TreeState};
 

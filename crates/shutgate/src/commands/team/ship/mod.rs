@@ -9,12 +9,12 @@ use std::process::{ExitCode, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use gate::judge::Judge;
-use gate::machine::Machine;
+use audit::{self, Record};
+use judge::Judge;
 use keeper::jobs::plan;
+use machine::Machine;
 use model::{Fact, Level, ToolCall, Verdict, known};
 use store::Store;
-use store::audit::{self, Record};
 use store::text::visible;
 use world::{Check, ShipChecks, TreeState};
 
@@ -92,7 +92,7 @@ impl<'s> Tree<'s> {
             Verdict::Pass => Ok(()),
             Verdict::Block => bail!("the policy's commands are blocked:{objections}"),
             // The hook has had it approved.
-            Verdict::Auth if gate::agents::running_this().is_some() => Ok(()),
+            Verdict::Auth if hosts::agents::running_this().is_some() => Ok(()),
             Verdict::Auth => {
                 ensure!(stdin().is_terminal(), "the policy's commands need a person's approval:{objections}");
                 eprint!("The policy's commands need your approval:{objections}\nRun them? [y/N] ");

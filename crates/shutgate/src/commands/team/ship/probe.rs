@@ -36,8 +36,7 @@ fn patiently(wait: Duration, probe: impl Fn() -> anyhow::Result<()>) -> anyhow::
 
 /// Fails unless the status is a success.
 fn is_indexable(url: &str) -> anyhow::Result<bool> {
-    let request =
-        evidence::export::http_agent(TIMEOUT).get(url).config().max_redirects(MAX_REDIRECTS).build();
+    let request = https::agent(TIMEOUT).get(url).config().max_redirects(MAX_REDIRECTS).build();
     let mut answer = request.call().with_context(|| format!("{url} does not answer"))?;
     ensure!(answer.status().is_success(), "{url} answers {}", answer.status());
     let mut page = Vec::new();

@@ -1,0 +1,284 @@
+//! The real [`World`]: this machine, as one session sees it.
+//!
+//! Nothing is looked up until it is asked for, and every answer is kept, so a [`Machine`] is a
+//! snapshot. To see what has changed since, make a new one.
+
+mod disk;
+mod places;
+mod processes;
+
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
+
+use git::Repositories;
+use model::{Fact, History, ProcessQuery, Unknown, bytes, known, path};
+use seats::{DEFAULT_INSTANCE, Instance};
+use session::Session;
+use store::Store;
+use world::{
+    Branches, Cache, Caller, Change, Check, Child, Clearance, Entry, Files, Places, Process, Resources,
+    ShipChecks, Stake, TreeState,
+};
+
+use self::disk::Disk;
+use self::processes::Processes;
+
+pub struct Machine {
+    shared: Rc<Shared>,
+    start: String,
+    session: Option<Session>,
+    caller: Caller,
+    places: OnceCell<Places>,
+    secrets: OnceCell<Fact<Vec<String>>>,
+    written: OnceCell<Fact<HashSet<String>>>,
+}
+
+/// What does not depend on where a session started.
+struct Shared {
+    store: Store,
+    home: String,
+    disk: Disk,
+    git: Repositories,
+    processes: Processes,
+    snapshots: Cache<Check, Fact<TreeState>>,
+    environment: OnceCell<Vec<(String, String)>>,
+}
+
+impl Machine {
+    /// `start` is the absolute directory of the call. A `session` (which only a hook has) keeps the
+    /// project of its first call; without one nothing is written or remembered.
+    pub fn new(store: &Store, session: Option<&str>, start: &str) -> Self {
+        let home = bytes::from_os(store.home());
+        let shared = Shared {
+            git: Repositories::new(&home),
+            store: store.clone(),
+            home,
+            snapshots: Cache::default(),
+            disk: Disk::default(),
+            processes: Processes::new(session),
+            environment: OnceCell::new(),
+        };
+        Self::over(Rc::new(shared), session.map(|id| Session::new(store, id)), start)
+    }
+
+    /// The same snapshot, for a call without a session that starts in another directory.
+    pub fn starting_in(&self, start: &str) -> Self {
+        Self::over(Rc::clone(&self.shared), None, start)
+    }
+
+    fn over(shared: Rc<Shared>, session: Option<Session>, start: &str) -> Self {
+        Self {
+            shared,
+            start: start.into(),
+            session,
+            caller: Caller::default(),
+            places: OnceCell::new(),
+            secrets: OnceCell::new(),
+            written: OnceCell::new(),
+        }
+    }
+
+    pub fn called_by(self, caller: Caller) -> Self {
+        Self { caller, ..self }
+    }
+
+    pub fn places(&self) -> &Places {
+        world::Session::places(self)
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        world::Session::variable(self, name)
+    }
+
+    /// Reads the session's notes. Without a session there are none.
+    fn ask_session<T: Default>(&self, read: impl FnOnce(&Session) -> std::io::Result<T>) -> Fact<T> {
+        let answer = self.session().map_or_else(|| Ok(T::default()), read);
+        answer.map_err(|error| Unknown::new(format!("the session's notes cannot be read: {error}"))).into()
+    }
+
+    pub fn session(&self) -> Option<&Session> {
+        self.session.as_ref()
+    }
+
+    /// `SHUTGATE_SEAT`, else [`Machine::project_name`].
+    pub fn seat(&self) -> &str {
+        self.variable("SHUTGATE_SEAT").filter(|seat| !seat.is_empty()).unwrap_or_else(|| self.project_name())
+    }
+
+    /// The name of the project's directory; `default` outside a project.
+    pub fn project_name(&self) -> &str {
+        self.places().project.as_deref().map_or("default", path::name)
+    }
+}
+
+impl undo::Workspace for Machine {
+    fn git_command(&self, repo: &str, arguments: &[&str]) -> Result<std::process::Command, Unknown> {
+        self.shared.git.command(repo, arguments)
+    }
+}
+
+impl Files for Machine {
+    fn entry(&self, path: &str) -> Fact<Option<Entry>> {
+        self.shared.disk.entry(path).into()
+    }
+
+    fn list(&self, directory: &str) -> Fact<Rc<[Child]>> {
+        self.shared.disk.list(directory).into()
+    }
+
+    fn read(&self, path: &str) -> Fact<Rc<str>> {
+        self.shared.disk.read(path).into()
+    }
+
+    fn head(&self, path: &str) -> Fact<Vec<u8>> {
+        self.shared.disk.head(path).into()
+    }
+}
+
+impl world::Git for Machine {
+    fn status(&self, repo: &str, path: &str) -> Fact<Rc<[Change]>> {
+        self.shared.git.status(repo, path).into()
+    }
+
+    fn tracked(&self, repo: &str, path: &str) -> Fact<Rc<[String]>> {
+        self.shared.git.tracked(repo, path).into()
+    }
+
+    fn stashes(&self, repo: &str) -> Fact<Vec<String>> {
+        self.shared.git.stashes(repo).into()
+    }
+
+    fn unpushed(&self, repo: &str, history: &History) -> Fact<Vec<String>> {
+        self.shared.git.unpushed(repo, history).into()
+    }
+
+    fn branches(&self, repo: &str) -> Fact<Branches> {
+        self.shared.git.branches(repo, self).into()
+    }
+
+    fn worktrees(&self, repo: &str) -> Fact<Vec<String>> {
+        self.shared.git.worktrees(repo, self).into()
+    }
+
+    fn git_alias(&self, repo: &str, name: &str) -> Fact<Option<String>> {
+        self.shared.git.alias(repo, name).into()
+    }
+
+    fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>> {
+        self.shared.git.commit(repo, revision).map(|found| found.map(|(commit, _)| commit)).into()
+    }
+}
+
+impl world::Processes for Machine {
+    fn processes(&self, query: &ProcessQuery) -> Fact<Vec<Process>> {
+        self.shared.processes.matching(query).into()
+    }
+}
+
+impl world::Session for Machine {
+    fn places(&self) -> &Places {
+        self.places.get_or_init(|| {
+            let home = world::resolve(self, &self.shared.home);
+            let temp = places::temp_directories(self);
+            let find = || places::project(self, &self.start, &home, &temp);
+            let project = match &self.session {
+                // Where the store cannot be written, the record fails too, and that blocks the call.
+                Some(session) => session.project(find).unwrap_or_else(|_| find()),
+                None => find(),
+            };
+            Places { home, project, temp }
+        })
+    }
+
+    fn environment(&self) -> &[(String, String)] {
+        self.shared.environment.get_or_init(|| {
+            std::env::vars_os().map(|(name, value)| (bytes::from_os(name), bytes::from_os(value))).collect()
+        })
+    }
+
+    fn caller(&self) -> Caller {
+        self.caller
+    }
+
+    fn now(&self) -> i64 {
+        jiff::Timestamp::now().as_second()
+    }
+
+    fn written_secrets(&self) -> Fact<&[String]> {
+        let sorted = |files: HashSet<String>| BTreeSet::from_iter(files).into_iter().collect();
+        self.secrets
+            .get_or_init(|| self.ask_session(Session::secrets).map(sorted))
+            .as_ref()
+            .map(Vec::as_slice)
+    }
+
+    fn was_written(&self, path: &str) -> Fact<bool> {
+        self.written
+            .get_or_init(|| self.ask_session(Session::written))
+            .as_ref()
+            .map(|files| files.contains(path))
+    }
+
+    fn is_own_work(&self, stakes: &[Stake]) -> Fact<bool> {
+        self.ask_session(|session| undo::is_own_work(session, self, stakes))
+    }
+}
+
+impl Resources for Machine {
+    fn free_disk(&self, directory: &str) -> Fact<u64> {
+        rustix::fs::statvfs(&*bytes::to_os(directory))
+            .map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+            .map_err(unknown)
+            .into()
+    }
+
+    fn used_swap(&self) -> Fact<u64> {
+        sys::swap::used().map_err(unknown).into()
+    }
+
+    fn spent(&self, project: Option<&str>) -> Fact<f64> {
+        let totals = known!(spend::totals(&self.shared.store).map_err(unknown).into());
+        // Read from its digits, as a cap is, so that equal amounts stay equal.
+        project
+            .map_or(totals.all, |project| totals.of_project(project))
+            .to_string()
+            .parse()
+            .map_err(unknown)
+            .into()
+    }
+
+    fn mismatched_accounts(&self) -> Fact<Vec<String>> {
+        seats::mismatched_accounts(&self.shared.store).map_err(unknown).into()
+    }
+
+    fn keeper_has_telegram(&self) -> Fact<bool> {
+        let store = &self.shared.store;
+        let named = known!(Instance::all(store).map_err(unknown).into());
+        for instance in Instance::new(store, DEFAULT_INSTANCE).into_iter().chain(named) {
+            let text = known!(self.read_if_there(&bytes::from_os(instance.config_path())));
+            if text
+                .trim_start_matches('\u{feff}')
+                .parse()
+                .is_ok_and(|keys: toml::Table| keys.contains_key("telegram"))
+            {
+                return Fact::Known(true);
+            }
+        }
+        Fact::Known(false)
+    }
+}
+
+impl ShipChecks for Machine {
+    fn tree_state(&self, check: &Check) -> Fact<TreeState> {
+        self.shared.snapshots.get(check, || ship::tree_hash::take(&self.shared.git, check).into())
+    }
+
+    fn clearances(&self, check: &Check) -> Fact<Vec<Clearance>> {
+        ship::reports::clearances(&self.shared.store, check).map_err(unknown).into()
+    }
+}
+
+fn unknown(cause: impl ToString) -> Unknown {
+    Unknown::new(cause.to_string())
+}
