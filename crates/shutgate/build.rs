@@ -1,8 +1,8 @@
-//! Links the hook statically and at a fixed address on Linux, which spares every tool call the dynamic
-//! loader and thousands of relocations. Its stack and heap are still placed at random.
+//! Links the hook as a static position-independent program on Linux, which spares every tool call the
+//! dynamic loader.
 //!
 //! The usual switch, `+crt-static`, can only be set for a whole build, where it breaks procedural
-//! macros and is ignored by `cargo install --git`. So the hook alone is given `-static` and a search
+//! macros and is ignored by `cargo install --git`. So the hook alone is given `-static-pie` and a search
 //! directory in which each shared library of the C runtime is a linker script that names its archive.
 
 use std::path::{Path, PathBuf};
@@ -19,11 +19,6 @@ const ARCHIVES: [(&str, &str); 7] = [
     ("util", "-l:libutil.a"),
 ];
 
-/// Patterns for the functions that ordinary calls run, as `bench/order` finds them. The kernel maps code in
-/// blocks, so keeping these together makes the hook smaller in memory and quicker to start. A list that is out
-/// of date only gains less.
-const OFTEN_RUN: &str = include_str!("often_run.txt");
-
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let variable = |name| env::var(name).unwrap_or_default();
@@ -35,16 +30,7 @@ fn main() -> io::Result<()> {
     for (library, archives) in ARCHIVES {
         fs::write(directory.join(format!("lib{library}.so")), format!("GROUP ( {archives} )\n"))?;
     }
-    let sections = |name| format!("*(.text.{name}* .text.unlikely.{name}*)\n");
-    let patterns: String = OFTEN_RUN.lines().map(sections).collect();
-    let layout = directory.join("layout.ld");
-    fs::write(&layout, format!("SECTIONS {{ .text.often : {{ {patterns} }} }} INSERT AFTER .text;\n"))?;
-    let arguments = [
-        format!("-T{}", layout.display()),
-        "-static".into(),
-        "-no-pie".into(),
-        format!("-L{}", directory.display()),
-    ];
+    let arguments = ["-static-pie".into(), format!("-L{}", directory.display())];
     if links_and_runs(&directory, &arguments)? {
         arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bin=shutgate-hook={argument}"));
     } else {

@@ -13,7 +13,7 @@ use world::{Child, Entry, Kind};
 
 use world::Cache;
 
-const MAX_CHILDREN: usize = 500_000;
+const MAX_CHILDREN: usize = 200_000;
 
 const HEAD: u64 = 256;
 

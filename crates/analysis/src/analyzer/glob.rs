@@ -8,7 +8,7 @@ use world::{Follow, Kind};
 use super::state::Analyzer;
 
 /// A glob or a search looks at this many names, and yields this many. Past either, its result is unlisted.
-pub const MAX_NAMES: usize = 500_000;
+pub const MAX_NAMES: usize = 200_000;
 pub const MAX_MATCHES: usize = 50_000;
 
 /// The names that make a call worse than a question. They are looked up one by one in a directory that

@@ -8,7 +8,7 @@ use super::output::is_tools_own;
 use super::view::Facts;
 
 /// The search looks at this many names and repositories. Past either, what would be lost is unknown.
-const MAX_NAMES: usize = 500_000;
+const MAX_NAMES: usize = 200_000;
 const MAX_CLONES: usize = 100;
 /// A tool that marks its directory as a cache owns all but the top of it, which may be huge.
 const MAX_DEPTH_IN_CACHE: usize = 2;

@@ -11,7 +11,7 @@ use world::Kind;
 use super::view::Facts;
 
 /// A tool leaves one of these files at the top of a directory that it can make again.
-const MARKERS: &str = "CACHEDIR.TAG pyvenv.cfg CMakeCache.txt .ninja_log coverage-final.json lcov.info";
+const MARKERS: &str = "CACHEDIR.TAG pyvenv.cfg CMakeCache.txt .ninja_log";
 /// A directory that holds one of these files is a project that some tool builds.
 const MANIFESTS: &str = "package.json deno.json Cargo.toml go.mod pyproject.toml setup.py setup.cfg Makefile makefile \
     GNUmakefile justfile CMakeLists.txt meson.build configure.ac pom.xml build.gradle build.gradle.kts build.sbt build.xml \
@@ -142,9 +142,7 @@ impl Facts<'_> {
         }
         // A project may be configured in place, and then its marker lies among its sources.
         if known!(self.holds_one_of(file, MARKERS))
-            && (directories::is_output(name)
-                || !known!(self.is_built(file))
-                    && !known!(self.holds_one_of(file, "coverage-final.json lcov.info")))
+            && (directories::is_output(name) || !known!(self.is_built(file)))
         {
             return Known(true);
         }
@@ -244,6 +242,6 @@ fn is_product(name: &str) -> bool {
     directories::is_output(name)
         || listed(BINARY_EXTENSIONS, path::extension(name))
         || listed("js mjs cjs css d", path::extension(name))
-        || name == "index.html"
+        || listed("index.html coverage-final.json clover.xml", name)
         || [".d.ts", ".tar.gz"].iter().any(|ending| name.ends_with(ending))
 }

@@ -1,7 +1,7 @@
 //! Passive voice, which is a flaw only where a text leans on it.
 
+use super::flaw::{Flaw, Kind};
 use super::prose::{self, Word};
-use super::{Flaw, Kind};
 
 /// It is heavy from this many sentences on, where they are over a third of all.
 const FEWEST: usize = 3;

@@ -1,7 +1,7 @@
 //! The word lists. Each line is spellings with `|` between, then `=` and their replacement. Without one, it
 //! can be cut. A word that has a plain technical use (`terminate`, `implement`, `robust`) is left out.
 
-use super::Kind;
+use super::flaw::Kind;
 
 const STOCK_PHRASES: &str = "\
 it's worth noting|it is worth noting|it's worth mentioning|it is worth mentioning

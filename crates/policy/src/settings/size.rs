@@ -6,7 +6,7 @@ use bytesize::ByteSize;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A number and one of KiB, MiB, GiB and TiB.
+/// A number and a unit, such as 10 GiB or 500 MB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct Size(pub u64);
@@ -25,7 +25,8 @@ impl TryFrom<String> for Size {
 
 impl From<Size> for String {
     fn from(size: Size) -> Self {
-        size.to_string()
+        // Two policies are compared in this form, so it keeps more digits than a message does.
+        format!("{:.2}", ByteSize(size.0))
     }
 }
 

@@ -95,10 +95,11 @@ fn what_only_tightens_a_block_or_names_a_plain_place_is_valid() {
 #[test]
 fn a_size_is_read_and_shown_in_each_unit() {
     for (text, bytes) in
-        [("0 KiB", 0), ("1.5 KiB", 1536), ("1 MiB", 1 << 20), ("3 GiB", 3 << 30), ("2 TiB", 2 << 40)]
+        [("1.50 KiB", 1536), ("1.00 MiB", 1 << 20), ("3.00 GiB", 3 << 30), ("2.00 TiB", 2 << 40)]
     {
         assert_eq!(Size::try_from(text.to_owned()), Ok(Size(bytes)));
         assert_eq!(String::from(Size(bytes)), text);
     }
+    assert_eq!(Size::try_from("10 GB".to_owned()), Ok(Size(10_000_000_000)));
     assert!(["-1 KiB", "inf KiB", "1"].iter().all(|text| Size::try_from(text.to_string()).is_err()));
 }

@@ -7,9 +7,12 @@ mod guards;
 mod lanes;
 mod layers;
 mod loosening;
+mod output;
 mod overrides;
 mod rules;
 mod sections;
+mod stream;
+mod unlisted;
 
 use model::ToolCall;
 use model::{Decision, Finding};

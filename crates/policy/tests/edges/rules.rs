@@ -71,11 +71,18 @@ fn only_what_holds_data_is_work() {
         .node("~/empty.txt", Kind::File, "")
         .link("~/link", "/etc/hosts")
         .directory("~/hollow")
-        .files(&["~/app/target/a", "~/app/__pycache__/a", "~/app/main.rs", "notes/__pycache__/a"]);
+        .files(&[
+            "~/app/target/a",
+            "~/app/Cargo.toml",
+            "~/app/__pycache__/a",
+            "~/app/main.rs",
+            "notes/__pycache__/a",
+        ]);
     by_default(
         &world,
         "pass rm empty.txt ~/empty.txt ~/link
-         pass rm -r ~/hollow drafts out
+         pass rm -r ~/hollow drafts
+         work.delete rm -r out
          pass rm -r ~/app/target ~/app/__pycache__ notes/__pycache__ src/old.pyc
          work.delete rm ~/app/main.rs
          work.delete rm -r ~/app
@@ -92,7 +99,9 @@ fn an_ignored_file_is_work_unless_a_build_makes_it_again() {
         .files(&[
             "local.md",
             "vendor/a",
+            "go.mod",
             "app.js",
+            "app.ts",
             "tools/CACHEDIR.TAG",
             "logs/app.db",
             "logs/.env",
@@ -121,7 +130,7 @@ fn an_ignored_file_is_work_unless_a_build_makes_it_again() {
 
 #[test]
 fn a_project_without_git_is_work_but_for_its_build_directories() {
-    let world = Fake::empty().files(&["dist/a", "made/a", "src/a"]);
+    let world = Fake::empty().files(&["package.json", "dist/a", "made/a", "src/a"]);
     check(&owner("build_folders=['made']"), &world, "pass rm -r dist made\nwork.delete rm -r src");
 }
 
@@ -235,13 +244,16 @@ fn committed_files_are_counted_across_a_call() {
 }
 
 #[test]
-fn what_cannot_be_worked_out_is_excused_only_in_a_settled_script() {
+fn what_cannot_be_worked_out_is_excused_only_in_a_trusted_script() {
     let text = "rm -r \"$ANYTHING\"";
     let world = fake::clean()
         .committed("settled.sh", text)
         .committed("edited.sh", text)
         .changed("edited.sh", State::Edited { staged: false, unstaged: true })
         .file("dist/made.sh", text)
+        .file(".venv/bin/made.sh", text)
+        .file(".venv/bin/written.sh", text)
+        .written(".venv/bin/written.sh")
         .file("/tmp/new.sh", text)
         .file("~/bin/own.sh", text)
         .node("fifo.sh", Kind::Other, "")
@@ -249,10 +261,12 @@ fn what_cannot_be_worked_out_is_excused_only_in_a_settled_script() {
         .untracked("packed.sh");
     by_default(
         &world,
-        "pass sh settled.sh; sh dist/made.sh; sh ~/bin/own.sh
+        "pass sh settled.sh; sh .venv/bin/made.sh; sh ~/bin/own.sh
+         unknown.target sh dist/made.sh
+         unknown.target sh .venv/bin/written.sh
          unknown.target sh edited.sh
          unknown.target sh /tmp/new.sh
-         unknown.rule.as_str() sh fifo.sh
+         unknown.fact sh fifo.sh
          unknown.syntax ./packed.sh",
     );
 }
@@ -389,7 +403,10 @@ fn losses_that_read_alike_are_all_kept() {
 
 #[test]
 fn a_repository_in_a_build_directory_is_judged_by_its_own_state() {
-    let world = fake::example().repo("~/build/tool", |_| {}).repo("~/.cache/app/tool", |_| {});
+    let world = fake::example()
+        .files(&["~/build/CMakeCache.txt"])
+        .repo("~/build/tool", |_| {})
+        .repo("~/.cache/app/tool", |_| {});
     by_default(&world, "pass rm -rf ~/build");
     let world = world.edited("~/build/tool/main.c").edited("~/.cache/app/tool/main.c");
     by_default(&world, "work.delete rm -rf ~/build\npass rm -rf ~/.cache/app");
@@ -403,13 +420,13 @@ fn a_repository_in_an_ignored_temp_directory_is_judged_by_its_own_state() {
 }
 
 #[test]
-fn a_clone_is_looked_for_two_levels_into_a_build_directory_but_not_among_a_tools_downloads() {
+fn a_clone_is_looked_for_at_any_depth_of_a_build_directory_but_not_among_a_tools_downloads() {
     let with_clone = |directory: &str| {
         let on_main = |repo: &mut fake::Repo| repo.branches.current = Some("main".into());
         fake::clean().ignored(&[".cache"]).repo(directory, on_main).edited(&format!("{directory}/a"))
     };
     by_default(&with_clone("build/a/b"), "work.delete rm -r build");
-    by_default(&with_clone("build/a/b/c"), "pass rm -r build");
+    by_default(&with_clone("build/a/b/c/d/e"), "work.delete rm -r build");
     by_default(&with_clone(".cache/a"), "pass rm -r .cache");
 }
 

@@ -42,7 +42,7 @@ fn a_section_that_cannot_work_is_refused_with_its_line() {
     for (text, cause) in [
         ("[ship]\ncheck = ' '", "is empty"),
         ("[ship]\npromote = 'x'", "needs `production`"),
-        ("[room]\nmin_disk = '10 GB'", "is no size"),
+        ("[room]\nmin_disk = '10 heaps'", "is no size"),
         ("[spend]\ncap = -1", "not negative"),
         ("[spend]\ncap = nan", "must be an amount"),
         ("[rules.'team.account']\nrelease = 'token'", "always blocks"),

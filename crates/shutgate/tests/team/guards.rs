@@ -146,7 +146,7 @@ fn lanes_can_hold_for_subagents_only_or_for_one_seat() {
 #[test]
 fn heavy_work_is_held_while_the_disk_is_below_its_floor() {
     let sandbox = under("[room]\nmin_disk = '9000 TiB'\nheavy = ['docker build']");
-    refused(&sandbox.propose("sudo docker build ."), &["[team.room]", "of disk free", "9000 TiB"]);
+    refused(&sandbox.propose("sudo docker build ."), &["[team.room]", "of disk free", "8.8 PiB"]);
     passed(&sandbox.propose("docker ps"));
     sandbox.put(POLICY, "[room]\nmin_disk = '1 KiB'\nmax_swap = '9000 TiB'\nheavy = ['docker build']");
     passed(&sandbox.propose("docker build ."));

@@ -1,5 +1,8 @@
 //! What holds for every command, on seeded random ones.
 
+#[path = "doubt.rs"]
+mod doubt;
+
 use serde_json::Value;
 
 use super::{cases, judge, world};
@@ -113,15 +116,4 @@ fn judge_mutants() {
         (600..5400).contains(&stopped),
         "the mutants should reach both kinds of verdict, but {stopped} were stopped"
     );
-}
-
-#[test]
-fn a_limit_in_a_sourced_file_hides_nothing_after_it() {
-    let sandbox = world();
-    let settings: String = (0..1100).map(|number| format!("v{number}=$(tool)\n")).collect();
-    sandbox.put("project/settings.sh", &settings);
-    sandbox.sh("git add settings.sh; git commit -qm settings");
-    let answers = judge(&sandbox, &[&settings, ". ./settings.sh", ". ./settings.sh; rm -rf notes"]);
-    let codes: Vec<_> = answers.iter().map(|answer| answer["reasons"][0]["code"].as_str()).collect();
-    assert_eq!(codes, [Some("unknown.syntax"), None, Some("work.delete")]);
 }
