@@ -1,6 +1,6 @@
 //! Resolves the symbolic links in a path, as the kernel would.
 
-use model::Fact;
+use model::{Fact, Unknown};
 
 use crate::files::{Entry, Files};
 
@@ -19,17 +19,16 @@ pub enum Follow {
 /// A part that cannot be looked up is taken as written. A call's own paths go through
 /// [`resolve_with`] instead, whose caller reports such a part.
 pub fn resolve(files: &dyn Files, absolute: &str) -> String {
-    resolve_with(absolute, Follow::Link, |part| match files.entry(part) {
-        Fact::Known(entry) => entry,
-        Fact::Unknown(_) => None,
-    })
+    resolve_with(absolute, Follow::Link, |part| files.entry(part), drop)
 }
 
-/// Resolves an absolute path, asking `look_up` what is at each part. What does not exist is taken as written.
+/// Resolves an absolute path, asking `look_up` what is at each part. A part that does not exist is taken as
+/// written. So is one that is unknown, after `on_doubt` has been told.
 pub fn resolve_with(
     absolute: &str,
     follow: Follow,
-    mut look_up: impl FnMut(&str) -> Option<Entry>,
+    look_up: impl Fn(&str) -> Fact<Option<Entry>>,
+    mut on_doubt: impl FnMut(Unknown),
 ) -> String {
     let (mut done, mut pending) = (String::with_capacity(absolute.len()), absolute.to_owned());
     let (mut at, mut links, mut missing) = (0, 0, false);
@@ -47,8 +46,19 @@ pub fn resolve_with(
             }
             _ => done.extend(["/", part]),
         }
+        if missing {
+            continue;
+        }
+        let entry = match look_up(&done) {
+            Fact::Known(entry) => entry,
+            // The program meets the same lack of permission, or else the rules on losing work ask about the path.
+            Fact::Unknown(Unknown { denied: true, .. }) => None,
+            Fact::Unknown(unknown) => {
+                on_doubt(unknown);
+                continue;
+            }
+        };
         // Nothing lies below what does not exist.
-        let entry = if missing { None } else { look_up(&done) };
         missing = entry.is_none();
         match entry {
             Some(Entry { target: Some(target), .. })

@@ -17,7 +17,7 @@ impl Analyzer<'_> {
     pub(super) fn found_by(&mut self, search: &Search, action: usize) -> Vec<String> {
         let cwd = std::mem::replace(&mut self.site.cwd, search.cwd.clone());
         let mut roots: Vec<String> = search.roots.iter().flat_map(|root| self.spread(root)).collect();
-        roots.extend(roots.is_empty().then(|| ".".into()));
+        roots.extend(self.may_be_none(&roots).then(|| ".".into()));
         let mut found = Vec::new();
         for root in &roots {
             match self.local(root, if search.follow_links { Follow::Link } else { Follow::No }) {

@@ -29,6 +29,13 @@ impl Analyzer<'_> {
         format!("{}{}", value::NAME, self.tag(Origin::Unlisted(cause)))
     }
 
+    /// Returns whether `words` may be none at all, because each stands only for what could not be listed.
+    pub fn may_be_none(&self, words: &[impl AsRef<str>]) -> bool {
+        words
+            .iter()
+            .all(|word| self.origins(word.as_ref()).any(|origin| matches!(origin, Origin::Unlisted(_))))
+    }
+
     pub fn origins<'s>(&'s self, text: &'s str) -> impl Iterator<Item = &'s Origin> {
         self.origins.of(text)
     }

@@ -105,11 +105,17 @@ impl Analyzer<'_> {
 
     /// Resolves an absolute path as the kernel would. What does not exist is taken as written.
     pub fn resolve(&self, absolute: &str, follow: Follow) -> String {
-        world::resolve_with(absolute, follow, |part| {
-            // The call may have written below a directory that some program of its made unseen.
-            let implied = || Entry { kind: Kind::Directory, size: 0, target: None, spelling: None };
-            self.look_up(part).or_else(|| self.overlay.below(part).next().map(|_| implied()))
-        })
+        // The call may have written below a directory that some program of its made unseen.
+        let implied = |part: &str| {
+            self.overlay.below(part).next().map(|_| Entry {
+                kind: Kind::Directory,
+                size: 0,
+                target: None,
+                spelling: None,
+            })
+        };
+        let look_up = |part: &str| self.disk().entry(part).map(|entry| entry.or_else(|| implied(part)));
+        world::resolve_with(absolute, follow, look_up, |unknown| _ = self.known::<()>(Fact::Unknown(unknown)))
     }
 
     /// Returns what is at `file`. A path that the gate may not look at is judged by its name, and the
@@ -132,9 +138,9 @@ impl Analyzer<'_> {
         Some(self.look_up(&file)?.kind)
     }
 
-    /// Returns the names in a directory. Where they are unknown, that is reported and there are none.
+    /// Returns the names in a directory. Where they are unknown, that is reported, and only the notable ones are returned.
     pub fn children(&self, directory: &str) -> Vec<(String, Kind)> {
-        self.known(self.disk().children(directory)).unwrap_or_default()
+        self.known(self.disk().children(directory)).unwrap_or_else(|| self.notable_children(directory))
     }
 
     /// Returns what this call has changed below `directory`, and the secrets that earlier calls wrote there.

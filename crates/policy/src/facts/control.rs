@@ -1,6 +1,6 @@
 //! The control plane: the gate's own files, and every host file that registers or disables hooks.
 
-use model::{Fact, Target, Unknown, path, pattern};
+use model::{Target, Unknown, path, pattern};
 use world::{Follow, Kind};
 
 use super::view::Facts;
@@ -154,14 +154,12 @@ impl Facts<'_> {
         self.memo.linked_controls.get_or_init(|| {
             let mut doubt = None;
             let mut resolve = |file: &str| {
-                world::resolve_with(file, Follow::Link, |part| match self.world.entry(part) {
-                    Fact::Known(entry) => entry,
-                    Fact::Unknown(unknown) => {
-                        // A host that may not read its own settings takes no hook from them.
-                        doubt = doubt.take().or((!unknown.denied).then_some(unknown));
-                        None
-                    }
-                })
+                world::resolve_with(
+                    file,
+                    Follow::Link,
+                    |part| self.world.entry(part),
+                    |unknown| doubt = Some(unknown),
+                )
             };
             let mut real = Vec::new();
             for file in OFTEN_LINKED.map(|name| path::join(&self.places.home, name)) {
