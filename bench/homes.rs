@@ -30,6 +30,15 @@ impl Home {
         Ok(self)
     }
 
+    /// Adds `count` untracked files in `frames/`.
+    pub fn with_frames(self, count: usize) -> Result<Self> {
+        let directory = self.project().join("frames");
+        fs::create_dir(&directory)?;
+        (0..count)
+            .try_for_each(|number| fs::write(directory.join(format!("{number}.png")), number.to_string()))?;
+        Ok(self)
+    }
+
     pub fn with_rules(self) -> Result<Self> {
         self.run(&[
             "/bin/sh",

@@ -43,7 +43,8 @@ fn main() -> Result<()> {
 }
 
 fn cases(root: &Path, binaries: &Path) -> Result<Vec<Case>> {
-    let home = |name, files| Home::new(root.join(name), files)?.set_up(binaries);
+    let home =
+        |name: &str, files| Home::new(root.join(name.replace([' ', ',', '*'], "")), files)?.set_up(binaries);
     let (plain, large) = (home("plain", 200)?, home("large", 20_000)?);
     // A laden home has 200 rules and a million records.
     let load = |name, files| home(name, files)?.with_rules()?.with_records(1_000_000);
@@ -85,6 +86,13 @@ fn cases(root: &Path, binaries: &Path) -> Result<Vec<Case>> {
         ("Edit", &plain, &edit(&plain), 0, 1),
         ("Write, 10 KB", &plain, &write(210), 0, 1),
         ("Write, 100 KB", &plain, &write(2100), 0, 1),
+        (
+            "ls, grep, sed",
+            &plain,
+            &bash("ls -la src/0 && grep -rn const src | head -5; sed -n 1,9p src/0/0.rs"),
+            0,
+            1,
+        ),
         ("a block", &plain, &bash("cat ~/.shutgate/policy.toml"), 2, 1),
         ("asks git, 200 files", &plain, &reset, 0, 1),
         ("asks git, 20,000 files", &large, &reset, 0, SELDOM),
@@ -97,6 +105,13 @@ fn cases(root: &Path, binaries: &Path) -> Result<Vec<Case>> {
         ("laden: asks git, 20,000 files", &large_laden, &reset, 0, SELDOM),
     ] {
         add(name, home, vec![home.hook(), "claude".into()], call, Some(exit), every)?;
+    }
+    // A person would be asked about each of these, so all of the judging and none of the saving is timed.
+    for (name, files) in
+        [("rm *.png, 1,000 files", 1000), ("rm *.png, 4,000 files", 4000), ("rm *.png, 16,000 files", 16_000)]
+    {
+        let home = home(name, 200)?.with_frames(files)?;
+        add(name, &home, vec![home.hook(), "claude".into()], &bash("rm frames/*.png"), Some(2), SELDOM)?;
     }
     for (name, shell) in
         [("git status, through sh -c", "/bin/sh"), ("git status, through bash -c", "/bin/bash")]

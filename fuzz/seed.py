@@ -44,7 +44,7 @@ def messages() -> Iterator[str]:
 
 
 def secrets() -> Iterator[str]:
-    source = (ROOT / "crates/store/src/redact/tests.rs").read_text()
+    source = (ROOT / "crates/redact/src/tests.rs").read_text()
     for literal in re.findall(r'^ +(".*"),$', source, re.MULTILINE):
         yield re.sub("[«»]", "", literal[1:-1]).replace("\\n", "\n").replace('\\"', '"')
 

@@ -2,7 +2,7 @@
 #![no_main]
 
 use hosts::{Answer, Event, Host};
-use policy::{Policy};
+use policy::InForce;
 use world::fake::{self, Fake};
 
 thread_local! {
@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         match host.read(bytes).map(|payload| payload.event) {
             Ok(Event::Tool { call, .. }) => {
                 assert!(call.cwd.starts_with('/'), "{call:?} has no absolute folder");
-                WORLD.with(|world| policy::judge(&call, &Policy::default(), world));
+                WORLD.with(|world| InForce::default().decide(&call, analysis::analyze(&call, world), world));
             }
             Ok(_) => {}
             Err(malformed) => {

@@ -3,9 +3,9 @@
 
 use std::{fs, io};
 
-use model::{Verdict};
-use store::{Store};
 use audit::{self, Line, Outcome, Record, Snapshot, chain};
+use model::Verdict;
+use store::Store;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(bytes).unwrap());
 

@@ -1,7 +1,6 @@
 //! Any text as a command or a tool's input on its way into the record: a token beside it never gets there.
 #![no_main]
 
-
 const TOKEN: &str = "ghp_0123456789abcdefghij0123456789abcdef";
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

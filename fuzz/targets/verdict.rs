@@ -1,9 +1,8 @@
 //! Any text as a command: the parser, the walk, the programs, inline code and the rules. Nothing runs it.
 #![no_main]
 
-use model::{ToolCall};
-use policy::{Policy};
-use policy::config::{Mode};
+use model::ToolCall;
+use policy::config::{Layer, Layers};
 use world::fake::{self, Fake, PROJECT};
 
 thread_local! {
@@ -12,8 +11,11 @@ thread_local! {
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     // In this mode every rule is on.
-    let policy = Policy { mode: Mode::Paranoid, ..Policy::default() };
-    let decision = WORLD.with(|world| policy::judge(&ToolCall::shell(command, PROJECT), &policy, world));
+    let paranoid = Layer::parse(b"mode = 'paranoid'", analysis::analyze).unwrap();
+    let layers = Layers { approved: paranoid.clone(), edited: paranoid, ..Layers::default() };
+    let call = ToolCall::shell(command, PROJECT);
+    let decision = WORLD
+        .with(|world| layers.in_force(&[""], world).decide(&call, analysis::analyze(&call, world), world));
     for finding in decision.findings {
         assert!(
             !finding.message.is_empty() && !finding.advice.is_empty(),

@@ -4,30 +4,28 @@ use std::os::unix::fs::PermissionsExt;
 
 use model::Fact;
 use model::path;
-use world::{Files, resolve};
-
-use super::Machine;
+use world::{World, resolve};
 
 const SYSTEM_TEMP: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 /// Sticky, and writable by everyone.
 const SHARED_MODE: u32 = 0o1002;
 
-pub fn project(machine: &Machine, start: &str, home: &str, temp: &[String]) -> Option<String> {
-    let start = resolve(machine, start);
+pub fn project(world: &dyn World, start: &str, home: &str, temp: &[String]) -> Option<String> {
+    let start = resolve(world, start);
     let can_be_one =
         |directory: &&str| !path::within(home, directory) && !temp.iter().any(|temp| temp == directory);
     // Where the repository cannot be told, the smaller project leaves more outside it, which is guarded more.
-    let repo = match machine.repo_of(&start) {
+    let repo = match world.repo_of(&start) {
         Fact::Known(repo) => repo,
         Fact::Unknown(_) => None,
     };
     repo.filter(can_be_one).or(Some(start.as_str()).filter(can_be_one)).map(String::from)
 }
 
-pub fn temp_directories(machine: &Machine) -> Vec<String> {
-    let mut directories = Vec::from(SYSTEM_TEMP.map(|directory| resolve(machine, directory)));
-    if let Some(named) = machine.variable("TMPDIR").filter(|named| named.starts_with('/')) {
-        let named = resolve(machine, named);
+pub fn temp_directories(world: &dyn World) -> Vec<String> {
+    let mut directories = Vec::from(SYSTEM_TEMP.map(|directory| resolve(world, directory)));
+    if let Some(named) = world.variable("TMPDIR").filter(|named| named.starts_with('/')) {
+        let named = resolve(world, named);
         if !directories.iter().any(|directory| path::within(&named, directory)) {
             directories.extend(plain_temp_directory(&named).map(String::from));
         }

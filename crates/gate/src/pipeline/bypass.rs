@@ -3,14 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use approval::panic::{self, UNTIL_VARIABLE, Window};
-use audit::{Outcome, Record, backlog};
+use audit::{Outcome, Record};
 use hosts::agents;
 use model::Verdict;
 use store::{Store, files};
-
-use super::record::{self, Recorded, Ruling};
-use super::{Call, Fault, FaultKind, judging};
-use crate::switches;
 
 /// The files of a project from which a host takes variables for its hooks.
 const SETTINGS: [&str; 10] = [
@@ -27,7 +23,7 @@ const SETTINGS: [&str; 10] = [
 ];
 const PROJECT_VARIABLES: [&str; 3] = ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR"];
 
-/// Proof that a panic window is open.
+/// Proves that a panic window is open. Only [`Bypass::find`] makes one.
 pub struct Bypass {
     window: Window,
     from_variables: bool,
@@ -39,7 +35,7 @@ impl Bypass {
             return Some(Self { window, from_variables: false });
         }
         let window = Window::from_variables()?;
-        // What a host was not started with, it has taken from some settings since.
+        // A host that was started without the variable got it from a settings file, which an agent can write.
         let was_started_with_it = |(_, host)| {
             let environment = sys::processes::environment(host);
             environment.is_empty() || environment.iter().any(|(name, _)| name == UNTIL_VARIABLE)
@@ -51,7 +47,8 @@ impl Bypass {
         is_owners.then_some(Self { window, from_variables: true })
     }
 
-    /// Also looks at the directory that the payload names, which is known only later.
+    /// Closes the window if settings in `directory` could have opened it. That directory is known only once the
+    /// payload has been read.
     pub fn unless_set_in(self, store: &Store, directory: &str) -> Option<Self> {
         let by_project = self.from_variables && sets_them(store, directory.as_ref());
         (!by_project).then_some(self)
@@ -62,23 +59,6 @@ impl Bypass {
             .with_detail("until", self.window.until.to_string())
             .with_detail("reason", redact::secrets(&self.window.reason))
             .with_detail("source", if self.from_variables { "environment" } else { "command" })
-    }
-
-    pub(super) fn let_through(self, store: &Store, call: &Call) -> Recorded {
-        let draft = self.draft().by(&call.host, "", &call.session).with_call(&call.tool).redacted();
-        backlog::note_if_cut_short(store, &draft);
-        let forecast = sys::forked::run_forked(switches::forecast_limit(), || {
-            let machine = call.machine(store);
-            let judged = judging::judge(store, call, &machine);
-            let ruling =
-                judged.map_or_else(Ruling::from, |it| Ruling::new(Outcome::Passed, it.decision.findings));
-            let record = Record { seat: machine.seat().into(), ..ruling.as_forecast(draft.clone()) };
-            serde_json::to_vec(&record).unwrap_or_default()
-        });
-        let record = forecast.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_else(|| {
-            Ruling::from(Fault::new(FaultKind::Crash, "judging this call crashed or hung")).as_forecast(draft)
-        });
-        record::overrule(store, self, record)
     }
 }
 

@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use judge::PolicyFault;
 
-/// What the fault net says. It fills in the cause.
+/// The reply after a crash or a hang. The signal handler fills in the cause.
 pub const CUT_SHORT: &str = "shutgate: blocked [fault]\n  \
     The gate could not judge this call: %CAUSE%.\n  \
     Instead: try a simpler call. If every call fails, the owner can run: shutgate doctor";

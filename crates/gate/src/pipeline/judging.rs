@@ -8,10 +8,11 @@ use model::Decision;
 use store::Store;
 use sys::failsafe;
 
-use super::{Call, Fault, FaultKind, Prompt};
+use super::call::{Call, Prompt};
+use super::fault::{Fault, FaultKind};
 use crate::switches;
 
-/// As much as a main thread has.
+/// The analysis recurses, so its thread gets as much stack as a main thread has.
 const STACK_SIZE: usize = 8 << 20;
 
 const START_THE_KEEPER: &str = "The owner can run `shutgate keeper start`, or take `require_keeper` out of the \
@@ -52,11 +53,12 @@ fn decide(store: &Store, call: &Call, machine: &Machine) -> Result<Judged, Fault
     })
 }
 
-/// The net's clock would end a process that serves many calls. There, a thread that hangs is left behind.
+/// Judges in a process that serves many calls, such as the MCP proxy. The failsafe's timer would end all of
+/// it, so a thread that hangs is left behind instead.
 fn on_a_thread(store: Store, call: Call) -> Result<Judged, Fault> {
     let (sender, receiver) = mpsc::channel();
     let work = move || sender.send(decide(&store, &call, &call.machine(&store))).is_ok();
-    // A thread that cannot start drops its sender, like one that panics.
+    // A thread that cannot start drops its sender. A panic aborts the whole process, which forwards nothing.
     let _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(work);
     receiver.recv_timeout(switches::deadline()).map_err(|error| match error {
         RecvTimeoutError::Timeout => Fault::new(FaultKind::Deadline, "judging this call took too long"),

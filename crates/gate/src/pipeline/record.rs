@@ -7,7 +7,9 @@ use model::{Finding, Level, Verdict};
 use serde_json::{Map, Value};
 use store::Store;
 
-use super::{Bypass, Fault, FaultKind, wording};
+use super::bypass::Bypass;
+use super::fault::{Fault, FaultKind};
+use super::wording;
 
 /// How a call is to end, once that is on record.
 pub struct Ruling {
@@ -38,13 +40,13 @@ impl Recorded {
 }
 
 impl Bypass {
-    /// The answer if the hook dies in a panic window, when its note has to do for a record.
+    /// Returns the answer for a hook that dies in a panic window. The note that it leaves then stands in for its record.
     pub(crate) fn answer(&self) -> Answer<'static> {
         Answer::Pass
     }
 }
 
-pub fn lets_through(outcome: Outcome) -> bool {
+fn lets_through(outcome: Outcome) -> bool {
     use Outcome::*;
     match outcome {
         Passed | Approved | PassOnce | Warned | Shadow | PanicBypass => true,
@@ -96,7 +98,7 @@ impl Ruling {
         self
     }
 
-    /// What another registration of the hook needs to rule the same, if a person or a token had a part in it.
+    /// Returns what a second registration of the hook needs to repeat this ruling, if a person or a token decided it.
     pub fn ending(&self) -> Option<Ending> {
         use Outcome::{Approved, Denied, PassOnce, Timeout};
         let Self { outcome, closing, details, .. } = self;
@@ -148,7 +150,12 @@ impl Ruling {
     fn text(&self) -> String {
         match &self.fault {
             Some(fault) => fault.to_string(),
-            None => wording::explain(self.outcome, &self.findings, self.closing.as_deref()),
+            None => wording::explain(
+                self.outcome,
+                lets_through(self.outcome),
+                &self.findings,
+                self.closing.as_deref(),
+            ),
         }
     }
 }

@@ -9,11 +9,11 @@ use store::text;
 const FINDINGS_SHOWN: usize = 5;
 const LINE_LIMIT: usize = 1500;
 
-/// The strictest findings, or the warnings of a call that passes. Empty where there is nothing to say.
-pub fn explain(outcome: Outcome, findings: &[Finding], closing: Option<&str>) -> String {
+/// Words the strictest findings, or the warnings of a call that `passes`. It is empty where there is nothing to say.
+pub fn explain(outcome: Outcome, passes: bool, findings: &[Finding], closing: Option<&str>) -> String {
     let strictest = findings.iter().map(|finding| finding.level).max().unwrap_or(Level::Off);
     let (level, heading) = match outcome {
-        _ if super::record::lets_through(outcome) => (Level::Warn, "warning"),
+        _ if passes => (Level::Warn, "warning"),
         Outcome::Blocked => (strictest, "blocked"),
         Outcome::Denied => (strictest, "denied"),
         _ => (strictest, "needs approval"),

@@ -11,7 +11,8 @@ use world::Observed;
 
 use crate::{cases, judge, world};
 
-const MAX_WITHHELD: usize = 60;
+/// A case is judged again until it has asked about this many questions in all.
+const MAX_QUESTIONS: usize = 3000;
 
 /// Returns every case that a rule stops, as `cases/*.txt` has it.
 fn stopped_cases() -> Vec<String> {
@@ -61,7 +62,7 @@ fn withhold_each_answer() {
         let mut asked = Vec::from_iter(asked.take());
         // A search of a whole tree asks hundreds of like questions, of which a seeded sample will do.
         fastrand::Rng::with_seed(13).shuffle(&mut asked);
-        for (question, answer) in asked.iter().take(MAX_WITHHELD) {
+        for (question, answer) in asked.iter().take((MAX_QUESTIONS / asked.len().max(1)).max(1)) {
             let withhold =
                 |asked: &str, _: Option<&str>| (asked == question).then(|| Unknown::new("withheld"));
             let verdict = judge.decide(&call, &Observed { world: &machine, observer: &withhold }).verdict();

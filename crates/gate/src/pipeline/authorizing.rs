@@ -1,5 +1,6 @@
 //! The second stage: turns a decision into a ruling, and finds out who lets an AUTH through.
 
+use approval::asking::{self, Heard, LossSizer};
 use approval::requests::{self, Choice, Concern, Grants, Request, Turn};
 use approval::tokens;
 use audit::{Outcome, Record, backlog};
@@ -7,18 +8,19 @@ use jiff::Timestamp;
 use model::{Finding, Level, Release, Verdict};
 use store::Store;
 
+use super::call::Call;
+use super::fault::Fault;
 use super::judging::Judged;
 use super::record::Ruling;
-use super::{Call, Fault, wording};
+use super::wording;
 use crate::switches;
-use approval::asking::{self, Heard, LossSizer};
 
 pub enum Step {
     Ruled(Ruling),
     JudgeAgain,
 }
 
-/// What has happened so far in releasing one call.
+/// Finds out who lets one call through, and remembers what has been asked and answered so far.
 pub struct Authorizer<'a> {
     store: &'a Store,
     call: &'a Call,
@@ -72,7 +74,7 @@ impl<'a> Authorizer<'a> {
         if let (Step::Ruled(ruling), Some(turn)) = (&step, &self.turn)
             && let Some(ending) = ruling.ending()
         {
-            // At worst the person is asked again.
+            // If this fails, the other hook only asks again.
             let _ = turn.leave_ending(concerns, ending);
         }
         Ok(step)
@@ -85,7 +87,7 @@ impl<'a> Authorizer<'a> {
         if self.turn.is_some() {
             return false;
         }
-        // At worst the person is asked twice.
+        // If this fails, the person is only asked twice.
         let Ok(turn) = Turn::join(self.store, host, session, tool, registration) else { return false };
         let must_wait = !turn.has_come();
         if must_wait {
@@ -95,10 +97,10 @@ impl<'a> Authorizer<'a> {
         must_wait
     }
 
-    /// Has `wait` hold the call, until the time that it is given at most.
+    /// Holds the call while `wait` runs. `wait` is given the time at which it must give up.
     fn holding<T>(&mut self, unanswered: &Ruling, wait: impl FnOnce(Timestamp) -> T) -> T {
         let give_up = *self.give_up.get_or_insert_with(|| Timestamp::now() + switches::hold_limit());
-        // A host that stops the hook now has heard no answer either.
+        // If the host kills the hook while it waits, the record must say that nobody answered.
         backlog::note_if_cut_short(self.store, &unanswered.written_into(self.draft.clone()).redacted());
         let waited = wait(give_up);
         backlog::note_if_cut_short(self.store, self.draft);
