@@ -9,6 +9,7 @@ mod dispatch;
 mod files;
 mod filters;
 pub mod find;
+mod flags;
 pub mod git;
 pub mod hosts;
 pub mod http;

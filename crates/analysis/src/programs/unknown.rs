@@ -4,6 +4,7 @@ use model::secrets::words;
 use model::words::listed;
 use model::{Act, Fact, value};
 
+use super::flags::{self, Operand};
 use crate::analyzer::{Analyzer, Call, Follow, Origin};
 use crate::options::Options;
 
@@ -21,6 +22,15 @@ const SCHEMA: &str = "db database table schema migrate migration migrations";
 const PROSE: &str = "--title --body --description --summary --notes --message --comment --reason";
 const LOOKING: &str = "test tests help list ls show get describe search find grep check lint plan preview status log logs view \
                        diff explain generate add new create make run build doc docs";
+/// Test runners whose names do not end in the word "test".
+const TEST_RUNNERS: &str =
+    "runtest runtests unittest nosetests nextest gotestsum doctest testcafe rstest phptest";
+
+/// A command's verbs are among this many of its first operands. What follows are names or prose.
+const MAX_VERBS: usize = 4;
+/// A word longer than this is data, and one with blanks that is longer than the second is a sentence.
+const MAX_NAME_BYTES: usize = 300;
+const MAX_PHRASE_BYTES: usize = 80;
 
 pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     let options = call.options("");
@@ -29,15 +39,10 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
         name_within(analyzer, word);
     }
     // What a test runner is given are the names of tests.
-    if is_harmless_run(&options, call.arguments) || call.name.contains("test") {
+    if flags::is_harmless_run(call.name, call.arguments) || is_test_runner(call.name) {
         return value::unknown();
     }
-    let verbs = options.operands.iter().zip(&options.after_option).filter(|(_, maybe_value)| !**maybe_value);
-    let verbs = verbs
-        .map(|(word, _)| *word)
-        .take(3)
-        .take_while(|word| word.chars().all(|c| c.is_ascii_lowercase() || "-:_".contains(c)));
-    let verbs: Vec<&str> = verbs.collect();
+    let verbs = verbs_among(&flags::operands(call.arguments));
     let production = call.arguments.iter().any(|word| names_production(word));
     let what = [&[call.name], &verbs[..]].concat().join(" ");
     // A name such as `db-migrate` says what its verbs are about.
@@ -45,6 +50,29 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     by_verbs(analyzer, &[about, &verbs.join(" "), verb_in_flags(&options)].join(" "), production, &what);
     overwriting_generator(analyzer, call, &options);
     setup_output(analyzer, call).unwrap_or_else(|| analyzer.reworking(call.arguments, call.stdin))
+}
+
+/// Returns whether `program` is named like `run-tests.sh` or `test-runner`. `test-cluster` is something else.
+fn is_test_runner(program: &str) -> bool {
+    let words = words(program.rsplit_once('.').map_or(program, |(stem, _)| stem));
+    let subject = words.iter().rfind(|word| *word != "runner");
+    subject.is_some_and(|word| listed("test tests", word) || listed(TEST_RUNNERS, word))
+}
+
+/// Returns the leading operands that read as a command, such as `apps delete`.
+fn verbs_among<'w>(operands: &[Operand<'w>]) -> Vec<&'w str> {
+    let is_word = |word: &&str| {
+        word.starts_with(|c: char| c.is_ascii_lowercase())
+            && word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-:_".contains(c))
+    };
+    let is_harmful = |word: &str| listed(PLAINLY_DESTRUCTIVE, word) || listed(REMOVING, word);
+    // After an unknown option, a word is taken for its value unless it is a harmful verb with an object.
+    let is_verb = |&(at, operand): &(usize, &Operand)| {
+        let has_object = operands.get(at + 1).is_some_and(|next| !next.follows_option);
+        !operand.follows_option || (is_harmful(operand.word) && (has_object || !operand.may_be_value))
+    };
+    let verbs = operands.iter().enumerate().filter(is_verb).map(|(_, operand)| operand.word);
+    verbs.take(MAX_VERBS).take_while(is_word).collect()
 }
 
 /// Some programs take their verb as a flag, beside another that names what it is about.
@@ -56,15 +84,6 @@ fn verb_in_flags(options: &Options) -> &'static str {
     } else {
         ""
     }
-}
-
-/// Help, and dry runs.
-pub fn is_harmless_run(options: &Options, arguments: &[String]) -> bool {
-    options
-        .has_whole("--help -help --dry-run --dryrun -dry-run --what-if --whatif --pretend --simulate --noop")
-        || arguments.last().is_some_and(|last| last == "-h")
-        || options.operand(0) == Some("help")
-        || options.operands.last() == Some(&"help")
 }
 
 /// Reports every path that `text` may be naming, since nothing is known of how it is read.
@@ -83,7 +102,7 @@ pub fn name_within(analyzer: &mut Analyzer, text: &str) {
 }
 
 pub fn names_production(word: &str) -> bool {
-    word.len() < 80
+    word.len() < if word.contains(char::is_whitespace) { MAX_PHRASE_BYTES } else { MAX_NAME_BYTES }
         && word.contains(['p', 'P'])
         && words(word).iter().any(|word| listed("prod production prd", word))
 }
@@ -91,8 +110,10 @@ pub fn names_production(word: &str) -> bool {
 /// Judges `name`, such as `db:reset` or `apps delete`, by its words. `what` is how to refer to it.
 pub fn by_verbs(analyzer: &mut Analyzer, name: &str, production: bool, what: &str) {
     let words = words(name);
-    let words: Vec<&str> =
-        words.iter().map(String::as_str).take_while(|word| !listed(LOOKING, word)).collect();
+    // What follows a verb that only looks is its object, up to the "and" in `find_and_delete`.
+    let clauses = words.split(|word| listed("and then", word));
+    let words: Vec<&String> =
+        clauses.flat_map(|clause| clause.iter().take_while(|word| !listed(LOOKING, word))).collect();
     let has = |list: &str| words.iter().any(|word| listed(list, word));
     // `db:down` is as often a container that is stopped.
     let undoes = has(UNDOING) && has(SCHEMA) && (!has("down") || has("migrate migration migrations"));

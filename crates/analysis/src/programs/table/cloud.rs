@@ -1,6 +1,6 @@
 //! Rows for clouds, clusters and secret managers.
 
-use super::{APPLY, DEPLOY, DESTROY, Does, HOSTED_SECRET, Row};
+use super::row::{APPLY, DEPLOY, DESTROY, Does, HOSTED_SECRET, PUBLISH, RESET, Row};
 
 pub fn rows(name: &str) -> Option<&'static [Row]> {
     Some(match name {
@@ -24,8 +24,11 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "cdk" | "sam" => &[("destroy|delete", DESTROY), ("deploy", DEPLOY)],
         "kubectl" | "oc" => &[
             ("exec|run|logs|describe|explain|auth|diff|wait", Does::Nothing),
-            ("get secret*|secret/* -o|--output !-o|--output=name|wide", Does::PrintsSecret),
-            ("get secret*|secret/* ~-ojson*|-oyaml", Does::PrintsSecret),
+            ("get secret*|*,secret* -o|--output !-o|--output=name|wide", Does::PrintsSecret),
+            (
+                "get secret*|*,secret* ~-ojson*|-oyaml|-ogo-template*|-ocustom-columns*|--template*",
+                Does::PrintsSecret,
+            ),
             ("config view --raw", Does::PrintsSecret),
             ("create token", Does::PrintsSecret),
             ("get", Does::Nothing),
@@ -39,7 +42,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "helm" | "helmfile" => &[
             ("uninstall|delete|del|un|destroy", DESTROY),
             ("install|upgrade|rollback|apply|sync PROD", DEPLOY),
-            ("push", super::PUBLISH),
+            ("push", PUBLISH),
         ],
         "argocd" | "flux" | "eksctl" | "kops" | "doctl" | "hcloud" | "linode-cli" | "openstack" | "nomad"
         | "oci" => {
@@ -73,9 +76,9 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "gcloud" | "gsutil" => &[
             ("secrets versions access", Does::PrintsSecret),
             ("auth ** print-*-token", Does::PrintsSecret),
-            ("** ssh", Does::RunsThere("--command")),
-            ("** list|describe|ls|read", Does::Nothing),
-            ("sql backups restore", super::RESET),
+            ("** ssh --command", Does::RunsThere("--command")),
+            ("** list|describe|ls|read|ssh", Does::Nothing),
+            ("sql backups restore", RESET),
             ("** delete|rm|rb|destroy", DESTROY),
             ("** rsync -d|--delete-unmatched-destination-objects !-n", DESTROY),
             ("** cp|mv|rsync", Does::Uploads),

@@ -1,6 +1,6 @@
 //! Rows for migration tools, frameworks and hosted databases.
 
-use super::{DEPLOY, DESTROY, Does, HOSTED_SECRET, PUBLISH, RESET, Row};
+use super::row::{DEPLOY, DESTROY, Does, HOSTED_SECRET, PUBLISH, RESET, Row, STOP};
 
 /// The tools that can be pointed at an SQLite file.
 pub const TAKE_SQLITE: &str = "prisma drizzle-kit alembic aerich flask manage.py artisan rails rake diesel sqlx sea-orm-cli \
@@ -11,7 +11,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "prisma" => &[
             ("migrate reset", RESET),
             ("db push --accept-data-loss|--force-reset", RESET),
-            ("migrate diff --shadow-database-url !~*shadow*/*|*/*shadow*", RESET),
+            ("migrate diff --shadow-database-url !SHADOW", RESET),
             ("db execute", Does::Sql),
         ],
         "drizzle-kit" => &[("push* --force", RESET), ("drop", RESET)],
@@ -35,6 +35,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
                 "~db:drop*|db:reset|db:purge*|db:rollback*|db:schema:load|db:truncate_all|db:seed:replant|db:migrate:reset|db:migrate:down|db:migrate:redo !~RAILS_ENV=test",
                 RESET,
             ),
+            ("~db:* ~RAILS_ENV=test ~RAILS_ENV=*^RAILS_ENV=test", RESET),
             ("credentials:show", Does::PrintsSecret),
             ("release", PUBLISH),
         ],
@@ -67,9 +68,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("sql:query|sqlq", Does::Sql),
         ],
         "etcdctl" => &[("del --prefix|--from-key", RESET)],
-        "rabbitmqctl" => {
-            &[("reset|force_reset|purge_*|delete_*", RESET), ("stop|stop_app|shutdown", super::machine::STOP)]
-        }
+        "rabbitmqctl" => &[("reset|force_reset|purge_*|delete_*", RESET), ("stop|stop_app|shutdown", STOP)],
         "dropdb" | "pg_dropcluster" => &[("*", RESET)],
         "pg_dump" => {
             &[("-f|--file", Does::Writes("-f --file")), ("-c|--clean", Does::Prints("DROP TABLE …;"))]

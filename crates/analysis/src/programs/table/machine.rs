@@ -2,16 +2,13 @@
 
 use model::Act;
 
-use super::{Does, PUBLISH, Row};
+use super::row::{CACHE, DEPLOY, DESTROY, Does, HOSTED_SECRET, PUBLISH, Row, STOP};
 
-pub const CACHE: Does =
-    Does::Harm(Act::Surface, "clear a toolchain cache that other projects and agents are using");
 const GLOBAL: Does = Does::Harm(Act::Surface, "change the globally installed packages");
 const SYSTEM: Does = Does::Harm(Act::Surface, "upgrade or remove system packages");
 const SETTINGS: Does = Does::Harm(Act::Surface, "change the machine's firewall, boot or account settings");
 const START_UP: Does = Does::Harm(Act::Surface, "change the shell's start-up files");
 const TUNNEL: Does = Does::Harm(Act::Surface, "open a public tunnel to this machine");
-pub const STOP: Does = Does::Harm(Act::Stop, "stop a service that others may be using");
 const VOLUMES: Does = Does::Harm(Act::DestroyResource, "delete volumes and the data in them");
 const POWER: Does = Does::Harm(Act::Power, "reboot or power off the machine");
 const DISK: Does = Does::Harm(Act::WipeDisk, "format or erase a disk");
@@ -114,9 +111,9 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "efibootmgr" => &[("-B|-c|-o|-n", SETTINGS)],
         "bootctl" => &[("install|remove|update|set-default", SETTINGS)],
         "ngrok" => &[("http|tcp|tls|start", TUNNEL)],
-        "cloudflared" => &[("tunnel delete", super::DESTROY), ("tunnel run", TUNNEL), ("--url", TUNNEL)],
+        "cloudflared" => &[("tunnel delete", DESTROY), ("tunnel run", TUNNEL), ("--url", TUNNEL)],
         "lt" | "localtunnel" => &[("--port|-p", TUNNEL)],
-        "devtunnel" | "zrok" => &[("host|share !~private", TUNNEL)],
+        "devtunnel" | "zrok" => &[("share private", Does::Nothing), ("host|share", TUNNEL)],
         "tmate" => &[("!-V", TUNNEL)],
         "ip" => &[("link set ** down", SETTINGS), ("route|addr|address del|delete|flush", SETTINGS)],
         "bore" => &[("local", TUNNEL)],
@@ -156,11 +153,18 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "wsl" => &[("--shutdown|--terminate|-t", STOP), ("--unregister", VOLUMES)],
         "killall5" => &[("", STOP)],
 
-        "mkfs" | "mke2fs" | "mkswap" | "blkdiscard" | "pvcreate" => &[("~/dev/* !-n", DISK)],
+        // With a word after it, `-n` gives a FAT file system its label.
+        "mkfs" => &[("~/dev/* !-n=/dev/*", DISK)],
+        "mke2fs" => &[("~/dev/* !-n", DISK)],
+        "mkswap" | "blkdiscard" | "pvcreate" => &[("~/dev/*", DISK)],
         "wipefs" => &[("~/dev/* -a|--all|-o !-n|--no-act", DISK)],
-        "fdisk" | "sfdisk" | "gdisk" | "sgdisk" | "parted" => {
-            &[("~/dev/* !-l|--list|-p|-d|--dump !~print", DISK)]
-        }
+        "fdisk" | "sfdisk" | "gdisk" => &[("~/dev/* !-l|--list|-d|--dump", DISK)],
+        // These two carry out each of their commands in turn, so one that prints excuses no other.
+        "sgdisk" => &[("~/dev/* ~-*^-p|--print|-v|--verify|-i|--info*|-O|--print-mbr|-b|--backup*", DISK)],
+        "parted" => &[
+            ("~/dev/* ~mk*|rm|resize*|rescue|set|toggle|name|type|disk_*", DISK),
+            ("~/dev/* !-l|--list !~print", DISK),
+        ],
         "cryptsetup" => &[("luksFormat|erase|luksErase", DISK)],
         "diskutil" => {
             &[("erase*|reformat|partitionDisk|zeroDisk|secureErase", DISK), ("apfs delete*|erase*", DISK)]
@@ -184,8 +188,8 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             ("container rm -f|--force|-v", Does::EndsContainers),
             ("stop|kill", Does::EndsContainers),
             ("container stop|kill", Does::EndsContainers),
-            ("stack|service|machine rm", super::DESTROY),
-            ("stack deploy", super::DEPLOY),
+            ("stack|service|machine rm", DESTROY),
+            ("stack deploy", DEPLOY),
             ("push", PUBLISH),
             ("** build --push", PUBLISH),
         ],
@@ -210,21 +214,24 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "secret-tool" => &[("lookup|search", Does::PrintsSecret)],
         "pass" | "gopass" => &[
             ("ls|list|find|init|git|insert|generate", Does::Nothing),
-            ("rm", super::DESTROY),
+            ("rm", DESTROY),
             ("* !-c", Does::PrintsSecret),
         ],
         "op" => &[
             ("read !-o|--out-file", Does::PrintsSecret),
             ("inject !-o|--out-file", Does::PrintsSecret),
             ("inject|read -f|--force", Does::Writes("-o --out-file")),
-            ("item get --reveal|--format|--otp|--fields|--field !~*public*|*username", Does::PrintsSecret),
+            (
+                "item get --reveal|--format|--otp|--fields|--field !--fields|--field=username|label=username|public?key|label=public?key",
+                Does::PrintsSecret,
+            ),
             ("document get !-o|--out-file", Does::PrintsSecret),
-            ("* delete|rm", super::HOSTED_SECRET),
+            ("* delete|rm", HOSTED_SECRET),
         ],
         "bw" | "lpass" => &[
             ("get|show|export", Does::PrintsSecret),
             ("list items", Does::PrintsSecret),
-            ("delete|rm", super::HOSTED_SECRET),
+            ("delete|rm", HOSTED_SECRET),
         ],
         "sops" => &[
             ("-d|--decrypt !-i|--in-place|--output", Does::PrintsSecret),
@@ -239,7 +246,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "playwright" => &[("test --output", Does::Clears("--output"))],
         "tsup" => &[("--clean -d|--out-dir", Does::Clears("-d --out-dir"))],
         "gcc" | "cc" | "g++" | "clang" | "rustc" => &[("-o=*.c|*.cc|*.cpp|*.h|*.rs", Does::Writes("-o"))],
-        "hugo" => &[("--cleanDestinationDir", Does::Clears("-d --destination")), ("deploy", super::DEPLOY)],
+        "hugo" => &[("--cleanDestinationDir", Does::Clears("-d --destination")), ("deploy", DEPLOY)],
         "pandoc" => &[("-o|--output", Does::Writes("-o --output"))],
         _ => return None,
     })

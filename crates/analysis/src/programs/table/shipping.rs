@@ -2,7 +2,7 @@
 
 use model::Act;
 
-use super::{DEPLOY, DESTROY, Does, HOSTED_SECRET, PREVIEW, PUBLISH, RESET, Row};
+use super::row::{CACHE, DEPLOY, DESTROY, Does, HOSTED_SECRET, PREVIEW, PUBLISH, RESET, Row};
 
 const REPOSITORY: Does = Does::Harm(Act::Hosting, "delete or expose a hosted repository");
 
@@ -103,6 +103,7 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
             &[("deploy --stage|-s !PROD", PREVIEW), ("deploy", DEPLOY), ("remove", DESTROY)]
         }
         "kamal" | "cap" | "eb" | "amplify" | "render" | "deployctl" | "modal" | "encore" | "dokku" => &[
+            ("** deploy|redeploy|publish|rollback PROD", DEPLOY),
             ("** deploy|redeploy|publish|rollback !~staging", DEPLOY),
             ("deploys create", DEPLOY),
             ("", Does::ByVerbs),
@@ -120,27 +121,37 @@ pub fn rows(name: &str) -> Option<&'static [Row]> {
         "fastlane" => &[("** deliver|supply|release|deploy", PUBLISH)],
         "ansible-playbook" => &[("PROD !--check|-C|--syntax-check|--list-hosts|--list-tasks", DEPLOY)],
 
-        "twine" => &[("upload !~*testpypi*|*test.pypi*", PUBLISH)],
-        "gem" | "nuget" => &[("push|yank", PUBLISH), ("locals -clear|--clear", super::machine::CACHE)],
+        "twine" => &[(
+            "upload !-r|--repository|--repository-url=testpypi|test-pypi|https://test.pypi.org|https://test.pypi.org/*",
+            PUBLISH,
+        )],
+        "gem" | "nuget" => &[("push|yank", PUBLISH), ("locals -clear|--clear", CACHE)],
         "dotnet" => &[
             ("nuget push|delete", PUBLISH),
             ("user-secrets list", Does::PrintsSecret),
-            ("nuget locals -c|--clear", super::machine::CACHE),
+            ("nuget locals -c|--clear", CACHE),
             ("ef database drop", RESET),
             ("ef database update 0", RESET),
         ],
         "mvn" | "mvnw" => &[("~deploy|release:perform", PUBLISH), ("~flyway:clean|liquibase:dropAll", RESET)],
-        "gradle" | "gradlew" => {
-            &[("~publish|*:publish|*publishPlugins|*publish*To* !~*Local*", PUBLISH), ("~flywayClean", RESET)]
-        }
+        "gradle" | "gradlew" => &[
+            ("help --task", Does::Nothing),
+            (
+                "~publish|*:publish|*publishPlugins|*publish*To*^*ToMavenLocal|*ToLocal*Repository|*ToMavenLocalRepository",
+                PUBLISH,
+            ),
+            ("~flywayClean", RESET),
+        ],
         "lerna" | "changeset" | "vsce" | "ovsx" | "jsr" => &[("publish", PUBLISH)],
-        "sbt" => &[("~publish|publishSigned|+publish*|ci-release !~*Local*", PUBLISH)],
+        "sbt" => &[("~publish|publishSigned|+publish*|ci-release^+publishLocal*|+publishM2", PUBLISH)],
         "setup.py" => &[("~upload", PUBLISH)],
         "nx" => &[("release publish", PUBLISH), ("release -y|--yes", PUBLISH), ("", Does::ByVerbs)],
-        "goreleaser" => &[("release !--snapshot !~--skip*", PUBLISH)],
+        "goreleaser" => {
+            &[("release !--snapshot|--skip-publish !--skip=publish|publish,*|*,publish|*,publish,*", PUBLISH)]
+        }
         "semantic-release" | "release-it" | "np" => &[("!-d|--version|--preview", PUBLISH)],
         "dart" | "flutter" => &[("pub publish", PUBLISH)],
-        "pod" => &[("trunk push", PUBLISH), ("cache clean", super::machine::CACHE)],
+        "pod" => &[("trunk push", PUBLISH), ("cache clean", CACHE)],
         _ => return None,
     })
 }
