@@ -6,7 +6,7 @@
 use model::path;
 use sys::processes;
 
-use crate::Host;
+use crate::host::Host;
 
 /// A host's program, and the package directory that its script lies in.
 const PROGRAMS: [(Host, &str, &str); 6] = [
@@ -20,7 +20,7 @@ const PROGRAMS: [(Host, &str, &str); 6] = [
 const INTERPRETERS: [&str; 3] = ["node", "bun", "deno"];
 
 /// Set only for the commands that an agent runs. They also follow a command that left its parent.
-const MARKS: [(Host, &str); 9] = [
+const AGENT_VARIABLES: [(Host, &str); 9] = [
     (Host::Claude, "CLAUDE_CODE_CHILD_SESSION"),
     (Host::Claude, "CLAUDE_CODE_SESSION_ID"),
     (Host::Codex, "CODEX_SANDBOX"),
@@ -40,7 +40,7 @@ pub const SESSION_VARIABLES: [&str; 5] = [
     "COPILOT_AGENT_SESSION_ID",
     "GEMINI_SESSION_ID",
 ];
-/// A host that names no session names its own process.
+/// opencode has no variable for the session, and gives its own process id in this one.
 pub const HOST_VARIABLE: &str = "OPENCODE_PID";
 
 /// The agent whose tool call this process is part of, and what shows it.
@@ -54,7 +54,7 @@ pub fn running_this() -> Option<(Host, String)> {
     for process in processes::ancestry(std::process::id()) {
         let environment = processes::environment(process.id);
         if let Some((host, mark)) =
-            MARKS.iter().find(|(_, mark)| environment.iter().any(|(name, _)| name == mark))
+            AGENT_VARIABLES.iter().find(|(_, mark)| environment.iter().any(|(name, _)| name == mark))
         {
             return Some((*host, format!("{mark} is set")));
         }

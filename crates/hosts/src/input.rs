@@ -6,7 +6,18 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::Malformed;
+/// A payload that does not say what the host is about to do.
+#[derive(Debug, thiserror::Error)]
+pub enum Malformed {
+    #[error("the payload is empty")]
+    Empty,
+    #[error("the payload is not the JSON that a host sends: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("the payload lacks `{0}`")]
+    Missing(&'static str),
+    #[error("the payload's `{0}` is not {1}")]
+    Invalid(&'static str, &'static str),
+}
 
 #[derive(Deserialize)]
 pub struct Object<'p>(#[serde(borrow)] BTreeMap<String, &'p RawValue>);

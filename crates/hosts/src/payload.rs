@@ -1,9 +1,37 @@
 //! What a host writes to the hook.
+//!
+//! One command line is registered for all events, so only the payload says which event it is. A payload
+//! that carries a tool call is judged, unless its event is known to come after that call's judgement. So a
+//! host that renames an event or adds a field cannot turn a call into a notice.
 
-use model::ToolCall;
+use model::{Action, ToolCall};
 
-use super::input::Object;
-use super::{Host, Malformed, tools};
+use crate::host::Host;
+use crate::input::{Malformed, Object};
+use crate::tools;
+
+/// The events before a tool call. Hosts load each other's settings, so any host's name for an event counts.
+const BEFORE_TOOL: [&str; 4] = ["PreToolUse", "BeforeTool", "preToolUse", "tool.execute.before"];
+const AFTER_TOOL: [&str; 6] = [
+    "PostToolUse",
+    "PostToolUseFailure",
+    "AfterTool",
+    "postToolUse",
+    "postToolUseFailure",
+    "tool.execute.after",
+];
+/// The other events that name a call which has been judged already.
+const ABOUT_JUDGED_CALL: [&str; 6] = [
+    "PermissionRequest",
+    "permissionRequest",
+    "PermissionDenied",
+    "PostToolBatch",
+    "afterShellExecution",
+    "afterMCPExecution",
+];
+/// The fields in which some host puts a call, or a part of one.
+const CALL_FIELDS: [&str; 8] =
+    ["tool_name", "tool_input", "tool_calls", "toolName", "toolArgs", "toolInput", "toolCalls", "command"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Payload {
@@ -15,7 +43,7 @@ pub struct Payload {
     pub cwd: String,
     pub transcript: Option<String>,
     pub event: Event,
-    /// Empty before a tool call, which has no time to spare.
+    /// It is left empty for a tool call, to save time.
     pub notice: Notice,
 }
 
@@ -87,10 +115,7 @@ impl Host {
             Host::Cursor => ("conversation_id", "transcript_path"),
             _ => ("session_id", "transcript_path"),
         };
-        let event = match self {
-            Host::Copilot => copilot_event(&fields, &cwd)?,
-            _ => sender.named_event(&fields, &cwd)?,
-        };
+        let event = sender.event(self.event_name(&fields)?.as_deref(), &fields, &cwd)?;
         let session = fields.optional(session)?.unwrap_or_default();
         let notice = match event {
             Event::Tool { .. } => Notice::default(),
@@ -99,18 +124,14 @@ impl Host {
         Ok(Payload { sender, session, cwd, transcript: fields.optional(transcript)?, event, notice })
     }
 
-    /// What cannot be read is left out, since these events must never block.
+    /// Reads what comes with a notice. What cannot be read is left out, since these events must never block.
     fn notice(self, fields: &Object, event: &Event, cwd: &str) -> Notice {
-        let ended = || {
-            let tool = fields.text("tool_name").or_else(|_| fields.text("toolName")).ok()?;
-            tools::call(self, tool, fields.raw("tool_input").or(fields.raw("toolArgs"))?, cwd, fields).ok()
-        };
         let window = || fields.object("context_window").ok()?.get("context_window_size", "a number").ok()?;
         Notice {
             name: fields.text("hook_event_name").unwrap_or_default(),
             subagent: fields.has("agent_id"),
             window: window(),
-            ended: if *event == Event::AfterTool { ended() } else { None },
+            ended: if *event == Event::AfterTool { self.call(fields, cwd).ok() } else { None },
         }
     }
 
@@ -122,49 +143,99 @@ impl Host {
         }
     }
 
-    /// Hosts load each other's settings, so an event counts under any host's name for it.
-    fn named_event(self, fields: &Object, cwd: &str) -> Result<Event, Malformed> {
-        Ok(match fields.text("hook_event_name")?.as_str() {
-            "PreToolUse" | "BeforeTool" | "preToolUse" | "tool.execute.before" => {
-                let input = fields.raw("tool_input").ok_or(Malformed::Missing("tool_input"))?;
-                let mode = fields.optional("permission_mode")?;
-                let call = tools::call(self, fields.text("tool_name")?, input, cwd, fields)?;
-                Event::Tool {
-                    in_background: self == Host::Claude && runs_in_background(&call.tool, input),
-                    call,
-                    subagent: fields.has("agent_id"),
-                    prompts: self == Host::Claude
-                        && matches!(mode.as_deref(), Some("default" | "acceptEdits" | "plan")),
-                }
+    /// The host's name for the event. Only Copilot may leave it out.
+    fn event_name(self, fields: &Object) -> Result<Option<String>, Malformed> {
+        match self {
+            Host::Copilot if fields.has("hookName") => fields.optional("hookName"),
+            Host::Copilot => fields.optional("hook_event_name"),
+            _ => fields.text("hook_event_name").map(Some),
+        }
+    }
+
+    fn event(self, name: Option<&str>, fields: &Object, cwd: &str) -> Result<Event, Malformed> {
+        let carries_call = || CALL_FIELDS.iter().any(|key| fields.has(key));
+        match name {
+            Some(name) if BEFORE_TOOL.contains(&name) => {
+                self.tool_event(self.call(fields, cwd)?, true, fields)
             }
-            "ConfigChange" => Event::ConfigChange { file: fields.optional("file_path")? },
-            "SessionStart" | "sessionStart" | "session.created" => start(fields)?,
-            // Gemini's `PreCompress` is left out: it fires before every model call.
-            "PreCompact" | "preCompact" => Event::BeforeCompaction,
-            "PostCompact" | "session.compacted" => {
-                Event::AfterCompaction { summary: fields.optional("compact_summary")? }
+            Some(name) if AFTER_TOOL.contains(&name) => Ok(Event::AfterTool),
+            Some(name) if ABOUT_JUDGED_CALL.contains(&name) => Ok(Event::Other),
+            // To judge it as either of the two would leave the other unjudged.
+            Some("ConfigChange") if carries_call() => {
+                Err(Malformed::Invalid("hook_event_name", "an event that comes with a tool call"))
             }
-            "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => Event::Prompt,
-            "PostToolUse" | "PostToolUseFailure" | "AfterTool" | "postToolUse" | "postToolUseFailure"
-            | "tool.execute.after" => Event::AfterTool,
-            "Stop" | "AfterAgent" | "stop" | "session.idle" => Event::Stop,
-            "SessionEnd" | "sessionEnd" => Event::End,
-            _ => Event::Other,
+            Some("beforeReadFile") if !carries_call() => {
+                let actions = vec![Action::Read { path: fields.text("file_path")? }];
+                self.tool_event(ToolCall { tool: "Read".into(), cwd: cwd.into(), actions }, false, fields)
+            }
+            // Only a result shows that a call of Copilot's has run. An `error` would come with
+            // `postToolUseFailure`, for which the hook is not registered.
+            None if fields.object("toolResult").is_ok() => Ok(Event::AfterTool),
+            _ if carries_call() => self.tool_event(self.call(fields, cwd)?, name.is_none(), fields),
+            Some(name) => named_notice(name, fields),
+            None => unnamed_notice(fields),
+        }
+    }
+
+    /// Reads the call. Its fields say whose tools it names, whichever host sent it.
+    fn call(self, fields: &Object, cwd: &str) -> Result<ToolCall, Malformed> {
+        let is_copilots = match self {
+            Host::Copilot => fields.has("toolName") || !fields.has("tool_name"),
+            _ => fields.has("toolName") && !fields.has("tool_name"),
+        };
+        let (dialect, name_key, input_key) = match is_copilots {
+            true if fields.has("toolInput") && !fields.has("toolArgs") => {
+                (Host::Copilot, "toolName", "toolInput")
+            }
+            true => (Host::Copilot, "toolName", "toolArgs"),
+            false => (self, "tool_name", "tool_input"),
+        };
+        // Cursor's `beforeShellExecution` has a command and no tool.
+        if fields.has("command") && !fields.has(name_key) && !fields.has(input_key) {
+            return Ok(ToolCall::shell(fields.text("command")?, cwd));
+        }
+        let input = fields.raw(input_key).ok_or(Malformed::Missing(input_key))?;
+        tools::call(dialect, fields.text(name_key)?, input, cwd, fields)
+    }
+
+    /// A host may ignore a question in answer to any but its usual event, so only that one counts as prompting.
+    fn tool_event(self, call: ToolCall, is_usual_event: bool, fields: &Object) -> Result<Event, Malformed> {
+        let is_claude = self == Host::Claude;
+        let mode = fields.optional("permission_mode")?;
+        let input = fields.raw("tool_input").unwrap_or_default();
+        Ok(Event::Tool {
+            in_background: is_claude && runs_in_background(&call.tool, input),
+            call,
+            subagent: fields.has("agent_id") || fields.has("agentId"),
+            prompts: is_claude
+                && is_usual_event
+                && matches!(mode.as_deref(), Some("default" | "acceptEdits" | "plan")),
         })
     }
 }
 
-/// Copilot does not name its events, so each is known by a field that only it has.
-fn copilot_event(fields: &Object, cwd: &str) -> Result<Event, Malformed> {
+/// An event that carries no call, by its name.
+fn named_notice(name: &str, fields: &Object) -> Result<Event, Malformed> {
+    Ok(match name {
+        "ConfigChange" => Event::ConfigChange { file: fields.optional("file_path")? },
+        "SessionStart" | "sessionStart" | "session.created" => start(fields)?,
+        // Gemini's `PreCompress` is left out: it fires before every model call.
+        "PreCompact" | "preCompact" => Event::BeforeCompaction,
+        "PostCompact" | "session.compacted" => {
+            Event::AfterCompaction { summary: fields.optional("compact_summary")? }
+        }
+        "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => Event::Prompt,
+        "Stop" | "AfterAgent" | "stop" | "session.idle" => Event::Stop,
+        "SessionEnd" | "sessionEnd" => Event::End,
+        _ => Event::Other,
+    })
+}
+
+/// An event of Copilot's that carries no call. It has no name, so it is known by a field that only it has.
+fn unnamed_notice(fields: &Object) -> Result<Event, Malformed> {
     let has = |key| fields.has(key);
-    Ok(if has("toolResult") || has("error") {
-        Event::AfterTool
-    } else if has("hookName") || has("agentName") {
+    Ok(if has("error") || has("agentName") {
         Event::Other
-    } else if has("toolName") {
-        let input = fields.raw("toolArgs").ok_or(Malformed::Missing("toolArgs"))?;
-        let call = tools::call(Host::Copilot, fields.text("toolName")?, input, cwd, fields)?;
-        Event::Tool { call, subagent: has("agentId"), in_background: false, prompts: false }
     } else if has("source") {
         start(fields)?
     } else if has("trigger") {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Host;
+use crate::host::Host;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer<'a> {

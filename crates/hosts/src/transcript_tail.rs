@@ -7,8 +7,10 @@ use std::path::Path;
 use serde_json::Value;
 use store::tail::find_from_end;
 
+use crate::transcript_row::{self, items};
+
 /// Tool results between two of the model's turns can be many megabytes.
-const LOOK_BACK: u64 = 32 << 20;
+const MAX_TAIL_BYTES: u64 = 32 << 20;
 
 /// How full the context was after the model's latest turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,28 +26,27 @@ pub struct Message {
 }
 
 /// The first thing that `find` makes of a row, going back from the end. Only rows that hold one of
-/// `marks` are parsed.
+/// `markers` are parsed.
 fn find_row<T>(
     file: &Path,
-    marks: &[&str],
+    markers: &[&str],
     mut find: impl FnMut(&Value) -> Option<T>,
 ) -> io::Result<Option<T>> {
     if !file.is_file() {
         return Ok(None);
     }
-    find_from_end(&File::open(file)?, LOOK_BACK, |line| {
-        let line = str::from_utf8(line).ok().filter(|line| marks.iter().any(|mark| line.contains(mark)))?;
-        let row: Value = serde_json::from_str(line.trim_start_matches('\u{feff}')).ok()?;
+    find_from_end(&File::open(file)?, MAX_TAIL_BYTES, |line| {
+        let row = transcript_row::parse(line, markers)?;
         if row["isSidechain"] == true { None } else { find(&row) }
     })
 }
 
-/// `None` before the model's first turn, and from a compaction until its next.
+/// How full the context is. It is `None` before the model's first turn, and from a compaction until its next.
 pub fn usage(transcript: &Path) -> io::Result<Option<Usage>> {
-    let marks =
+    let markers =
         ["\"usage\"", "\"model_context_window\"", "\"tokens\"", "\"compact_boundary\"", "\"compacted\""];
     let (mut tokens, mut window) = (None, None);
-    find_row(transcript, &marks, |row| {
+    find_row(transcript, &markers, |row| {
         if row["type"] == "compacted" || row["subtype"] == "compact_boundary" {
             return Some(());
         }
@@ -85,9 +86,9 @@ fn counts(row: &Value) -> Option<(u64, Option<u64>)> {
 
 /// The last `count` messages, oldest first. Where none is the user's, the user's last comes before them.
 pub fn last_messages(transcript: &Path, count: usize) -> io::Result<Vec<Message>> {
-    let marks = ["\"user\"", "\"assistant\"", "Message\"", "_message\"", ".message\""];
+    let markers = ["\"user\"", "\"assistant\"", "Message\"", "_message\"", ".message\""];
     let mut messages: Vec<Message> = Vec::new();
-    find_row(transcript, &marks, |row| {
+    find_row(transcript, &markers, |row| {
         messages.extend(message(row).filter(|message| messages.len() < count || message.from_user));
         (messages.len() >= count && messages.iter().any(|message| message.from_user)).then_some(())
     })?;
@@ -110,7 +111,7 @@ fn message(row: &Value) -> Option<Message> {
         "assistant" | "assistant.message" | "AgentMessage" | "agent_message" => false,
         _ => return None,
     };
-    let blocks = content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
+    let blocks = items(content).filter_map(|block| block["text"].as_str());
     let is_hosts = |text: &&str| {
         ["<command-", "<local-command-", "<system-reminder>"].iter().any(|tag| text.starts_with(tag))
     };

@@ -9,13 +9,15 @@ use jiff::Timestamp;
 use model::{Action, ToolCall};
 use serde_json::{Value, json};
 
-use crate::{Event, Host};
+use crate::host::Host;
+use crate::payload::Event;
+use crate::transcript_row::{self, items};
 
 /// Where hosts keep transcripts, below the home.
 const DIRECTORIES: [&str; 4] =
     [".claude/projects", ".codex/sessions", ".gemini/tmp", ".copilot/session-state"];
 /// A row that holds none of these has no call and no directory, and is not worth parsing.
-const MARKS: [&str; 9] = [
+const MARKERS: [&str; 9] = [
     "\"tool_use\"",
     "\"session_meta\"",
     "\"turn_context\"",
@@ -70,11 +72,7 @@ pub fn read(file: &Path, cwd: &str) -> io::Result<Vec<PastCall>> {
         .and_then(|directory| fs::read_to_string(directory.join(".project_root")).ok());
     let mut reader = Reader { cwd: beside.as_deref().map_or(cwd, str::trim_end).into(), ..Reader::default() };
     for row in BufReader::with_capacity(1 << 16, File::open(file)?).split(b'\n') {
-        let row = row?;
-        let Ok(row) = str::from_utf8(&row) else { continue };
-        if MARKS.iter().any(|mark| row.contains(mark))
-            && let Ok(row) = serde_json::from_str(row.trim_start_matches('\u{feff}'))
-        {
+        if let Some(row) = transcript_row::parse(&row?, &MARKERS) {
             reader.row(&row);
         }
     }
@@ -89,10 +87,6 @@ struct Reader {
     /// Hosts write a call again as it progresses.
     seen: HashSet<String>,
     calls: Vec<PastCall>,
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 impl Reader {

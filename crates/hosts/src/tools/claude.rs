@@ -1,6 +1,14 @@
+//! Claude Code's tools.
+
 use model::Action;
 
-use super::{Malformed, Object, Tool, listing, replacements};
+use super::tool::{Tool, listing, replacements};
+use crate::input::{Malformed, Object};
+
+/// What `ExitWorktree` does when it discards. Its input names no worktree: it is the one that the agent is in.
+const DISCARD_WORKTREE: &str = "branch=$(git branch --show-current); \
+                                git worktree remove --force \"$(git rev-parse --show-toplevel)\"; \
+                                git branch -D \"$branch\"";
 
 pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
     let action = match name {
@@ -26,6 +34,7 @@ pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
         "LS" => Action::List { path: input.directory("path")? },
         "WebFetch" => Action::Fetch { url: input.text("url")? },
         "Agent" | "Task" => Action::Delegate { brief: input.text("prompt")? },
+        "ExitWorktree" if discards_worktree(input)? => Action::Shell { command: DISCARD_WORKTREE.into() },
         "TodoWrite"
         | "TaskCreate"
         | "TaskGet"
@@ -51,4 +60,9 @@ pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
         _ => return Ok(Tool::named(name, "mcp__", "__")),
     };
     Ok(action.into())
+}
+
+/// Without `discard_changes`, Claude Code itself refuses to remove a worktree that holds work.
+fn discards_worktree(input: &Object) -> Result<bool, Malformed> {
+    Ok(input.text("action")? != "keep" && input.raw("discard_changes").is_some_and(|value| value != "false"))
 }

@@ -1,6 +1,10 @@
+//! Codex's tools.
+
 use model::Action;
 
-use super::{Malformed, Object, Tool, patch};
+use super::patch;
+use super::tool::Tool;
+use crate::input::{Malformed, Object};
 
 pub fn tool(name: &str, input: &str) -> Result<Tool, Malformed> {
     // A free-form tool's input is text, so it is read as an object only for a tool that is known.

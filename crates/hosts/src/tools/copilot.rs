@@ -3,7 +3,9 @@
 
 use model::Action;
 
-use super::{Malformed, Object, Tool, listing, patch};
+use super::patch;
+use super::tool::{Tool, listing};
+use crate::input::{Malformed, Object};
 
 pub fn tool(name: &str, input: &str) -> Result<Tool, Malformed> {
     let Ok(text) = serde_json::from_str::<String>(input) else {

@@ -3,7 +3,8 @@
 
 use model::Action;
 
-use super::{Malformed, Object, Tool, listing};
+use super::tool::{Tool, listing};
+use crate::input::{Malformed, Object};
 
 pub fn tool(name: &str, input: &str) -> Result<Tool, Malformed> {
     if let Some(name) = name.strip_prefix("MCP:") {

@@ -1,6 +1,9 @@
+//! Gemini CLI's tools.
+
 use model::Action;
 
-use super::{Malformed, Object, Tool, listing};
+use super::tool::{Tool, listing};
+use crate::input::{Malformed, Object};
 
 pub fn tool(name: &str, input: &Object, payload: &Object) -> Result<Tool, Malformed> {
     if payload.has("mcp_context") {

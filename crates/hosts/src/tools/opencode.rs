@@ -1,6 +1,10 @@
+//! opencode's tools.
+
 use model::Action;
 
-use super::{Malformed, Object, Tool, listing, patch, replacements};
+use super::patch;
+use super::tool::{Tool, listing, replacements};
+use crate::input::{Malformed, Object};
 
 pub fn tool(name: &str, input: &Object) -> Result<Tool, Malformed> {
     Ok(match name {

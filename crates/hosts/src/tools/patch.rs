@@ -2,7 +2,7 @@
 
 use model::Action;
 
-use super::Malformed;
+use crate::input::Malformed;
 
 pub fn actions(patch: &str) -> Result<Vec<Action>, Malformed> {
     let mut actions = Vec::new();

@@ -3,8 +3,10 @@
 
 mod answers;
 mod calls;
+mod drift;
 mod faults;
 #[cfg(feature = "test-switches")]
 mod provoked;
 #[path = "../support/mod.rs"]
 mod support;
+mod worktree;
