@@ -1,43 +1,15 @@
 //! What can be read from a repository's files without starting `git`.
 
-use std::fs;
+use std::time::Instant;
 
 use model::known;
 use model::{Unknown, path};
 use world::{Branches, Kind, World};
 
-use super::run::Repo;
+use crate::directories::{Directories, pointer};
+use crate::repo::Repo;
 
-/// The directories in which git keeps a working tree's state.
-pub struct Directories {
-    /// This working tree's own: `HEAD` and the index.
-    pub own: String,
-    /// What all of the repository's working trees share.
-    pub common: String,
-}
-
-impl Directories {
-    pub fn of(root: &str) -> Self {
-        let dot_git = path::join(root, ".git");
-        match pointer(root, ".git", "gitdir: ") {
-            Some(own) => Self { common: pointer(&own, "commondir", "").unwrap_or_else(|| own.clone()), own },
-            None => Self {
-                common: pointer(&dot_git, "commondir", "").unwrap_or_else(|| dot_git.clone()),
-                own: dot_git,
-            },
-        }
-    }
-}
-
-/// The path that the file `name` in `directory` holds after `prefix`.
-fn pointer(directory: &str, name: &str, prefix: &str) -> Option<String> {
-    let text =
-        String::from_utf8(store::files::read(path::join(directory, name).as_ref(), 1 << 16).ok()??).ok()?;
-    let target = text.strip_prefix(prefix)?.trim_end_matches(['\n', '\r']);
-    Some(if target.starts_with('/') { target.into() } else { path::join(directory, target) })
-}
-
-/// The children of a directory that git makes only once it has something to put in it.
+/// Returns the directories in one that git makes only once it has something to put in it.
 fn directories_in(directory: &str, world: &dyn World) -> Result<Vec<String>, Unknown> {
     if known!(world.entry(directory)).is_none() {
         return Ok(Vec::new());
@@ -50,25 +22,27 @@ fn directories_in(directory: &str, world: &dyn World) -> Result<Vec<String>, Unk
         .collect())
 }
 
-pub fn branches(repo: &Repo, world: &dyn World) -> Result<Branches, Unknown> {
+pub fn branches(repo: &Repo, world: &dyn World, deadline: Instant) -> Result<Branches, Unknown> {
     let head = known!(world.read(&path::join(&repo.directories.own, "HEAD")));
     let current = head.trim_end().strip_prefix("ref: refs/heads/");
     if current == Some(".invalid") {
-        return branches_in_reftable(repo);
+        return branches_in_reftable(repo, deadline);
     }
     let remotes = path::join(&repo.directories.common, "refs/remotes");
-    let default = |remote: &String| {
-        let head = fs::read_to_string(format!("{remotes}/{remote}/HEAD")).ok()?;
-        head.trim_end().strip_prefix(&format!("ref: refs/remotes/{remote}/")).map(String::from)
-    };
-    let defaults = directories_in(&remotes, world)?.iter().filter_map(default).collect();
+    let mut defaults = Vec::new();
+    for remote in directories_in(&remotes, world)? {
+        let head = known!(world.read_if_there(&format!("{remotes}/{remote}/HEAD")));
+        defaults
+            .extend(head.trim_end().strip_prefix(&format!("ref: refs/remotes/{remote}/")).map(String::from));
+    }
     Ok(Branches { current: current.map(String::from), defaults })
 }
 
-/// The newer store of references is a binary format, which is left to git.
-fn branches_in_reftable(repo: &Repo) -> Result<Branches, Unknown> {
-    let current = repo.run(&["branch", "--show-current"])?;
-    let defaults = repo.run(&["for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD"])?;
+/// Asks git for the branches, since the newer store of references is a binary format.
+fn branches_in_reftable(repo: &Repo, deadline: Instant) -> Result<Branches, Unknown> {
+    let current = repo.run(&["branch", "--show-current"], deadline)?;
+    let defaults =
+        repo.run(&["for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD"], deadline)?;
     Ok(Branches {
         current: current.lines().next().map(String::from),
         defaults: defaults.lines().filter(|name| !name.is_empty()).map(String::from).collect(),

@@ -2,26 +2,24 @@
 
 use std::rc::Rc;
 
+use model::directories::Places;
 use model::{History, Unknown, path};
-use world::{Branches, Change, State, World};
+use world::{Branches, Cache, Change, Setting, State, World};
 
+use crate::index::Entry;
+use crate::installation::Installation;
 use crate::layout;
-use crate::run::Repo;
-use crate::tree::Tree;
-use world::Cache;
+use crate::working_trees::WorkingTrees;
 
-const MAX_COMMITS: &str = "--max-count=10000";
+const MAX_COMMITS: usize = 10_000;
 
 /// Each answer is kept by its repository and the rest of its question.
 pub struct Repositories {
-    home: String,
-    repos: Cache<String, Rc<Repo>>,
-    trees: Cache<(String, String), Result<Rc<Tree>, Unknown>>,
+    trees: WorkingTrees,
     stashes: Cache<String, Result<Vec<String>, Unknown>>,
     unpushed: Cache<(String, History), Result<Vec<String>, Unknown>>,
     branches: Cache<String, Result<Branches, Unknown>>,
     worktrees: Cache<String, Result<Vec<String>, Unknown>>,
-    aliases: Cache<String, Result<Rc<str>, Unknown>>,
 }
 
 /// A working tree, as its last commit and the paths that this does not speak for.
@@ -36,28 +34,26 @@ pub struct Contents {
 }
 
 impl Repositories {
-    pub fn new(home: &str) -> Self {
+    pub fn new(places: &Places, environment: &[(String, String)]) -> Self {
         Self {
-            home: home.into(),
-            repos: Cache::default(),
-            trees: Cache::default(),
+            trees: WorkingTrees::new(Installation::new(places, environment)),
             stashes: Cache::default(),
             unpushed: Cache::default(),
             branches: Cache::default(),
             worktrees: Cache::default(),
-            aliases: Cache::default(),
         }
     }
 
-    fn repo(&self, root: &str) -> Rc<Repo> {
-        self.repos.get(root, || Rc::new(Repo::new(root, &self.home)))
-    }
-
+    /// Returns a `git` that runs nothing else, whatever the repository's configuration says.
     pub fn command(&self, root: &str, arguments: &[&str]) -> Result<std::process::Command, Unknown> {
-        Ok(self.repo(root).query(arguments)?.git)
+        Ok(self.trees.repo(root).git()?.with(arguments).git)
     }
 
-    /// The hashes of the commit that `revision` names, and of its files.
+    fn run(&self, root: &str, arguments: &[&str]) -> Result<String, Unknown> {
+        self.trees.budget.spend(|deadline| self.trees.repo(root).run(arguments, deadline))
+    }
+
+    /// Returns the hashes of the commit that `revision` names, and of its files.
     pub fn commit(&self, root: &str, revision: &str) -> Result<Option<(String, String)>, Unknown> {
         let revision = format!("{revision}^{{commit}}");
         let lines =
@@ -69,40 +65,43 @@ impl Repositories {
     }
 
     pub fn contents(&self, root: &str) -> Result<Contents, Unknown> {
-        let repo = self.repo(root);
-        let tree = Tree::read(&repo, root)?;
-        let (changes, mut others) = (tree.changes_at(root), tree.submodules());
+        let working_tree = self.trees.tree(root, root)?;
+        let (changes, mut others) = (self.trees.own_changes(root, root)?, working_tree.submodules.clone());
         if changes.iter().any(|change| change.state == State::Untracked) {
-            let names = repo.run(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+            let names = self.run(root, &["ls-files", "-z", "--others", "--exclude-standard"])?;
             others.extend(
                 names.split_terminator('\0').map(|name| path::join(root, name.trim_end_matches('/'))),
             );
         }
-        let edits =
-            changes.iter().filter(|change| !matches!(change.state, State::Untracked | State::Ignored));
+        let edits = changes.iter().filter(|change| match change.state {
+            State::Untracked | State::Ignored => false,
+            State::Unreadable => working_tree.index.entries_at(&change.path).next().is_some(),
+            State::Edited { .. } | State::Deleted => true,
+        });
         let (commit, tree) = self.commit(root, "HEAD")?.unzip();
         Ok(Contents { commit, tree, edited: edits.map(|change| change.path.clone()).collect(), others })
     }
 
-    /// The part of the working tree that is looked at to answer for `path`.
-    fn tree(&self, root: &str, path: &str) -> Result<Rc<Tree>, Unknown> {
-        let repo = self.repo(root);
-        let scope = repo.scope_for(path);
-        self.trees.get(&(root.into(), scope.into()), || {
-            let mut tree = Tree::read(&repo, scope)?;
-            for submodule in tree.submodules() {
-                tree.absorb(&*self.tree(&submodule, &submodule)?);
-            }
-            Ok(Rc::new(tree))
-        })
-    }
-
     pub fn status(&self, root: &str, path: &str) -> Result<Rc<[Change]>, Unknown> {
-        Ok(self.tree(root, path)?.changes_at(path))
+        match part_within(root, path) {
+            Some(path) => Ok(self.trees.changes(root, path)?.into()),
+            None => Ok([].into()),
+        }
     }
 
     pub fn tracked(&self, root: &str, path: &str) -> Result<Rc<[String]>, Unknown> {
-        Ok(self.tree(root, path)?.tracked_at(path))
+        self.indexed(root, path, |_| true)
+    }
+
+    pub fn unmerged(&self, root: &str, path: &str) -> Result<Rc<[String]>, Unknown> {
+        self.indexed(root, path, |entry| entry.is_unmerged())
+    }
+
+    fn indexed(&self, root: &str, path: &str, wanted: fn(&Entry) -> bool) -> Result<Rc<[String]>, Unknown> {
+        match part_within(root, path) {
+            Some(path) => Ok(self.trees.tree(root, path)?.tracked_at(path, wanted).into()),
+            None => Ok([].into()),
+        }
     }
 
     pub fn stashes(&self, root: &str) -> Result<Vec<String>, Unknown> {
@@ -114,34 +113,42 @@ impl Repositories {
     pub fn unpushed(&self, root: &str, history: &History) -> Result<Vec<String>, Unknown> {
         self.unpushed.get(&(root.into(), history.clone()), || {
             let revisions = revisions(history)?;
-            let options = ["--format=%h %s", "--date-order", MAX_COMMITS, "--ignore-missing"];
-            self.log(
-                root,
-                &options.into_iter().chain(revisions.iter().map(String::as_str)).collect::<Vec<_>>(),
-            )
+            let limit = format!("--max-count={}", MAX_COMMITS + 1);
+            let mut arguments = vec!["--format=%h %s", "--date-order", &limit, "--ignore-missing"];
+            arguments.extend(revisions.iter().map(String::as_str));
+            let commits = self.log(root, &arguments)?;
+            if commits.len() > MAX_COMMITS {
+                return Err(Unknown::new(format!(
+                    "{root} has over {MAX_COMMITS} commits that exist nowhere else"
+                )));
+            }
+            Ok(commits)
         })
     }
 
     fn log(&self, root: &str, arguments: &[&str]) -> Result<Vec<String>, Unknown> {
-        let output = self.repo(root).run(&[&["log", "--no-show-signature"], arguments, &["--"]].concat())?;
+        let output = self.run(root, &[&["log", "--no-show-signature"], arguments, &["--"]].concat())?;
         Ok(output.lines().map(String::from).collect())
     }
 
     pub fn branches(&self, root: &str, world: &dyn World) -> Result<Branches, Unknown> {
-        self.branches.get(root, || layout::branches(&self.repo(root), world))
+        self.branches.get(root, || {
+            self.trees.budget.spend(|deadline| layout::branches(&self.trees.repo(root), world, deadline))
+        })
     }
 
     pub fn worktrees(&self, root: &str, world: &dyn World) -> Result<Vec<String>, Unknown> {
         self.worktrees.get(root, || layout::worktrees(root, world))
     }
 
-    pub fn alias(&self, root: &str, name: &str) -> Result<Option<String>, Unknown> {
-        let aliases = self.aliases.get(root, || self.repo(root).settings("alias").map(Rc::from))?;
-        let mut aliases =
-            aliases.split('\0').filter_map(|setting| setting.strip_prefix("alias.")?.split_once('\n'));
-        // The last setting wins.
-        Ok(aliases.rfind(|(alias, _)| alias.eq_ignore_ascii_case(name)).map(|(_, meaning)| meaning.into()))
+    pub fn settings(&self, root: &str, section: &str, name: &str) -> Result<Vec<Setting>, Unknown> {
+        self.trees.budget.spend(|deadline| self.trees.repo(root).settings(section, name, deadline))
     }
+}
+
+/// Returns as much of `path` as lies in the working tree at `root`.
+fn part_within<'p>(root: &'p str, path: &'p str) -> Option<&'p str> {
+    path::within(path, root).then_some(path).or(path::within(root, path).then_some(root))
 }
 
 fn revisions(history: &History) -> Result<Vec<String>, Unknown> {

@@ -1,136 +1,67 @@
-//! How a working tree differs from its last commit.
+//! How a part of a working tree differs from the last commit.
 
 use std::fs;
-use std::rc::Rc;
+use std::time::Instant;
 
+use model::bytes::to_os;
 use model::{Unknown, path};
 use world::{Change, State};
 
-use super::run::Repo;
+use crate::index::{Entry, Index};
+use crate::repo::Repo;
+use crate::{filters, status};
 
-/// Git is kept out of submodules, where it would obey their configuration. They are asked separately.
-const STATUS: [&str; 7] = [
-    "status",
-    "--porcelain=v1",
-    "-z",
-    "--untracked-files=normal",
-    "--ignored=matching",
-    "--no-renames",
-    "--ignore-submodules=dirty",
-];
-const SUBMODULE_MODE: &str = "160000";
-const EDITED: State = State::Edited { staged: false, unstaged: true };
+/// Reading a file of this size takes git about as long as the rest of a question.
+const LARGE_FILE: u32 = 8 << 20;
+const MAX_ARGUMENTS: usize = 1000;
 
 pub struct Tree {
-    prefix: String,
+    pub index: Index,
     /// Sorted by path.
     changes: Vec<Change>,
-    /// As `git ls-files` printed it. It is large, so only what is asked about is copied out.
-    index: String,
-    /// Where each row of `index` starts and ends.
-    rows: Vec<std::ops::Range<usize>>,
+    /// The large files that were left out because git would have to read them, with their sizes.
+    pub unread: Vec<(String, u64)>,
+    /// The roots of the submodules that are checked out. What lies in them is left out.
+    pub submodules: Vec<String>,
 }
 
-/// One row of the index.
-struct Tracked<'a> {
-    tag: &'a str,
-    mode: &'a str,
-    hash: &'a str,
-    name: &'a str,
-}
-
-impl<'a> Tracked<'a> {
-    fn parse(row: &'a str) -> Self {
-        let (fields, name) = row.split_once('\t').unwrap_or_default();
-        let mut fields = fields.split(' ');
-        let mut field = || fields.next().unwrap_or_default();
-        Self { tag: field(), mode: field(), hash: field(), name }
-    }
+/// What to do with a large file whose times have changed, so that only its contents tell if it is edited.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LargeFiles {
+    Read,
+    LeaveOut,
 }
 
 impl Tree {
-    pub fn read(repo: &Repo, scope: &str) -> Result<Self, Unknown> {
-        let outside = || Unknown::new(format!("{scope} is outside {}", repo.root));
-        let pathspec = match path::relative(scope, &repo.root).ok_or_else(outside)? {
-            "" => vec![],
-            relative => vec!["--", relative],
+    pub fn read(repo: &Repo, scope: &str, large: LargeFiles, deadline: Instant) -> Result<Self, Unknown> {
+        let scope = match path::relative(scope, &repo.root) {
+            Some("") => ".",
+            Some(relative) => relative,
+            None => return Err(Unknown::new(format!("{scope} is outside {}", repo.root))),
         };
-        let index = repo.query(&[&["ls-files", "-z", "--stage", "-v"], &*pathspec].concat())?;
-        let filters = repo.without_filters()?;
-        let filters: Vec<&str> = filters.iter().map(String::as_str).collect();
-        let status = repo.query(&[&*filters, &STATUS, &pathspec].concat())?;
-
-        let (index, status) = std::thread::scope(|threads| {
-            let index = threads.spawn(|| index.output());
-            let status = status.output();
-            (index.join().unwrap_or_else(|_| Err(Unknown::new("git's index cannot be read"))), status)
-        });
-        let index = index?;
-        let mut start = 0;
-        let rows =
-            index.match_indices('\0').map(|(end, _)| std::mem::replace(&mut start, end + 1)..end).collect();
-        let mut tree = Self { prefix: path::join(&repo.root, ""), changes: Vec::new(), index, rows };
-        tree.changes = tree.hidden_edits(repo)?;
-        for row in status?.split_terminator('\0') {
-            let (code, name) =
-                row.split_at_checked(3).ok_or(Unknown::new(format!("git status printed {row}")))?;
-            tree.changes.push(Change { path: tree.absolute(name), state: state(code.as_bytes()) });
+        let filters_off = filters::switched_off(repo, deadline)?;
+        // There is rarely anything to leave out, so the status runs while the index is being listed.
+        let mut running = status::start(repo, &filters_off, scope, &[])?;
+        let index = Index::read(repo, scope, deadline)?;
+        let unread = if large == LargeFiles::LeaveOut { slow_to_compare(&index) } else { Vec::new() };
+        let left_out: Vec<&str> = unread.iter().map(|(name, _)| *name).collect();
+        if !left_out.is_empty() {
+            running = status::start(repo, &filters_off, scope, &left_out)?;
         }
-        tree.sort();
-        Ok(tree)
-    }
-
-    fn sort(&mut self) {
-        self.changes.sort_by(|a, b| a.path.cmp(&b.path));
-    }
-
-    fn absolute(&self, name: &str) -> String {
-        [&self.prefix, name.trim_end_matches('/')].concat()
-    }
-
-    fn row(&self, range: &std::ops::Range<usize>) -> Tracked<'_> {
-        Tracked::parse(&self.index[range.clone()])
-    }
-
-    /// The rows that are not plain files in their usual state, which are few.
-    fn unusual(&self) -> impl Iterator<Item = Tracked<'_>> {
-        self.rows.iter().filter(|row| !self.index[row.start..].starts_with("H 10")).map(|row| self.row(row))
-    }
-
-    /// Edits to files marked `assume-unchanged` or `skip-worktree`, which `git status` leaves out.
-    fn hidden_edits(&self, repo: &Repo) -> Result<Vec<Change>, Unknown> {
-        let is_file = |name| fs::symlink_metadata(self.absolute(name)).is_ok_and(|found| found.is_file());
-        let marked: Vec<_> =
-            self.unusual().filter(|row| matches!(row.tag, "h" | "s" | "S") && is_file(row.name)).collect();
-        let mut edits = Vec::new();
-        for rows in marked.chunks(1000) {
-            let names = rows.iter().map(|row| row.name);
-            let hashes = repo
-                .run(&["hash-object", "--no-filters", "--"].into_iter().chain(names).collect::<Vec<_>>())?;
-            let edited = rows.iter().zip(hashes.lines()).filter(|(row, hash)| row.hash != *hash);
-            edits.extend(edited.map(|(row, _)| Change { path: self.absolute(row.name), state: EDITED }));
+        let mut changes = status::changes(&running.finish(deadline)?, &index)?;
+        changes.extend(hidden_edits(repo, &index, &left_out, deadline)?);
+        if !filters_off.is_empty() {
+            clear_filtered(&mut changes, repo, &index, deadline)?;
         }
-        Ok(edits)
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        changes.dedup();
+        let unread = unread.into_iter().map(|(name, size)| (index.absolute(name), size)).collect();
+        Ok(Self { changes, unread, submodules: submodules(&index), index })
     }
 
-    /// The roots of the submodules that are checked out.
-    pub fn submodules(&self) -> Vec<String> {
-        let roots =
-            self.unusual().filter(|row| row.mode == SUBMODULE_MODE).map(|row| self.absolute(row.name));
-        let is_checked_out = |root: &String| {
-            fs::symlink_metadata(root).is_ok_and(|found| found.is_dir())
-                && fs::metadata(path::join(root, ".git")).is_ok()
-        };
-        roots.filter(is_checked_out).collect()
-    }
-
-    pub fn absorb(&mut self, submodule: &Tree) {
-        self.changes.extend_from_slice(&submodule.changes);
-        self.sort();
-    }
-
-    /// The rows at or below `path`; where it has none of its own, also that of the nearest directory above.
-    pub fn changes_at(&self, path: &str) -> Rc<[Change]> {
+    /// Returns the rows at or below `path`. Where it has none of its own, those of the nearest directory above
+    /// are added.
+    pub fn changes_at(&self, path: &str) -> Vec<Change> {
         let from = |path: &str| &self.changes[self.changes.partition_point(|change| *change.path < *path)..];
         let nearest =
             path::ancestors(path).find(|above| from(above).first().is_some_and(|row| row.path == *above));
@@ -141,30 +72,77 @@ impl Tree {
         at.chain(below).cloned().collect()
     }
 
-    pub fn tracked_at(&self, path: &str) -> Rc<[String]> {
-        let name = path::relative(path, &self.prefix).unwrap_or_default();
-        let directory = if name.is_empty() { String::new() } else { path::join(name, "") };
-        let from = |name: &str| {
-            let first = self.rows.partition_point(|row| self.row(row).name < name);
-            self.rows[first..].iter().map(|row| self.row(row).name)
-        };
-        let at = from(name).take_while(|found| *found == name);
-        let below = from(&directory).take_while(|found| found.starts_with(&directory));
-        let mut files: Vec<_> = at.chain(below).map(|name| self.absolute(name)).collect();
-        // An unmerged file has a row for each side.
+    /// Returns the tracked files at or below `path` that are `wanted`.
+    pub fn tracked_at(&self, path: &str, wanted: impl Fn(&Entry) -> bool) -> Vec<String> {
+        let entries = self.index.entries_at(path).filter(wanted);
+        let mut files: Vec<_> = entries.map(|entry| self.index.absolute(entry.name)).collect();
         files.dedup();
-        files.into()
+        files
     }
 }
 
-fn state(code: &[u8]) -> State {
-    match code {
-        [b'?', ..] => State::Untracked,
-        [b'!', ..] => State::Ignored,
-        [b' ' | b'D', b'D', ..] | [b'D', b' ', ..] => State::Deleted,
-        [staged, unstaged, ..] => {
-            State::Edited { staged: *staged != b' ', unstaged: !b" D".contains(unstaged) }
-        }
-        _ => EDITED,
+/// Returns the names and sizes of the large files that could be compared only by reading them.
+fn slow_to_compare(index: &Index) -> Vec<(&str, u64)> {
+    let large = index.entries().filter(|entry| entry.size().is_some_and(|size| size >= LARGE_FILE));
+    let slow = large.filter_map(|entry| {
+        let file = index.file(&entry)?;
+        let is_read = match entry.is_hidden() {
+            true => !entry.is_untouched(&file),
+            false => entry.has_size_of(&file) && entry.is_stale(&file),
+        };
+        is_read.then_some((entry.name, file.len()))
+    });
+    slow.collect()
+}
+
+/// Returns the edits to files that are marked so that `git status` does not look at them.
+fn hidden_edits(
+    repo: &Repo,
+    index: &Index,
+    left_out: &[&str],
+    deadline: Instant,
+) -> Result<Vec<Change>, Unknown> {
+    let hidden = index.entries().filter(|entry| entry.is_hidden() && !left_out.contains(&entry.name));
+    let touched: Vec<_> =
+        hidden.filter(|entry| index.file(entry).is_some_and(|file| !entry.is_untouched(&file))).collect();
+    let mut edits = Vec::new();
+    for entries in touched.chunks(MAX_ARGUMENTS) {
+        let names = entries.iter().map(|entry| entry.name);
+        let hashes = repo.git()?.with(["hash-object", "--no-filters", "--"]).with(names).output(deadline)?;
+        let edited = entries.iter().zip(hashes.lines()).filter(|(entry, hash)| entry.hash() != *hash);
+        let state = State::Edited { staged: false, unstaged: true };
+        edits.extend(edited.map(|(entry, _)| Change { path: index.absolute(entry.name), state }));
     }
+    Ok(edits)
+}
+
+/// Takes back the unstaged edits that git saw only because the filters were off.
+fn clear_filtered(
+    changes: &mut Vec<Change>,
+    repo: &Repo,
+    index: &Index,
+    deadline: Instant,
+) -> Result<(), Unknown> {
+    let unstaged =
+        changes.iter().filter(|change| matches!(change.state, State::Edited { unstaged: true, .. }));
+    let unchanged = filters::unchanged(repo, index, unstaged.map(|change| change.path.as_str()), deadline)?;
+    changes.retain_mut(|change| match &mut change.state {
+        State::Edited { staged, unstaged } if unchanged.contains(&change.path) => {
+            *unstaged = false;
+            *staged
+        }
+        _ => true,
+    });
+    Ok(())
+}
+
+fn submodules(index: &Index) -> Vec<String> {
+    let is_checked_out = |root: &String| {
+        fs::symlink_metadata(to_os(root)).is_ok_and(|found| found.is_dir())
+            && fs::metadata(to_os(&path::join(root, ".git"))).is_ok()
+    };
+    let roots = index.entries().filter(Entry::is_submodule).map(|entry| index.absolute(entry.name));
+    let mut roots: Vec<String> = roots.filter(is_checked_out).collect();
+    roots.dedup();
+    roots
 }

@@ -18,7 +18,7 @@ use session::Session;
 use store::Store;
 use world::{
     Branches, Cache, Caller, Change, Check, Child, Clearance, Entry, Files, Places, Process, Resources,
-    ShipChecks, Stake, TreeState,
+    Setting, ShipChecks, Stake, TreeState,
 };
 
 use self::disk::Disk;
@@ -39,7 +39,7 @@ struct Shared {
     store: Store,
     home: String,
     disk: Disk,
-    git: Repositories,
+    git: OnceCell<Repositories>,
     processes: Processes,
     snapshots: Cache<Check, Fact<TreeState>>,
     environment: OnceCell<Vec<(String, String)>>,
@@ -51,7 +51,7 @@ impl Machine {
     pub fn new(store: &Store, session: Option<&str>, start: &str) -> Self {
         let home = bytes::from_os(store.home());
         let shared = Shared {
-            git: Repositories::new(&home),
+            git: OnceCell::new(),
             store: store.clone(),
             home,
             snapshots: Cache::default(),
@@ -91,6 +91,10 @@ impl Machine {
         world::Session::variable(self, name)
     }
 
+    fn git(&self) -> &Repositories {
+        self.shared.git.get_or_init(|| Repositories::new(self.places(), world::Session::environment(self)))
+    }
+
     /// Reads the session's notes. Without a session there are none.
     fn ask_session<T: Default>(&self, read: impl FnOnce(&Session) -> std::io::Result<T>) -> Fact<T> {
         let answer = self.session().map_or_else(|| Ok(T::default()), read);
@@ -114,7 +118,7 @@ impl Machine {
 
 impl undo::Workspace for Machine {
     fn git_command(&self, repo: &str, arguments: &[&str]) -> Result<std::process::Command, Unknown> {
-        self.shared.git.command(repo, arguments)
+        self.git().command(repo, arguments)
     }
 }
 
@@ -138,35 +142,39 @@ impl Files for Machine {
 
 impl world::Git for Machine {
     fn status(&self, repo: &str, path: &str) -> Fact<Rc<[Change]>> {
-        self.shared.git.status(repo, path).into()
+        self.git().status(repo, path).into()
     }
 
     fn tracked(&self, repo: &str, path: &str) -> Fact<Rc<[String]>> {
-        self.shared.git.tracked(repo, path).into()
+        self.git().tracked(repo, path).into()
     }
 
     fn stashes(&self, repo: &str) -> Fact<Vec<String>> {
-        self.shared.git.stashes(repo).into()
+        self.git().stashes(repo).into()
     }
 
     fn unpushed(&self, repo: &str, history: &History) -> Fact<Vec<String>> {
-        self.shared.git.unpushed(repo, history).into()
+        self.git().unpushed(repo, history).into()
     }
 
     fn branches(&self, repo: &str) -> Fact<Branches> {
-        self.shared.git.branches(repo, self).into()
+        self.git().branches(repo, self).into()
     }
 
     fn worktrees(&self, repo: &str) -> Fact<Vec<String>> {
-        self.shared.git.worktrees(repo, self).into()
+        self.git().worktrees(repo, self).into()
     }
 
-    fn git_alias(&self, repo: &str, name: &str) -> Fact<Option<String>> {
-        self.shared.git.alias(repo, name).into()
+    fn unmerged(&self, repo: &str, path: &str) -> Fact<Rc<[String]>> {
+        self.git().unmerged(repo, path).into()
+    }
+
+    fn git_settings(&self, repo: &str, section: &str, name: &str) -> Fact<Vec<Setting>> {
+        self.git().settings(repo, section, name).into()
     }
 
     fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>> {
-        self.shared.git.commit(repo, revision).map(|found| found.map(|(commit, _)| commit)).into()
+        self.git().commit(repo, revision).map(|found| found.map(|(commit, _)| commit)).into()
     }
 }
 
@@ -271,7 +279,7 @@ impl Resources for Machine {
 
 impl ShipChecks for Machine {
     fn tree_state(&self, check: &Check) -> Fact<TreeState> {
-        self.shared.snapshots.get(check, || ship::tree_hash::take(&self.shared.git, check).into())
+        self.shared.snapshots.get(check, || ship::tree_hash::take(self.git(), check).into())
     }
 
     fn clearances(&self, check: &Check) -> Fact<Vec<Clearance>> {

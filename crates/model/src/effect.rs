@@ -190,6 +190,7 @@ pub enum Discard {
         paths: Vec<String>,
         staged: bool,
         sweeping: bool,
+        reach: Reach,
     },
     /// `git clean`. `kept` holds name patterns.
     Unversioned {
@@ -208,6 +209,14 @@ pub enum Discard {
     Commits(History),
     /// The reflog and unreachable objects, or all history at once.
     Recovery,
+}
+
+/// Whose working trees a git command changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Repository,
+    Submodules,
+    Both,
 }
 
 #[derive(Clone, Debug, PartialEq)]

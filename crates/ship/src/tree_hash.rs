@@ -8,6 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 
 use git::Repositories;
+use model::bytes::{from_os, to_os};
 use model::{Unknown, directories, path};
 use sha2::{Digest, Sha256};
 use undo::Objects;
@@ -39,7 +40,7 @@ fn unreadable(file: &str) -> impl Fn(io::Error) -> Unknown {
 impl Hashing<'_> {
     /// Returns its commit, where it is a repository that has one.
     fn directory(&mut self, directory: &str) -> Result<Option<String>, Unknown> {
-        let (mut files, commit) = if fs::symlink_metadata(path::join(directory, ".git")).is_ok() {
+        let (mut files, commit) = if fs::symlink_metadata(to_os(&path::join(directory, ".git"))).is_ok() {
             let mut contents = self.git.contents(directory)?;
             contents.edited.retain(|file| Some(file) != self.left_out.as_ref());
             self.hasher.update(contents.tree.unwrap_or_default());
@@ -56,18 +57,16 @@ impl Hashing<'_> {
     }
 
     fn entry(&mut self, file: &str) -> Result<(), Unknown> {
-        if file.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(Unknown::new(format!("the name of {file} is not UTF-8")));
-        }
-        let (kind, content) = match fs::symlink_metadata(file) {
+        let (kind, content) = match fs::symlink_metadata(to_os(file)) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 ("gone", String::new())
             }
             Err(error) => return Err(unreadable(file)(error)),
             Ok(found) if found.is_dir() => return self.directory(file).map(drop),
-            Ok(found) if found.is_symlink() => {
-                ("link", hex::encode(fs::read_link(file).map_err(unreadable(file))?.as_os_str().as_bytes()))
-            }
+            Ok(found) if found.is_symlink() => (
+                "link",
+                hex::encode(fs::read_link(to_os(file)).map_err(unreadable(file))?.as_os_str().as_bytes()),
+            ),
             Ok(found) if found.is_file() => {
                 self.bytes += found.len();
                 if self.bytes > MAX_BYTES {
@@ -76,7 +75,7 @@ impl Hashing<'_> {
                     )));
                 }
                 let kind = if found.permissions().mode() & 0o100 == 0 { "file" } else { "program" };
-                (kind, Objects::name_for(file.as_ref()).map_err(unreadable(file))?)
+                (kind, Objects::name_for(to_os(file).as_ref()).map_err(unreadable(file))?)
             }
             Ok(_) => return Ok(()),
         };
@@ -88,8 +87,8 @@ impl Hashing<'_> {
 /// Without a repository nothing is ignored, so what a build makes is known by its name.
 fn sources_in(directory: &str) -> io::Result<Vec<String>> {
     let mut files = Vec::new();
-    for entry in fs::read_dir(directory)? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
+    for entry in fs::read_dir(to_os(directory))? {
+        let name = from_os(entry?.file_name());
         files.extend(
             (!directories::is_generated(&name) && name != "target").then(|| path::join(directory, &name)),
         );

@@ -10,7 +10,7 @@ use model::directories::Places;
 use model::{History, ProcessQuery, Unknown, known, path};
 
 use crate::files::{Child, Entry, Files, Kind};
-use crate::git::{Branches, Change, Git, State};
+use crate::git::{Branches, Change, Git, Setting, State};
 use crate::guards::{Check, CheckStatus, Clearance, Resources, ShipChecks, TreeState};
 use crate::processes::{Process, Processes};
 use crate::session::{Caller, Session, Stake};
@@ -55,7 +55,9 @@ pub struct Repo {
     pub unpushed: Vec<(String, String)>,
     pub branches: Branches,
     pub worktrees: Vec<String>,
-    pub aliases: BTreeMap<String, String>,
+    pub unmerged: Vec<String>,
+    /// Its configuration, as keys and values.
+    pub settings: Vec<(String, String)>,
     /// Git fails in it.
     pub broken: bool,
 }
@@ -319,8 +321,15 @@ impl Git for Fake {
         Known(known!(self.git(repo)).worktrees.clone())
     }
 
-    fn git_alias(&self, repo: &str, name: &str) -> Fact<Option<String>> {
-        Known(self.repos.get(repo).and_then(|repo| repo.aliases.get(name)).cloned())
+    fn unmerged(&self, repo: &str, path: &str) -> Fact<Rc<[String]>> {
+        Known(
+            known!(self.git(repo)).unmerged.iter().filter(|file| path::within(file, path)).cloned().collect(),
+        )
+    }
+
+    fn git_settings(&self, repo: &str, section: &str, name: &str) -> Fact<Vec<Setting>> {
+        let settings = self.repos.get(repo).into_iter().flat_map(|repo| &repo.settings);
+        Known(settings.filter_map(|(key, value)| Setting::of(section, name, key, value)).collect())
     }
 
     /// Each branch has a commit of its own, of the same name.

@@ -11,6 +11,9 @@ pub trait Git {
     /// Returns the tracked files at or below `path`.
     fn tracked(&self, repo: &str, path: &str) -> Fact<Rc<[String]>>;
 
+    /// Returns the files at or below `path` that have a conflict in the index.
+    fn unmerged(&self, repo: &str, path: &str) -> Fact<Rc<[String]>>;
+
     /// Returns one line per stash, newest first.
     fn stashes(&self, repo: &str) -> Fact<Vec<String>>;
 
@@ -23,8 +26,9 @@ pub trait Git {
     /// Returns the repository's working trees, the main one first. It spawns nothing.
     fn worktrees(&self, repo: &str) -> Fact<Vec<String>>;
 
-    /// Returns what `git NAME` stands for, where it is an alias.
-    fn git_alias(&self, repo: &str, name: &str) -> Fact<Option<String>>;
+    /// Returns each setting of `SECTION.NAME` and `SECTION.*.NAME`, the one that wins last. It spawns nothing
+    /// where there is none. `repo` may also be a directory that is no repository.
+    fn git_settings(&self, repo: &str, section: &str, name: &str) -> Fact<Vec<Setting>>;
 
     /// Returns the commit that `revision` names, if any.
     fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>>;
@@ -38,7 +42,7 @@ pub struct Change {
 }
 
 impl Change {
-    /// As much of it as lies at or below `file`, which is itself at, above or below it.
+    /// Returns as much of it as lies at or below `file`, which is itself at, above or below it.
     pub fn part_at<'p>(&'p self, file: &'p str) -> &'p str {
         if path::within(file, &self.path) { file } else { &self.path }
     }
@@ -55,7 +59,7 @@ pub enum State {
     Deleted,
     Untracked,
     Ignored,
-    /// A directory that git could not open, and that may therefore hold anything.
+    /// A directory or a tracked file that git could not look at, and that may therefore hold anything.
     Unreadable,
 }
 
@@ -65,4 +69,22 @@ pub struct Branches {
     pub current: Option<String>,
     /// What the remotes' `HEAD`s name.
     pub defaults: Vec<String>,
+}
+
+/// One value in git's configuration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    /// The middle of its key, such as the remote in `remote.origin.push`. It is empty where there is none.
+    pub subsection: String,
+    pub value: String,
+}
+
+impl Setting {
+    /// Returns the setting of `key` to `value`, if that key is `SECTION.NAME` or `SECTION.*.NAME`.
+    pub fn of(section: &str, name: &str, key: &str, value: &str) -> Option<Self> {
+        let (first, rest) = key.split_once('.')?;
+        let (subsection, last) = rest.rsplit_once('.').unwrap_or(("", rest));
+        (first.eq_ignore_ascii_case(section) && last.eq_ignore_ascii_case(name))
+            .then(|| Self { subsection: subsection.into(), value: value.into() })
+    }
 }

@@ -7,7 +7,7 @@ use model::directories::Places;
 use model::{Fact, History, ProcessQuery, Unknown, path};
 
 use crate::files::{Child, Entry, Files};
-use crate::git::{Branches, Change, Git, State};
+use crate::git::{Branches, Change, Git, Setting, State};
 use crate::guards::{Check, Clearance, Resources, ShipChecks, TreeState};
 use crate::processes::{Process, Processes};
 use crate::session::{Caller, Session, Stake};
@@ -137,10 +137,18 @@ impl Git for Observed<'_> {
         })
     }
 
-    fn git_alias(&self, repo: &str, name: &str) -> Fact<Option<String>> {
-        self.note(format!("git's alias {name}"), self.world.git_alias(repo, name), |alias| {
-            alias.as_deref().unwrap_or("none").into()
+    fn unmerged(&self, repo: &str, path: &str) -> Fact<Rc<[String]>> {
+        self.note(format!("unmerged files at {path}"), self.world.unmerged(repo, path), |files| {
+            files.len().to_string()
         })
+    }
+
+    fn git_settings(&self, repo: &str, section: &str, name: &str) -> Fact<Vec<Setting>> {
+        self.note(
+            format!("git's {section} setting {name}"),
+            self.world.git_settings(repo, section, name),
+            |settings| some_of(settings, |setting| setting.value.clone()),
+        )
     }
 
     fn commit(&self, repo: &str, revision: &str) -> Fact<Option<String>> {

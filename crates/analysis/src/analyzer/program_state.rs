@@ -25,6 +25,12 @@ pub struct GitState {
     pub renumbered: Vec<String>,
     /// Another branch was checked out.
     pub switched: Vec<(String, String, SuccessFlag)>,
+    /// The keys and values that `git config` may have set.
+    pub configured: Vec<(String, String)>,
+    /// The keys and values that `-c` and the environment give the running git, and each git that it starts.
+    pub overrides: Vec<(String, String)>,
+    /// The command is one that `git submodule foreach` runs.
+    pub in_submodules: bool,
 }
 
 /// The edits were stashed or committed.

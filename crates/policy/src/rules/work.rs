@@ -1,7 +1,7 @@
 //! Work that exists nowhere else.
 
 use model::Fact::{self, Known};
-use model::{Discard, Effect, EffectRecord, Loss, Target, Writing, directories, known, path};
+use model::{Discard, Effect, EffectRecord, Loss, Reach, Target, Writing, directories, known, path};
 use world::State;
 
 use super::rule::{ASKS, Count, Hit, Rule, hit};
@@ -55,8 +55,8 @@ pub static DISCARD: Rule = Rule {
     check: |record, facts| {
         let Effect::Discard { repo: Some(repo), what } = &record.effect else { return None };
         let (action, lost) = match what {
-            Discard::Edits { paths, staged, .. } => {
-                ("discard the uncommitted edits in", edits(repo, paths, *staged, facts))
+            Discard::Edits { paths, staged, reach, .. } => {
+                ("discard the uncommitted edits in", edits(repo, paths, *staged, *reach, facts))
             }
             Discard::Unversioned { .. } => ("delete the only copy of", unversioned(repo, what, facts)),
             Discard::Stash(number) => {
@@ -168,15 +168,38 @@ fn unlisted(what: String, target: &str) -> Option<Hit> {
     Some(Hit { loses_work: true, ..hit(what, target)? })
 }
 
-fn edits(repo: &str, paths: &[String], with_staged: bool, facts: &Facts) -> Fact<Vec<Loss>> {
-    let is_lost =
-        |state| matches!(state, State::Edited { staged, unstaged } if unstaged || (staged && with_staged));
+/// Returns the edited files at `paths` that a discard takes.
+fn edits(repo: &str, paths: &[String], with_staged: bool, reach: Reach, facts: &Facts) -> Fact<Vec<Loss>> {
     let mut lost = Vec::new();
     for file in paths {
-        let rows = known!(facts.status(repo, file));
-        lost.extend(rows.iter().filter(|row| is_lost(row.state)).map(|row| Loss::Path(row.path.clone())));
+        for row in known!(facts.status(repo, file)).iter() {
+            match row.state {
+                State::Edited { staged, unstaged }
+                    if (unstaged || (staged && with_staged))
+                        && known!(is_reached(&row.path, repo, reach, facts)) =>
+                {
+                    lost.push(Loss::Path(row.path.clone()));
+                }
+                State::Unreadable if !known!(facts.world.tracked(repo, row.part_at(file))).is_empty() => {
+                    return Fact::unknown(format!("git cannot open {}", facts.show(&row.path)));
+                }
+                _ => {}
+            }
+        }
     }
     Known(lost)
+}
+
+/// Returns whether a command in `repo` changes the edited `file`.
+fn is_reached(file: &str, repo: &str, reach: Reach, facts: &Facts) -> Fact<bool> {
+    if reach == Reach::Both {
+        return Known(true);
+    }
+    facts.world.repo_of(file).map(|holder| match holder.filter(|holder| *holder != repo) {
+        // A submodule's own row says only that it is at another commit, which its reflog keeps.
+        Some(submodule) => reach == Reach::Submodules && submodule != file,
+        None => reach == Reach::Repository,
+    })
 }
 
 fn unversioned(repo: &str, what: &Discard, facts: &Facts) -> Fact<Vec<Loss>> {

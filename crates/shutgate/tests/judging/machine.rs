@@ -144,7 +144,7 @@ fn history_branches_stashes_worktrees_and_aliases() {
     let sandbox = Sandbox::new();
     let repo = at(&sandbox, "");
     assert_eq!(machine(&sandbox).stashes(&repo), Fact::Known(vec![]));
-    assert_eq!(machine(&sandbox).git_alias(&repo, "wipe"), Fact::Known(None));
+    assert_eq!(machine(&sandbox).git_settings(&repo, "alias", "wipe"), Fact::Known(vec![]));
     sandbox.sh("git update-ref refs/remotes/origin/trunk HEAD
         git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk
         git commit -qm shared --allow-empty; git worktree add -q -b topic ../linked
@@ -173,8 +173,8 @@ fn history_branches_stashes_worktrees_and_aliases() {
     );
     assert_eq!(machine.worktrees(&linked).unwrap(), [repo.clone(), linked.clone()]);
     assert_eq!(*machine.status(&linked, &linked).unwrap(), []);
-    assert_eq!(machine.git_alias(&linked, "wipe").unwrap().as_deref(), Some("reset --hard"));
-    assert_eq!(machine.git_alias(&at(&sandbox, "../Documents"), "wipe"), Fact::Known(None));
+    assert_eq!(machine.git_settings(&linked, "alias", "wipe").unwrap()[0].value, "reset --hard");
+    assert_eq!(machine.git_settings(&at(&sandbox, "../Documents"), "alias", "wipe"), Fact::Known(vec![]));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod check;
+mod git;
 mod machine;
 #[path = "../support/mod.rs"]
 mod support;

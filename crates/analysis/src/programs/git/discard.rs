@@ -1,18 +1,19 @@
 //! The subcommands that can throw work away.
 
-use crate::analyzer::program_state::Saved;
-use crate::analyzer::program_state::SuccessFlag;
-use model::Fact;
 use model::words::listed;
-use model::{Discard, History, path, value};
+use model::{Discard, Fact, History, Reach, path, value};
 
-use super::pathspecs::{excluded, is_left_out};
-use super::{Git, Place};
+use super::command::{Git, Place, is_on};
+use super::pathspecs::{excluded, is_left_out, pathspecs_from};
 use crate::analyzer::Follow;
+use crate::analyzer::program_state::Saved;
 use crate::options::Options;
 
+/// With one of these, `checkout` and `restore` resolve a file that has a conflict, and overwrite any other.
+const RESOLVES: &str = "--ours --theirs -2 -3 -m --merge --conflict";
+
 impl Git<'_, '_> {
-    /// Whether the call has certainly stashed or committed the edits, and with `untracked` those files too.
+    /// Returns whether the call has certainly stashed or committed the edits, and with `untracked` those files too.
     fn is_saved(&self, untracked: bool) -> bool {
         let covers =
             |saved: &&Saved| Some(saved.repo.as_str()) == self.repo() && (saved.with_untracked || !untracked);
@@ -37,31 +38,65 @@ impl Git<'_, '_> {
         }
     }
 
-    pub(super) fn discard_edits(&mut self, paths: Vec<String>, staged: bool, sweeping: bool) {
-        if !self.is_saved(false) {
-            self.discard(Discard::Edits { paths, staged, sweeping });
-        }
+    fn discard_edits(&mut self, paths: Vec<String>, staged: bool, sweeping: bool, reach: Reach) {
+        // Neither a stash nor a commit holds the edits in a submodule.
+        let reach = match (reach, self.is_saved(false)) {
+            (Reach::Repository, true) => return,
+            (_, true) => Reach::Submodules,
+            (reach, false) => reach,
+        };
+        self.discard(Discard::Edits { paths, staged, sweeping, reach });
     }
 
     pub(super) fn discard_all_edits(&mut self) {
-        self.discard_edits(self.repo().map(String::from).into_iter().collect(), true, true);
+        let reach = self.reach();
+        self.discard_edits(self.repo().map(String::from).into_iter().collect(), true, true, reach);
     }
 
-    fn discard_named(&mut self, pathspecs: &[&str], staged: bool) {
+    /// Returns how far a command that updates the working tree reaches.
+    fn reach(&self) -> Reach {
+        let options = self.call.options("");
+        let recurses = self.analyzer.programs.git.in_submodules
+            || options.has("--recurse-submodules")
+            || (!options.has("--no-recurse-submodules") && self.may_be_true("submodule", "", "recurse"));
+        if recurses { Reach::Both } else { Reach::Repository }
+    }
+
+    /// Follows `git submodule` with `--force`, which overwrites or removes their working trees.
+    pub(super) fn force_submodules(&mut self) {
+        let options = self.call.options("-j --jobs --depth --reference --filter --ref-format");
+        if let ["update" | "deinit", pathspecs @ ..] = &options.operands[..] {
+            // Without a path it takes every submodule, wherever it is run.
+            let paths = self.paths(if pathspecs.is_empty() { &[":/"] } else { pathspecs });
+            let reach = if options.operands[0] == "update" { Reach::Submodules } else { Reach::Both };
+            self.discard_edits(paths, true, true, reach);
+        }
+    }
+
+    fn discard_named(&mut self, options: &Options, pathspecs: &[&str], staged: bool) {
         let mut paths = self.paths(pathspecs);
         let cwd = self.analyzer.local(".", Follow::Link).unwrap_or_default();
         let sweeping = paths.iter().any(|file| path::within(&cwd, file));
         let left_out: Vec<&str> = pathspecs.iter().filter_map(|spec| excluded(spec)).collect();
-        if let Some(repo) = self.repo().filter(|_| !left_out.is_empty()) {
-            // Only exclusions stand for everything else.
-            let changed = |file: &String| match self.analyzer.world.status(repo, file) {
+        let resolves = options.has(RESOLVES);
+        if let Some(repo) = self.repo().filter(|_| resolves || !left_out.is_empty()) {
+            let world = self.analyzer.world;
+            let is_spared = |file: &String| {
+                is_left_out(&left_out, file, &cwd)
+                    || (resolves && world.unmerged(repo, file).is_certainly(|all| all.contains(file)))
+            };
+            let changed = |file: &String| match world.status(repo, file) {
                 Fact::Known(rows) => rows.iter().map(|row| row.part_at(file).to_owned()).collect(),
                 Fact::Unknown(_) => vec![file.clone()],
             };
-            paths = if paths.is_empty() { changed(&cwd) } else { paths.iter().flat_map(changed).collect() };
-            paths.retain(|file| !is_left_out(&left_out, file, &cwd));
+            // Exclusions alone stand for everything else.
+            if paths.is_empty() && !left_out.is_empty() {
+                paths.push(cwd.clone());
+            }
+            paths = paths.iter().flat_map(changed).filter(|file| !is_spared(file)).collect();
         }
-        self.discard_edits(paths, staged, sweeping);
+        let reach = self.reach();
+        self.discard_edits(paths, staged, sweeping, reach);
     }
 
     /// Reports the commits that `branch` would lose by moving to `kept`, or by going.
@@ -85,7 +120,7 @@ impl Git<'_, '_> {
         let kept = options.operand(0).filter(|revision| *revision != "HEAD");
         // Moving the branch takes back a commit that this call has made.
         self.analyzer.programs.git.saved.retain(|saved| kept.is_none() || !saved.in_commit);
-        if !options.has("--hard --har") {
+        if !options.has("--hard") {
             return;
         }
         self.analyzer.blame("git reset --hard");
@@ -98,8 +133,9 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn checkout(&mut self, switch: bool) {
-        let options = self.call.options("-b -B -c -C --orphan --create --force-create");
-        if options.has("-p --patch --ours --theirs -m --merge") {
+        let options =
+            self.call.options("-b -B -c -C --orphan --create --force-create --conflict --pathspec-from-file");
+        if is_on(&options, "-p --patch") {
             return;
         }
         let is_path = |word: &&str| {
@@ -111,9 +147,9 @@ impl Git<'_, '_> {
             None if switch => options.operands.len(),
             None => usize::from(options.operands.first().is_some_and(|first| !is_path(first))),
         };
-        let pathspecs = options.operands_from(revisions);
+        let pathspecs = pathspecs_from(&options, revisions);
         if !pathspecs.is_empty() {
-            return self.discard_named(pathspecs, revisions > 0);
+            return self.discard_named(&options, pathspecs, revisions > 0);
         }
         if options.has("-f --force --discard-changes") {
             self.discard_all_edits();
@@ -126,16 +162,16 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn restore(&mut self) {
-        let options = self.call.options("-s --source");
-        let staged = options.has("-S --staged");
-        if (!staged || options.has("-W --worktree")) && !options.has("-p --patch --ours --theirs") {
-            self.discard_named(&options.operands, staged);
+        let options = self.call.options("-s --source --conflict --pathspec-from-file");
+        let staged = is_on(&options, "-S --staged");
+        if (!staged || options.has("-W --worktree")) && !is_on(&options, "-p --patch") {
+            self.discard_named(&options, pathspecs_from(&options, 0), staged);
         }
     }
 
     pub(super) fn clean(&mut self) {
         let options = self.call.options("-e --exclude");
-        if options.has("-n --dry-run -i --interactive") {
+        if is_on(&options, "-n --dry-run") || is_on(&options, "-i --interactive") {
             return;
         }
         let mut paths = self.paths(&options.operands);
@@ -152,70 +188,6 @@ impl Git<'_, '_> {
             directories: options.has("-d") || !options.operands.is_empty(),
             kept: kept.map(|glob| glob.trim_matches('/').into()).collect(),
         });
-    }
-
-    pub(super) fn stash(&mut self) {
-        let options = self.call.options("-m --message");
-        let repo = self.repo().unwrap_or_default().to_owned();
-        let own = self.analyzer.programs.git.stashed.iter().rposition(|(stashed, _)| *stashed == repo);
-        match options.operand(0).filter(|_| options.before_dashes != Some(0)).unwrap_or("push") {
-            verb @ ("push" | "save") => {
-                let untracked = options.has("-u --include-untracked -a --all");
-                self.analyzer.programs.git.stashed.push((repo, untracked));
-                if (verb == "save" || options.operands.iter().all(|word| *word == verb))
-                    && !options.has("-k --keep-index -p -S --staged")
-                {
-                    self.note_saved(untracked, false);
-                }
-            }
-            verb @ ("pop" | "apply") => {
-                let success_flag = self.analyzer.success_flag();
-                self.analyzer.programs.git.saved.retain(|saved| saved.repo != repo);
-                match own {
-                    Some(at) if verb == "pop" => drop(self.analyzer.programs.git.stashed.remove(at)),
-                    _ if verb == "apply" && options.operands.len() == 1 => {
-                        self.analyzer.programs.git.applied.push((repo, success_flag))
-                    }
-                    None if verb == "pop" => self.analyzer.programs.git.renumbered.push(repo),
-                    _ => {}
-                }
-            }
-            verb @ ("drop" | "clear") => {
-                let number = options
-                    .operand(1)
-                    .map_or(Ok(0), |name| name.trim_start_matches("stash@{").trim_end_matches('}').parse());
-                let number = number.ok().filter(|_| verb == "drop");
-                let applied = |(applied, success_flag): &(String, SuccessFlag)| {
-                    *applied == repo && self.analyzer.has_succeeded(*success_flag)
-                };
-                let was_applied = number == Some(0) && self.analyzer.programs.git.applied.iter().any(applied);
-                let on_top = own.filter(|_| number.unwrap_or(0) == 0);
-                // Once the call has changed the list, a number no longer says which of the world's stashes goes.
-                let renumbered = self.analyzer.programs.git.renumbered.contains(&repo) || own.is_some();
-                let number = number.filter(|_| on_top.is_some() || !renumbered);
-                self.analyzer.programs.git.applied.retain(|(applied, _)| *applied != repo);
-                if on_top.is_none() {
-                    self.analyzer.programs.git.renumbered.push(repo.clone());
-                }
-                if was_applied {
-                    return;
-                }
-                // The call's own stash holds what is uncommitted now.
-                if let Some(at) = on_top {
-                    let (paths, untracked) = (vec![repo], self.analyzer.programs.git.stashed.remove(at).1);
-                    self.discard(Discard::Edits { paths: paths.clone(), staged: true, sweeping: true });
-                    self.discard(Discard::Unversioned {
-                        paths,
-                        untracked,
-                        ignored: false,
-                        directories: true,
-                        kept: Vec::new(),
-                    });
-                }
-                self.discard(Discard::Stash(number));
-            }
-            _ => {}
-        }
     }
 
     pub(super) fn branch(&mut self) -> String {
@@ -245,9 +217,9 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn remove_or_move(&mut self, verb: &str) {
-        let options = self.call.options("");
+        let options = self.call.options("--pathspec-from-file");
         let forced = options.has("-f --force");
-        if options.has("-n --dry-run --cached") {
+        if is_on(&options, "-n --dry-run") || is_on(&options, "--cached") {
             return;
         }
         if verb == "mv" {
@@ -256,9 +228,9 @@ impl Git<'_, '_> {
             let words = start.iter().chain(&options.operands).map(|word| word.to_string());
             self.analyzer.execute(&words.collect::<Vec<_>>(), self.call);
         } else {
-            let paths = self.paths(&options.operands);
+            let paths = self.paths(pathspecs_from(&options, 0));
             if forced {
-                self.discard_edits(paths.clone(), true, false);
+                self.discard_edits(paths.clone(), true, false, Reach::Both);
             }
             if forced && self.analyzer.programs.git.has_added && !self.is_saved(true) {
                 let (paths, kept) = (paths.clone(), Vec::new());
@@ -302,7 +274,7 @@ impl Git<'_, '_> {
             ("gc", _) => !at_once("--prune"),
             _ => false,
         };
-        if harmless || options.has("--dry-run --analyze --version") {
+        if harmless || is_on(options, "--dry-run") || options.has("--analyze --version") {
             return;
         }
         match verb {

@@ -2,17 +2,23 @@
 
 use model::{path, value};
 
-use super::Git;
+use super::command::Git;
 use crate::analyzer::{Follow, Origin};
+use crate::options::Options;
 
-/// The pattern of a pathspec that leaves files out.
+/// Returns a command's pathspecs, which start at operand `first`. Those that it reads from a file may be any.
+pub(super) fn pathspecs_from<'o, 'w>(options: &'o Options<'w>, first: usize) -> &'o [&'w str] {
+    if options.has("--pathspec-from-file") { &[":/"] } else { options.operands_from(first) }
+}
+
+/// Returns the pattern of a pathspec that leaves files out.
 pub(super) fn excluded(pathspec: &str) -> Option<&str> {
     // With other magic the pattern means something else, so none is taken.
     let is_other = pathspec.starts_with(":(") && pathspec.contains("exclude");
     [":!", ":^", ":(exclude)"].iter().find_map(|sign| pathspec.strip_prefix(sign)).or(is_other.then_some(""))
 }
 
-/// Whether one of the `excluded` pathspecs, which are given in `cwd`, covers `file`.
+/// Returns whether one of the `excluded` pathspecs, which are given in `cwd`, covers `file`.
 pub(super) fn is_left_out(excluded: &[&str], file: &str, cwd: &str) -> bool {
     let covers = |glob: &&str, file: &str| {
         path::ancestors(file)
@@ -22,7 +28,7 @@ pub(super) fn is_left_out(excluded: &[&str], file: &str, cwd: &str) -> bool {
 }
 
 impl Git<'_, '_> {
-    /// The paths that `pathspecs` cover. One that is not understood covers the whole repository.
+    /// Returns the paths that `pathspecs` cover. One that is not understood covers the whole repository.
     pub(super) fn paths(&mut self, pathspecs: &[&str]) -> Vec<String> {
         let root = self.repo().unwrap_or("/").to_owned();
         let specs: Vec<String> = pathspecs.iter().flat_map(|spec| self.analyzer.spread(spec)).collect();

@@ -7,19 +7,18 @@ use model::words::listed;
 use model::{Effect, Secret, Sink, directories, path, pattern, secrets, value};
 use world::{Kind, State};
 
-use super::Git;
+use super::command::{Git, is_on};
 use super::pathspecs::{excluded, is_left_out};
 
-/// Adding a directory looks this many directories deep and wide for secrets, so that it spawns nothing and
-/// stays cheap, and at the secret files that the session has written.
-/// Only when it finds one that is not plainly ignored is git asked.
-const DEEPEST: usize = 3;
+/// The search for secrets in an added directory goes this deep and wide, so that it is cheap and spawns nothing.
+/// Beyond that it finds only the secret files that the session has written.
+const MAX_DEPTH: usize = 3;
 const MAX_DIRECTORIES: usize = 48;
 
 impl Git<'_, '_> {
     pub(super) fn add(&mut self) {
         let options = self.call.options("--chmod");
-        if options.has("-n --dry-run -u --update") {
+        if is_on(&options, "-n --dry-run") || is_on(&options, "-u --update") {
             return;
         }
         self.analyzer.programs.git.has_added = true;
@@ -95,7 +94,7 @@ impl Git<'_, '_> {
                 let file = path::join(&directory, &name);
                 if kind != Kind::Directory {
                     found.extend(self.analyzer.holds_secret(&file).then_some(file));
-                } else if depth < DEEPEST
+                } else if depth < MAX_DEPTH
                     && !name.starts_with('.')
                     && !directories::is_output(&name)
                     && !is_source_tree
