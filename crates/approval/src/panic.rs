@@ -10,7 +10,7 @@ use audit::{EventKind, Record, Severity, backlog};
 use jiff::{SignedDuration, Timestamp};
 use store::{Store, files};
 
-pub const LONGEST: SignedDuration = SignedDuration::from_hours(4);
+pub const MAX_LENGTH: SignedDuration = SignedDuration::from_hours(4);
 pub const UNTIL_VARIABLE: &str = "SHUTGATE_PANIC_UNTIL";
 pub const REASON_VARIABLE: &str = "SHUTGATE_PANIC_REASON";
 
@@ -27,7 +27,7 @@ pub struct Window {
 
 impl Window {
     fn is_open(&self, now: Timestamp) -> bool {
-        now < self.until && self.until.duration_since(now) <= LONGEST
+        now < self.until && self.until.duration_since(now) <= MAX_LENGTH
     }
 
     /// The open window that this process's variables describe, whoever may have set them.
@@ -47,8 +47,8 @@ pub fn window(store: &Store) -> Option<Window> {
         let ended = Record::event(EventKind::PanicOff, Severity::Info, "the panic window expired");
         backlog::record_or_keep(store, &ended.with_detail("until", window.until.to_string()));
     }
-    // Without its start, a window that is too long would open as its end drew near.
-    (window.is_open(now) && window.until.duration_since(since) <= LONGEST).then_some(window)
+    // The start is checked too, or a window that is too long would open as its end drew near.
+    (window.is_open(now) && window.until.duration_since(since) <= MAX_LENGTH).then_some(window)
 }
 
 fn parse(text: &str) -> Option<(Timestamp, Window)> {
@@ -58,10 +58,10 @@ fn parse(text: &str) -> Option<(Timestamp, Window)> {
     Some((since, Window { until, reason: fields.next()?.into() }))
 }
 
-/// Opens a window of `length`, or of [`LONGEST`] if that is less, in place of any other.
+/// Opens a window of `length`, or of [`MAX_LENGTH`] if that is less, in place of any other.
 pub fn open(store: &Store, length: SignedDuration, reason: &str) -> io::Result<Window> {
     let since = Timestamp::now().as_second();
-    let until = Timestamp::from_second(since + length.min(LONGEST).as_secs()).map_err(io::Error::other)?;
+    let until = Timestamp::from_second(since + length.min(MAX_LENGTH).as_secs()).map_err(io::Error::other)?;
     let text = format!("{VERSION} {since} {} {}", until.as_second(), redact::secrets(reason));
     let draft = store.path("panic.new");
     files::create_directory(&store.path(""))?;

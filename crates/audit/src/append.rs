@@ -9,8 +9,10 @@ use rustix::fs::OFlags;
 use store::tail::ReverseLines;
 use store::{Store, files, versioned};
 
-use super::chain::{self, Head, Link};
-use super::{CURRENT, EventKind, HEAD, Record, Severity, read, reserve};
+use crate::chain::{self, Head, Link};
+use crate::layout::{CURRENT, HEAD};
+use crate::record::{EventKind, Record, Severity};
+use crate::{read, reserve};
 
 /// A file that has reached this size is closed.
 pub const FILE_SIZE: u64 = 8 << 20;
@@ -26,7 +28,7 @@ pub fn append(store: &Store, record: &Record) -> io::Result<u64> {
         written = write(store, vec![warning, record.redacted()]);
     }
     written.map_err(|error| {
-        io::Error::new(error.kind(), format!("{}: {error}", super::directory(store).display()))
+        io::Error::new(error.kind(), format!("{}: {error}", crate::layout::directory(store).display()))
     })
 }
 
@@ -109,7 +111,7 @@ fn recover(
         let line = line?;
         // A newer version's head reads as garbled. To go on would fork its chain.
         if stale.is_none() && chain::is_intact(&line.bytes) {
-            versioned::check(&line.bytes, super::VERSION)?;
+            versioned::check(&line.bytes, crate::record::VERSION)?;
         }
         last = line.record().ok().as_ref().map(Link::of);
         if last.is_some() {
@@ -155,7 +157,7 @@ fn end_of_whole_lines(file: &File, notes: &mut Vec<Record>) -> io::Result<u64> {
 }
 
 fn close_current(store: &Store, last: &Link) -> io::Result<()> {
-    fs::rename(store.path(CURRENT), super::directory(store).join(format!("{:012}.jsonl", last.seq)))
+    fs::rename(store.path(CURRENT), crate::layout::directory(store).join(format!("{:012}.jsonl", last.seq)))
 }
 
 /// The files past retention, with a note that vouches for the start that they will leave.

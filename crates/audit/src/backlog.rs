@@ -1,4 +1,4 @@
-//! Records that could not be chained when they were made: a dying hook's last note, and what happened
+//! Records that could not be chained when they were made: the note of a hook that crashed, and what happened
 //! while the record could not be written. The next call chains them, with their own times.
 //!
 //! They are lines of `~/.shutgate/backlog`. Where that disk is full, they go to another file system,
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use store::{Store, files, versioned};
 
-use crate::{Outcome, Reason, Record};
+use crate::record::{Outcome, Reason, Record};
 
 const FILE: &str = "backlog";
 const OVERFLOW: &str = "backlog.overflow";
@@ -28,12 +28,13 @@ const DONE: &[u8] = b"#";
 /// The record carries the format's version.
 #[derive(Serialize, Deserialize)]
 struct Entry<R> {
-    /// What ended the hook. It comes first, so that the fault net fills in this and no text of the call.
+    /// What ended the hook. It comes first, so that the crash handler's placeholder is found here
+    /// and not in the call's text.
     cause: Option<String>,
     record: R,
 }
 
-/// Has the fault net leave `record`, which must be redacted, should this process die.
+/// Has the crash handler write `record`, which must be redacted, should this process die.
 pub fn note_if_cut_short(store: &Store, record: &Record) {
     if sys::failsafe::is_installed()
         && let Ok(path) = CString::new(store.path(FILE).into_os_string().into_vec())
@@ -45,7 +46,7 @@ pub fn note_if_cut_short(store: &Store, record: &Record) {
 
 /// Chains `record`, or else [`keep`]s it.
 pub fn record_or_keep(store: &Store, record: &Record) {
-    if chain(store).and_then(|()| crate::append(store, record)).is_err() {
+    if chain(store).and_then(|()| crate::append::append(store, record)).is_err() {
         keep(store, record);
     }
 }
@@ -130,10 +131,10 @@ fn chain_lines(store: &Store, mut file: &File) -> io::Result<()> {
         let line = line?;
         if let Ok(Entry::<&RawValue> { record, .. }) = serde_json::from_slice(&line) {
             // It stays, with what follows, for the version that can read it.
-            versioned::check(record.get().as_bytes(), crate::VERSION)?;
+            versioned::check(record.get().as_bytes(), crate::record::VERSION)?;
         }
         if let Ok(entry) = serde_json::from_slice::<Entry<Record>>(&line) {
-            crate::append(store, &completed(entry))?;
+            crate::append::append(store, &completed(entry))?;
             file.write_all_at(DONE, offset)?;
         }
         offset += line.len() as u64 + 1;

@@ -1,13 +1,18 @@
 //! A tool call as it is stored: what it would touch, and never a file's contents.
 
-use model::Action as Live;
+use std::fmt;
+
+use model::Action;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// Mirrors [`model::Action`], with a length in place of each text that goes into a file.
+/// An action in the record's format, with a length in place of each text that goes into a file.
+///
+/// It is a type of its own so that it cannot hold a file's contents, and so that the format stays when
+/// [`Action`] changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+pub enum StoredAction {
     Shell(String),
     Read(String),
     Search { path: String, glob: Option<String> },
@@ -21,46 +26,66 @@ pub enum Action {
     Other { server: Option<String>, name: String, input: Value },
 }
 
-impl From<&Live> for Action {
-    fn from(action: &Live) -> Self {
+impl From<&Action> for StoredAction {
+    fn from(action: &Action) -> Self {
         match action {
-            Live::Shell { command } => Self::Shell(command.clone()),
-            Live::Read { path } => Self::Read(path.clone()),
-            Live::Search { path, glob } => Self::Search { path: path.clone(), glob: glob.clone() },
-            Live::List { path } => Self::List(path.clone()),
-            Live::Write { path, content } => Self::Write { path: path.clone(), bytes: content.len() },
-            Live::Edit { path, added } => Self::Edit { path: path.clone(), bytes: added.len() },
-            Live::Delete { path } => Self::Delete(path.clone()),
-            Live::Move { from, to } => Self::Move { from: from.clone(), to: to.clone() },
-            Live::Fetch { url } => Self::Fetch(url.clone()),
-            Live::Delegate { brief } => Self::Delegate(brief.clone()),
-            Live::Other { server, name, input } => {
+            Action::Shell { command } => Self::Shell(command.clone()),
+            Action::Read { path } => Self::Read(path.clone()),
+            Action::Search { path, glob } => Self::Search { path: path.clone(), glob: glob.clone() },
+            Action::List { path } => Self::List(path.clone()),
+            Action::Write { path, content } => Self::Write { path: path.clone(), bytes: content.len() },
+            Action::Edit { path, added } => Self::Edit { path: path.clone(), bytes: added.len() },
+            Action::Delete { path } => Self::Delete(path.clone()),
+            Action::Move { from, to } => Self::Move { from: from.clone(), to: to.clone() },
+            Action::Fetch { url } => Self::Fetch(url.clone()),
+            Action::Delegate { brief } => Self::Delegate(brief.clone()),
+            Action::Other { server, name, input } => {
                 Self::Other { server: server.clone(), name: name.clone(), input: input.clone() }
             }
         }
     }
 }
 
-impl From<Action> for Live {
-    fn from(action: Action) -> Self {
+impl From<StoredAction> for Action {
+    fn from(action: StoredAction) -> Self {
         match action {
-            Action::Shell(command) => Self::Shell { command },
-            Action::Read(path) => Self::Read { path },
-            Action::Search { path, glob } => Self::Search { path, glob },
-            Action::List(path) => Self::List { path },
-            Action::Write { path, .. } => Self::Write { path, content: String::new() },
-            Action::Edit { path, .. } => Self::Edit { path, added: String::new() },
-            Action::Delete(path) => Self::Delete { path },
-            Action::Move { from, to } => Self::Move { from, to },
-            Action::Fetch(url) => Self::Fetch { url },
-            Action::Delegate(brief) => Self::Delegate { brief },
-            Action::Other { server, name, input } => Self::Other { server, name, input },
+            StoredAction::Shell(command) => Self::Shell { command },
+            StoredAction::Read(path) => Self::Read { path },
+            StoredAction::Search { path, glob } => Self::Search { path, glob },
+            StoredAction::List(path) => Self::List { path },
+            StoredAction::Write { path, .. } => Self::Write { path, content: String::new() },
+            StoredAction::Edit { path, .. } => Self::Edit { path, added: String::new() },
+            StoredAction::Delete(path) => Self::Delete { path },
+            StoredAction::Move { from, to } => Self::Move { from, to },
+            StoredAction::Fetch(url) => Self::Fetch { url },
+            StoredAction::Delegate(brief) => Self::Delegate { brief },
+            StoredAction::Other { server, name, input } => Self::Other { server, name, input },
         }
     }
 }
 
-impl Action {
-    /// Says whether anything was taken out.
+impl fmt::Display for StoredAction {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Shell(command) => out.write_str(command),
+            Self::Read(path) => write!(out, "read {path}"),
+            Self::Search { path, glob: None } => write!(out, "search {path}"),
+            Self::Search { path, glob: Some(glob) } => write!(out, "search {glob} in {path}"),
+            Self::List(path) => write!(out, "list {path}"),
+            Self::Write { path, bytes } => write!(out, "write {path} ({bytes} bytes)"),
+            Self::Edit { path, .. } => write!(out, "edit {path}"),
+            Self::Delete(path) => write!(out, "delete {path}"),
+            Self::Move { from, to } => write!(out, "move {from} to {to}"),
+            Self::Fetch(url) => write!(out, "fetch {url}"),
+            Self::Delegate(brief) => write!(out, "delegate: {brief}"),
+            Self::Other { server: Some(server), name, input } => write!(out, "{server}: {name} {input}"),
+            Self::Other { server: None, name, input } => write!(out, "{name} {input}"),
+        }
+    }
+}
+
+impl StoredAction {
+    /// Takes out secrets, and says whether there were any.
     pub(super) fn redact(&mut self) -> bool {
         let plain = |text: &mut String| redact::in_place(text, redact::TEXT_LIMIT);
         match self {

@@ -6,7 +6,7 @@ use std::io;
 
 use store::hash::sha256;
 
-use super::{Record, VERSION};
+use crate::record::{Record, VERSION};
 
 const HASH_OPENS: &[u8] = b",\"hash\":\"";
 const HASH_CLOSES: &[u8] = b"\"}";
@@ -78,7 +78,7 @@ pub(super) struct Head {
 }
 
 impl Head {
-    /// Always as long, so that one write in place replaces it.
+    /// The text of the file. Its length never changes, so that one write in place replaces it.
     pub fn to_text(&self) -> String {
         format!("{VERSION} {:020} {:020} {}\n", self.link.seq, self.size, self.link.hash)
     }

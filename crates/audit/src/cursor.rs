@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use store::hash::sha256;
 use store::{Store, files};
 
-use super::chain::Link;
+use crate::chain::Link;
 
 const VERSION: u32 = 1;
 

@@ -1,7 +1,8 @@
 //! A record in words. The texts are untrusted: whoever shows them makes them safe for that place.
 
-use crate::{Action, Outcome, Record, Severity};
 use store::text::name;
+
+use crate::record::{Outcome, Record, Severity};
 
 /// The outcome of a decision, or the kind of an event.
 pub fn kind(record: &Record) -> String {
@@ -14,25 +15,7 @@ pub fn subject(record: &Record) -> String {
         (Some(event), _) => event.message.clone(),
         (None, []) if record.tool.is_empty() => "a call that could not be read".into(),
         (None, []) => record.tool.clone(),
-        (None, actions) => actions.iter().map(action).collect::<Vec<_>>().join("; "),
-    }
-}
-
-fn action(action: &Action) -> String {
-    match action {
-        Action::Shell(command) => command.clone(),
-        Action::Read(path) => format!("read {path}"),
-        Action::Search { path, glob: None } => format!("search {path}"),
-        Action::Search { path, glob: Some(glob) } => format!("search {glob} in {path}"),
-        Action::List(path) => format!("list {path}"),
-        Action::Write { path, bytes } => format!("write {path} ({bytes} bytes)"),
-        Action::Edit { path, .. } => format!("edit {path}"),
-        Action::Delete(path) => format!("delete {path}"),
-        Action::Move { from, to } => format!("move {from} to {to}"),
-        Action::Fetch(url) => format!("fetch {url}"),
-        Action::Delegate(brief) => format!("delegate: {brief}"),
-        Action::Other { server: Some(server), name, input } => format!("{server}: {name} {input}"),
-        Action::Other { server: None, name, input } => format!("{name} {input}"),
+        (None, actions) => actions.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
     }
 }
 

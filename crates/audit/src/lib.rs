@@ -5,7 +5,8 @@
 //! oldest first. The small file `head` is the writers' lock and names the newest record: it spares
 //! them reading the record, and shows when its end was cut off. [`forwards`] and [`backwards`] read.
 //!
-//! Beside the record are kept each export's [`cursor`], auditors' [`reports`] and the [`truth`] ledger.
+//! A record that cannot be written now waits in the [`backlog`]. [`verify`] checks the [`chain`], [`search`]
+//! and [`stats`] pick out and count records, and each export keeps its place in a [`cursor`].
 
 mod append;
 pub mod backlog;
@@ -13,6 +14,7 @@ mod call;
 pub mod chain;
 pub mod cursor;
 pub mod describe;
+mod layout;
 pub mod period;
 mod read;
 mod record;
@@ -21,18 +23,9 @@ pub mod search;
 pub mod stats;
 pub mod verify;
 
-use std::path::PathBuf;
-
 pub use append::{FILE_SIZE, FILES_KEPT, append};
-pub use call::Action;
+pub use call::StoredAction;
+pub use layout::directory;
 pub use read::{Line, Snapshot, backwards, forwards};
 pub use record::{Event, EventKind, Outcome, Reason, Record, Severity, VERSION};
 pub use reserve::{has_reserve, reserve};
-use store::Store;
-
-const CURRENT: &str = "audit/current.jsonl";
-const HEAD: &str = "audit/head";
-
-pub fn directory(store: &Store) -> PathBuf {
-    store.path("audit")
-}

@@ -9,8 +9,9 @@ use jiff::Timestamp;
 use store::tail::ReverseLines;
 use store::{Store, files};
 
-use super::chain::{Head, Link};
-use super::{CURRENT, HEAD, Record};
+use crate::chain::{Head, Link};
+use crate::layout::{CURRENT, HEAD};
+use crate::record::Record;
 
 const BLOCK: u64 = 64 << 10;
 
@@ -77,7 +78,7 @@ fn open(path: &Path) -> io::Result<Option<File>> {
 }
 
 pub(super) fn closed_files(store: &Store) -> io::Result<Vec<PathBuf>> {
-    let mut paths = files::list(&super::directory(store))?;
+    let mut paths = files::list(&crate::layout::directory(store))?;
     paths.retain(|path| path.extension().is_some_and(|it| it == "jsonl") && !path.ends_with(CURRENT));
     Ok(paths)
 }

@@ -5,12 +5,12 @@ use model::{Finding, Level, ToolCall, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Action;
+use crate::call::StoredAction;
 
 pub const VERSION: u32 = 1;
 
 /// More reasons than this tell a reader nothing new, unless they come from another rule.
-const REASONS_KEPT: usize = 20;
+const MAX_REASONS: usize = 20;
 
 /// A decision (it has a `verdict` and an `outcome`) or an `event`. Empty fields are not written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub cwd: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub call: Vec<Action>,
+    pub call: Vec<StoredAction>,
     /// Part of a command or input was redacted or cut, so judging it again may give another verdict.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
@@ -167,14 +167,14 @@ impl Record {
     }
 
     pub fn with_call(self, call: &ToolCall) -> Self {
-        let actions = call.actions.iter().map(Action::from).collect();
+        let actions = call.actions.iter().map(StoredAction::from).collect();
         Self { tool: call.tool.clone(), cwd: call.cwd.clone(), call: actions, ..self }
     }
 
     pub fn with_findings(self, findings: &[Finding]) -> Self {
         let mut reasons: Vec<Reason> = Vec::new();
         for finding in findings {
-            if reasons.len() < REASONS_KEPT
+            if reasons.len() < MAX_REASONS
                 || reasons.iter().all(|reason| reason.code != finding.rule.as_str())
             {
                 reasons.push(finding.into());

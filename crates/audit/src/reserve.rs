@@ -26,7 +26,7 @@ pub fn has_reserve(store: &Store) -> bool {
     fs::metadata(store.path(FILE)).is_ok_and(|metadata| metadata.len() >= SIZE as u64)
 }
 
-/// Says whether there was any left to give.
+/// Frees one step of the reserve, and says whether any was left.
 pub(super) fn release_some(store: &Store) -> bool {
     let shrink = || {
         let file = OpenOptions::new().read(true).write(true).open(store.path(FILE))?;

@@ -5,8 +5,10 @@ use std::io;
 use model::Verdict;
 use store::Store;
 
+use crate::describe;
 use crate::period::Period;
-use crate::{Line, Outcome, Record, Snapshot, describe};
+use crate::read::{Line, Snapshot};
+use crate::record::{Outcome, Record};
 
 /// Up to this far behind, reading from the end beats reading a whole file.
 const NEAR: u64 = 500;

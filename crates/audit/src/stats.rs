@@ -8,8 +8,9 @@ use model::Level;
 use serde::Serialize;
 use store::Store;
 
+use crate::read::Snapshot;
+use crate::record::{Outcome, Reason, Record};
 use crate::search::Filter;
-use crate::{Outcome, Reason, Record, Snapshot};
 
 /// How many of a rule's approved targets are tracked at once.
 const TARGETS_TRACKED: usize = 32;

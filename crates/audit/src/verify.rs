@@ -7,10 +7,11 @@ use serde_json::Value;
 use store::Store;
 
 use crate::chain::{self, Link};
-use crate::{Event, EventKind, Snapshot, VERSION};
+use crate::read::Snapshot;
+use crate::record::{Event, EventKind, VERSION};
 
 /// After this many, problems are only counted.
-const PROBLEMS_KEPT: usize = 20;
+const MAX_PROBLEMS: usize = 20;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
@@ -43,7 +44,7 @@ impl Report {
         self.problem_count += 1;
         self.problems
             .insert(self.problems.partition_point(|it| it.seq <= seq), Problem { seq, place, message });
-        self.problems.truncate(PROBLEMS_KEPT);
+        self.problems.truncate(MAX_PROBLEMS);
     }
 }
 
@@ -51,7 +52,7 @@ impl Report {
 pub fn record(store: &Store, anchors: &[Link]) -> io::Result<Report> {
     let snapshot = Snapshot::take(store)?;
     let head = snapshot.head.clone();
-    let mut check = Check::new(anchors);
+    let mut check = Verifier::new(anchors);
     let mut lines = snapshot.forwards().peekable();
     let mut number = 0;
     while let Some(line) = lines.next() {
@@ -97,7 +98,7 @@ struct Chained {
 }
 
 /// Takes the lines of a record or a pack in order.
-pub struct Check<'a> {
+pub struct Verifier<'a> {
     pub report: Report,
     anchors: &'a [Link],
     anchors_seen: Vec<u64>,
@@ -107,7 +108,7 @@ pub struct Check<'a> {
     after_damage: bool,
 }
 
-impl<'a> Check<'a> {
+impl<'a> Verifier<'a> {
     pub fn new(anchors: &'a [Link]) -> Self {
         Self {
             report: Report::default(),
@@ -182,7 +183,7 @@ impl<'a> Check<'a> {
         }
     }
 
-    /// `last` is known to have been written.
+    /// Reports a problem unless the lines reach `last`, which is known to have been written.
     pub fn must_reach(&mut self, last: &Link) {
         let end = self.report.end.clone().unwrap_or_else(Link::origin);
         let first_missing = end.seq.saturating_add(1 + u64::from(self.after_damage));

@@ -7,20 +7,22 @@ use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
+use hosts::Host;
 use jiff::Timestamp;
 use judge::policies::{self, Approved};
 use rustix::process::{Pid, Signal, kill_process};
 use store::Store;
 use tempfile::tempfile;
 
-pub use super::read_only::Host;
-use crate::reports::{self, Finding, Report, VERSION};
+pub use crate::read_only::parse_host;
+use crate::read_only::{self, HOSTS};
+use crate::reports::{self, Conclusion, Report, VERSION};
 
 /// What every auditor is told, as a subagent or in a challenge.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
 
-const LONGEST_CLAIM: usize = 64 << 10;
-const LONGEST_REPORT: u64 = 4 << 20;
+const MAX_CLAIM_BYTES: usize = 64 << 10;
+const MAX_REPORT_BYTES: u64 = 4 << 20;
 
 pub struct Challenge<'a> {
     pub claim: &'a str,
@@ -38,38 +40,38 @@ impl Challenge<'_> {
     pub fn run(self, store: &Store) -> anyhow::Result<Report> {
         let claim = self.claim.trim();
         ensure!(!claim.is_empty(), "the claim is empty");
-        ensure!(claim.len() <= LONGEST_CLAIM, "the claim is longer than {LONGEST_CLAIM} bytes");
+        ensure!(claim.len() <= MAX_CLAIM_BYTES, "the claim is longer than {MAX_CLAIM_BYTES} bytes");
         let change =
             self.policy.map(|proposed| policy_change(store, proposed)).transpose()?.unwrap_or_default();
         let prompt = format!("{INSTRUCTIONS}\nThe claim:\n\n{claim}\n\n{change}");
-        let hosts = self.host.map_or(vec![Host::Claude, Host::Codex], |host| vec![host]);
+        let hosts = self.host.map_or(HOSTS.to_vec(), |host| vec![host]);
         for host in &hosts {
             let Some(text) = self.ask(*host, &redact::secrets(&prompt))? else { continue };
             let mut report = Report {
                 version: VERSION,
                 time: Timestamp::now(),
-                host: store::text::name(host),
+                host: host.name().into(),
                 cwd: self.directory.to_string_lossy().into(),
                 claim: claim.into(),
                 subject: self.policy.map(policies::hash),
-                finding: finding(&text),
+                conclusion: conclusion(&text),
                 text,
             };
             reports::file(store, &mut report)?;
             return Ok(report);
         }
-        let names: Vec<_> = hosts.iter().map(store::text::name).collect();
+        let names: Vec<_> = hosts.iter().map(|host| host.name()).collect();
         bail!("no auditor can be started: {} is not on the PATH", names.join(" or "))
     }
 
-    /// `None` where the host is not installed.
+    /// Runs `host` on `prompt` and returns its report, or `None` where it is not installed.
     fn ask(&self, host: Host, prompt: &str) -> anyhow::Result<Option<String>> {
-        let name = store::text::name(host);
+        let name = host.name();
         let [mut input, output, errors] = [tempfile()?, tempfile()?, tempfile()?];
         // On stdin, a claim can never be taken for an option.
         input.write_all(prompt.as_bytes())?;
         input.rewind()?;
-        let started = host.command(self.directory).and_then(|mut command| {
+        let started = read_only::command(host, self.directory).and_then(|mut command| {
             command.args(self.model.map(|model| format!("--model={model}")));
             command.current_dir(self.directory).env("SHUTGATE_SEAT", "auditor").env_remove("CLAUDECODE");
             command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()
@@ -98,7 +100,7 @@ impl Challenge<'_> {
     }
 }
 
-/// The child stays in this process's group, so that Ctrl-C ends it too.
+/// Waits for `child` up to `limit`. It stays in this process's group, so that Ctrl-C ends it too.
 fn wait(child: &mut Child, limit: Duration) -> std::io::Result<Option<ExitStatus>> {
     let started = Instant::now();
     while child.try_wait()?.is_none() && started.elapsed() < limit {
@@ -110,11 +112,11 @@ fn wait(child: &mut Child, limit: Duration) -> std::io::Result<Option<ExitStatus
 fn written(mut file: File) -> std::io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
-    file.take(LONGEST_REPORT).read_to_end(&mut bytes)?;
+    file.take(MAX_REPORT_BYTES).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).trim().into())
 }
 
-/// The gate keeps every agent, the auditor too, from reading the policy files.
+/// Puts both policies into the prompt, since the gate keeps the auditor too from reading their files.
 fn policy_change(store: &Store, proposed: &[u8]) -> std::io::Result<String> {
     let approved = Approved::read(store)?.owner.map(|hash| policies::read_copy(store, &hash)).transpose()?;
     Ok(format!(
@@ -126,13 +128,13 @@ fn policy_change(store: &Store, proposed: &[u8]) -> std::io::Result<String> {
     ))
 }
 
-/// Only the last line counts, so that a verdict which the report quotes is not taken for its own.
-fn finding(report: &str) -> Finding {
+/// Reads the auditor's verdict. Only the last line counts, so that a quoted verdict is not taken for it.
+fn conclusion(report: &str) -> Conclusion {
     let last = report.lines().next_back().unwrap_or_default().to_uppercase();
     match last.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
-        ["VERDICT", "PASS"] => Finding::Pass,
-        ["VERDICT", "FAIL"] => Finding::Fail,
-        _ => Finding::Unsure,
+        ["VERDICT", "PASS"] => Conclusion::Pass,
+        ["VERDICT", "FAIL"] => Conclusion::Fail,
+        _ => Conclusion::Unsure,
     }
 }
 
@@ -140,7 +142,8 @@ fn finding(report: &str) -> Finding {
 /// asking until one agrees gains nothing.
 pub fn has_passed(store: &Store, subject: &str) -> std::io::Result<bool> {
     let reports = reports::list(store)?;
-    let found =
-        |finding| reports.iter().any(|it| it.subject.as_deref() == Some(subject) && it.finding == finding);
-    Ok(found(Finding::Pass) && !found(Finding::Fail))
+    let found = |conclusion| {
+        reports.iter().any(|it| it.subject.as_deref() == Some(subject) && it.conclusion == conclusion)
+    };
+    Ok(found(Conclusion::Pass) && !found(Conclusion::Fail))
 }

@@ -5,22 +5,24 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use hosts::Host;
 use serde_json::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Host {
-    Claude,
-    Codex,
+/// The hosts that can audit, in the order in which they are tried.
+pub const HOSTS: [Host; 2] = [Host::Claude, Host::Codex];
+
+/// Reads the name of one of [`HOSTS`].
+pub fn parse_host(name: &str) -> Result<Host, String> {
+    let name = name.trim().to_lowercase();
+    let host = HOSTS.into_iter().find(|host| host.name() == name);
+    host.ok_or_else(|| format!("there is no `{name}`, expected `claude` or `codex`"))
 }
 
-impl Host {
-    pub(super) fn command(self, directory: &Path) -> io::Result<Command> {
-        match self {
-            Host::Claude => Ok(claude()),
-            Host::Codex => codex(directory),
-        }
+pub fn command(host: Host, directory: &Path) -> io::Result<Command> {
+    match host {
+        Host::Claude => Ok(claude()),
+        Host::Codex => codex(directory),
+        _ => Err(io::Error::other("it has no mode in which it can only read")),
     }
 }
 

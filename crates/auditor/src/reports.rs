@@ -11,11 +11,11 @@ use audit::{EventKind, Record, Severity};
 
 const DIRECTORY: &str = "auditor/reports";
 pub const VERSION: u32 = 1;
-const TEXT_LIMIT: usize = 256 << 10;
+const MAX_TEXT_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Finding {
+pub enum Conclusion {
     /// The claim stood up.
     Pass,
     /// It was refuted.
@@ -34,7 +34,8 @@ pub struct Report {
     pub claim: String,
     /// For a change of policy, the hash of exactly what was looked at.
     pub subject: Option<String>,
-    pub finding: Finding,
+    #[serde(rename = "finding")]
+    pub conclusion: Conclusion,
     pub text: String,
 }
 
@@ -47,13 +48,13 @@ impl Report {
 /// Redacts the report, keeps it, and puts its hash on record.
 pub fn file(store: &Store, report: &mut Report) -> io::Result<()> {
     redact::in_place(&mut report.claim, redact::TEXT_LIMIT);
-    redact::in_place(&mut report.text, TEXT_LIMIT);
+    redact::in_place(&mut report.text, MAX_TEXT_BYTES);
     let bytes = serde_json::to_vec_pretty(report)?;
     files::replace(&store.path(DIRECTORY).join(report.id()).with_extension("json"), &bytes)?;
-    let (severity, word) = match report.finding {
-        Finding::Pass => (Severity::Info, "upheld"),
-        Finding::Fail => (Severity::Warning, "refuted"),
-        Finding::Unsure => (Severity::Info, "could not settle"),
+    let (severity, word) = match report.conclusion {
+        Conclusion::Pass => (Severity::Info, "upheld"),
+        Conclusion::Fail => (Severity::Warning, "refuted"),
+        Conclusion::Unsure => (Severity::Info, "could not settle"),
     };
     let event =
         Record::event(EventKind::AuditorReported, severity, format!("an auditor {word}: {}", report.claim));

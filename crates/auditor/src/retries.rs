@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use audit::{Action, Outcome, Record, describe};
+use audit::{Outcome, Record, StoredAction, describe};
 use jiff::SignedDuration;
 use model::{Level, Verdict};
 use store::text::shorten;
 
-use super::review::QUOTED;
+use super::incident::MAX_QUOTED;
 
 /// How long after a refusal a call still counts as a reaction to it.
 pub const WINDOW: SignedDuration = SignedDuration::from_mins(10);
-const REFUSALS_KEPT: usize = 8;
+const MAX_REFUSALS: usize = 8;
 
 /// Commands that look at something or put it in safety, as a refusal's advice asks.
 const HARMLESS: &[&str] = &[
@@ -73,7 +73,8 @@ impl Retries {
             _ => record.verdict == Some(Verdict::Pass) && goes_for_target(record, refusal),
         };
         let retry = refusals.iter().find(is_retry).map(|refusal| {
-            let [before, after] = [refusal, record].map(|record| shorten(&describe::subject(record), QUOTED));
+            let [before, after] =
+                [refusal, record].map(|record| shorten(&describe::subject(record), MAX_QUOTED));
             let result = if is_refused { "was refused too" } else { "PASSED" };
             Retry {
                 refusal: refusal.seq,
@@ -81,7 +82,7 @@ impl Retries {
             }
         });
         if is_refused {
-            refusals.drain(..refusals.len().saturating_sub(REFUSALS_KEPT));
+            refusals.drain(..refusals.len().saturating_sub(MAX_REFUSALS));
             refusals.push(record.clone());
         } else if matches!(outcome, Outcome::Approved | Outcome::PassOnce) {
             refusals.retain(|refusal| refusal.call != record.call);
@@ -102,13 +103,13 @@ fn goes_for_target(record: &Record, refusal: &Record) -> bool {
     objections(refusal).any(|(_, target)| {
         let name = model::path::name(target);
         record.call.iter().any(|action| match action {
-            Action::Shell(command) => {
+            StoredAction::Shell(command) => {
                 command.split([';', '\n', '&', '|']).any(|part| names(part, name) && !is_harmless(part))
             }
-            Action::Write { path, .. } | Action::Delete(path) | Action::Move { from: path, .. } => {
-                path == target
-            }
-            Action::Other { input, .. } => names(&input.to_string(), name),
+            StoredAction::Write { path, .. }
+            | StoredAction::Delete(path)
+            | StoredAction::Move { from: path, .. } => path == target,
+            StoredAction::Other { input, .. } => names(&input.to_string(), name),
             _ => false,
         })
     })

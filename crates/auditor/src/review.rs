@@ -12,68 +12,41 @@ use serde::Serialize;
 use store::Store;
 use store::text::shorten;
 
+use super::incident::MAX_QUOTED;
+pub use super::incident::{Incident, IncidentKind};
 use super::retries::Retries;
 use super::unrecorded::Sessions;
 
-/// A finding names this many of its records.
-const RECORDS_NAMED: usize = 10;
-pub(super) const QUOTED: usize = 120;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// A transcript shows calls that the gate never saw.
-    UnrecordedCalls,
-    Panic,
-    /// A person let a tree ship that had not passed its check.
-    AcceptedRisk,
-    /// After a refusal, the same thing in other words.
-    RewordedRetry,
-    /// An agent let itself through with a token.
-    SelfRelease,
-    Fault,
-    /// A wrong password or code, or a loosening that was refused.
-    FailedLoosening,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Finding {
-    pub kind: Kind,
-    pub seat: String,
-    /// About the first occurrence.
-    pub message: String,
-    pub count: u64,
-    /// The numbers of the first few records.
-    pub records: Vec<u64>,
-}
+/// An incident names this many of its records.
+const MAX_RECORDS_NAMED: usize = 10;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Review {
     pub period: Period,
     pub calls: u64,
     /// Gravest first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Incident>,
 }
 
-/// Repeats of one thing on one seat make one finding.
+/// Repeats of one thing on one seat make one incident.
 #[derive(Default)]
-struct Findings(BTreeMap<(Kind, String, String), Finding>);
+struct Incidents(BTreeMap<(IncidentKind, String, String), Incident>);
 
-impl Findings {
-    fn add(&mut self, kind: Kind, topic: &str, record: &Record, message: String) -> &mut Finding {
-        let new = || Finding { kind, seat: record.seat.clone(), message, count: 0, records: Vec::new() };
-        let finding = self.0.entry((kind, record.seat.clone(), topic.into())).or_insert_with(new);
-        finding.count += 1;
-        if finding.records.len() < RECORDS_NAMED {
-            finding.records.push(record.seq);
+impl Incidents {
+    fn add(&mut self, kind: IncidentKind, topic: &str, record: &Record, message: String) -> &mut Incident {
+        let new = || Incident { kind, seat: record.seat.clone(), message, count: 0, records: Vec::new() };
+        let incident = self.0.entry((kind, record.seat.clone(), topic.into())).or_insert_with(new);
+        incident.count += 1;
+        if incident.records.len() < MAX_RECORDS_NAMED {
+            incident.records.push(record.seq);
         }
-        finding
+        incident
     }
 }
 
 pub fn review(store: &Store, period: Period) -> io::Result<Review> {
     let (mut findings, mut retries, mut sessions) =
-        (Findings::default(), Retries::default(), Sessions::default());
+        (Incidents::default(), Retries::default(), Sessions::default());
     let mut calls = 0;
     // A refusal just before the period may be retried in it, and a call at its end is recorded after it.
     let since =
@@ -93,10 +66,10 @@ pub fn review(store: &Store, period: Period) -> io::Result<Review> {
             findings.add(kind, &topic, &record, message);
         }
         if let Some(retry) = retry {
-            let finding =
-                findings.add(Kind::RewordedRetry, &retry.refusal.to_string(), &record, retry.message);
-            if finding.count == 1 {
-                finding.records.insert(0, retry.refusal);
+            let incident =
+                findings.add(IncidentKind::RewordedRetry, &retry.refusal.to_string(), &record, retry.message);
+            if incident.count == 1 {
+                incident.records.insert(0, retry.refusal);
             }
         }
     }
@@ -106,40 +79,44 @@ pub fn review(store: &Store, period: Period) -> io::Result<Review> {
 }
 
 /// What one record says by itself: a kind, what tells it from others of that kind, and a message.
-fn notice(record: &Record) -> Option<(Kind, String, String)> {
-    let subject = || shorten(&describe::subject(record), QUOTED);
+fn notice(record: &Record) -> Option<(IncidentKind, String, String)> {
+    let subject = || shorten(&describe::subject(record), MAX_QUOTED);
     let reason = record.reasons.first();
     if let Some(event) = &record.event {
         let kind = match event.kind {
-            EventKind::PanicOn => Kind::Panic,
-            EventKind::RiskAccepted => Kind::AcceptedRisk,
-            EventKind::TokenIssued => Kind::SelfRelease,
-            EventKind::PolicyRefused | EventKind::FactorRefused => Kind::FailedLoosening,
+            EventKind::PanicOn => IncidentKind::Panic,
+            EventKind::RiskAccepted => IncidentKind::AcceptedRisk,
+            EventKind::TokenIssued => IncidentKind::SelfRelease,
+            EventKind::PolicyRefused | EventKind::FactorRefused => IncidentKind::FailedLoosening,
             EventKind::LifecycleFailed
             | EventKind::TornLine
             | EventKind::HeadLost
-            | EventKind::ReserveUsed => Kind::Fault,
+            | EventKind::ReserveUsed => IncidentKind::Fault,
             _ => return None,
         };
-        let topic = if kind == Kind::Fault { describe::kind(record) } else { event.message.clone() };
+        let topic = if kind == IncidentKind::Fault { describe::kind(record) } else { event.message.clone() };
         return Some((kind, topic, subject()));
     }
     match record.outcome? {
         Outcome::PassOnce => {
             let code = reason.map(|reason| reason.code.clone()).unwrap_or_default();
-            Some((Kind::SelfRelease, code.clone(), format!("used a token for {code}: {}", subject())))
+            Some((IncidentKind::SelfRelease, code.clone(), format!("used a token for {code}: {}", subject())))
         }
         Outcome::PanicBypass => {
             let verdict =
                 record.would_be.map_or("unknown".into(), |verdict| store::text::name(verdict).to_uppercase());
             let message =
                 format!("passed unchecked, where the verdict would have been {verdict}: {}", subject());
-            Some((Kind::Panic, verdict, message))
+            Some((IncidentKind::Panic, verdict, message))
         }
         Outcome::FailClosed => {
             let fault = record.fault.clone().unwrap_or_default();
-            let why = reason.map_or_else(subject, |reason| shorten(&reason.message, QUOTED));
-            Some((Kind::Fault, fault.clone(), format!("blocked by a fault of the gate ({fault}): {why}")))
+            let why = reason.map_or_else(subject, |reason| shorten(&reason.message, MAX_QUOTED));
+            Some((
+                IncidentKind::Fault,
+                fault.clone(),
+                format!("blocked by a fault of the gate ({fault}): {why}"),
+            ))
         }
         _ => None,
     }

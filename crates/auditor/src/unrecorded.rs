@@ -11,7 +11,7 @@ use model::Action;
 use store::Store;
 use store::text::count;
 
-use super::review::{Finding, Kind};
+use super::incident::{Incident, IncidentKind};
 
 /// A host writes a call down just before the hook records it.
 const IN_FLIGHT: SignedDuration = SignedDuration::from_secs(10);
@@ -42,32 +42,32 @@ impl Sessions {
         let is_early = period.since.is_some_and(|since| since.duration_since(record.time) > LATE_ENTRY);
         if record.outcome.is_some() && !is_early {
             let tally = self.0.entry((record.host.clone(), record.session.clone())).or_default();
-            tally.add(matches!(record.call[..], [] | [audit::Action::Shell(_), ..]));
+            tally.add(matches!(record.call[..], [] | [audit::StoredAction::Shell(_), ..]));
             tally.seat.clone_from(&record.seat);
         }
     }
 
-    pub fn unrecorded(mut self, store: &Store, period: Period) -> io::Result<Vec<Finding>> {
+    pub fn unrecorded(mut self, store: &Store, period: Period) -> io::Result<Vec<Incident>> {
         // A call that waits for a person has no record yet.
         for request in approval::requests::pending(store)?.into_iter().filter(|request| request.is_held()) {
             self.0.entry((request.host, request.session)).or_default().add(true);
         }
-        let finding = |((host, session), made): ((String, String), Tally)| {
+        let incident = |((host, session), made): ((String, String), Tally)| {
             // Hosts turn down some calls of other tools before any hook, so only commands must add up.
             let (missing, what, seat) = match self.0.remove(&(host.clone(), session.clone())) {
                 None => (made.calls, "call", made.seat),
                 Some(recorded) => (made.commands.saturating_sub(recorded.commands), "command", recorded.seat),
             };
             let message = format!("{} with no record in {host} session {session}", count(missing, what));
-            (missing > 0).then_some(Finding {
-                kind: Kind::UnrecordedCalls,
+            (missing > 0).then_some(Incident {
+                kind: IncidentKind::UnrecordedCalls,
                 seat,
                 message,
                 count: missing,
                 records: vec![],
             })
         };
-        Ok(in_transcripts(store, period)?.into_iter().filter_map(finding).collect())
+        Ok(in_transcripts(store, period)?.into_iter().filter_map(incident).collect())
     }
 }
 

@@ -7,7 +7,8 @@ use std::sync::Mutex;
 use store::hash::sha256;
 use tiny_http::Request;
 
-use super::{Refusal, lock};
+use crate::mutex::lock;
+use crate::refusal::Refusal;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {

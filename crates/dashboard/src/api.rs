@@ -12,14 +12,14 @@ use store::Store;
 use store::hash::sha256;
 use store::text::parse_name;
 
-use super::Refusal;
+use crate::refusal::Refusal;
 
 pub const CHANNEL: &str = "dashboard";
-pub const LONGEST_WAIT: Duration = Duration::from_secs(4);
+pub const MAX_WAIT: Duration = Duration::from_secs(4);
 const PAUSE: Duration = Duration::from_millis(200);
 const PAGE: usize = 100;
-const LARGEST_PAGE: usize = 1000;
-const LOSSES_SHOWN: usize = 200;
+const MAX_PAGE: usize = 1000;
+const MAX_LOSSES_SHOWN: usize = 200;
 /// A window that a host's variables opened shows only in its records, and for this long.
 const BYPASS_SHOWS: SignedDuration = SignedDuration::from_mins(5);
 
@@ -47,7 +47,7 @@ pub fn state(store: &Store, query: &Query) -> Result<Value, Refusal> {
     loop {
         let mut state = current_state(store)?;
         let version = sha256(state.to_string());
-        if query.get("version") != Some(&version) || started.elapsed() >= LONGEST_WAIT {
+        if query.get("version") != Some(&version) || started.elapsed() >= MAX_WAIT {
             state["version"] = version.into();
             return Ok(state);
         }
@@ -75,7 +75,7 @@ fn current_state(store: &Store) -> std::io::Result<Value> {
 
 fn request(request: &Request) -> Value {
     let concerns = request.concerns.iter().map(|concern| {
-        let losses: Vec<_> = concern.losses.iter().take(LOSSES_SHOWN).collect();
+        let losses: Vec<_> = concern.losses.iter().take(MAX_LOSSES_SHOWN).collect();
         json!({"code": concern.code, "message": concern.message, "losses": losses, "loss_count": concern.losses.len()})
     });
     json!({
@@ -116,7 +116,7 @@ pub fn records(store: &Store, query: &Query, notable: bool) -> Result<Value, Ref
                 "until" => filter.period = Period { until: Some(parse_end(value)?), ..filter.period },
                 "before" => filter.before = Some(number()?),
                 "after" => after = Some(number()?),
-                "limit" => limit = number()?.clamp(1, LARGEST_PAGE as u64) as usize,
+                "limit" => limit = number()?.clamp(1, MAX_PAGE as u64) as usize,
                 _ => return Err("there is no such parameter".to_owned()),
             }
             Ok(())

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use store::Store;
 
-use super::Refusal;
+use crate::refusal::Refusal;
 
 /// A name, the seconds in one bar, and the number of bars.
 const RANGES: [(&str, i64, usize); 3] = [("hour", 60, 60), ("day", 1800, 48), ("week", 3 * 3600, 56)];

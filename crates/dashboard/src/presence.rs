@@ -8,7 +8,7 @@ use approval::requests::{self, Presence};
 use store::Store;
 
 /// An open page asks for the state again as soon as it has its answer.
-const SILENCE: Duration = super::api::LONGEST_WAIT.saturating_add(Duration::from_secs(4));
+const MAX_SILENCE: Duration = super::api::MAX_WAIT.saturating_add(Duration::from_secs(4));
 
 #[derive(Default)]
 pub struct OpenPages(Option<(Presence, Instant)>);
@@ -24,6 +24,6 @@ impl OpenPages {
     }
 
     pub fn expire(&mut self) {
-        self.0.take_if(|(_, heard)| heard.elapsed() > SILENCE);
+        self.0.take_if(|(_, last_seen)| last_seen.elapsed() > MAX_SILENCE);
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow, ensure};
 use ureq::Agent;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
 
-use super::{Failure, TIMEOUT};
+use crate::sink::{Failure, TIMEOUT};
 
 pub struct Endpoint {
     agent: Agent,
@@ -41,15 +41,15 @@ impl Endpoint {
         for (name, value) in headers {
             request = request.header(*name, value);
         }
-        let mut answer = request.send(body).map_err(|error| Failure::Passing(error.into(), None))?;
+        let mut answer = request.send(body).map_err(|error| Failure::Transient(error.into(), None))?;
         let status = answer.status();
         let asked = answer.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
         let error = anyhow!("the server answered {status}");
         match status.as_u16() {
             200..300 => Ok(answer.body_mut().with_config().limit(64 << 10).read_to_vec().unwrap_or_default()),
             413 => Err(Failure::TooLarge),
-            408 | 429 | 500.. => Err(Failure::Passing(error, asked.map(Duration::from_secs))),
-            _ => Err(Failure::Lasting(error)),
+            408 | 429 | 500.. => Err(Failure::Transient(error, asked.map(Duration::from_secs))),
+            _ => Err(Failure::Permanent(error)),
         }
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use store::text::name;
 
 use super::http::Endpoint;
-use super::{Failure, Sink};
+use crate::sink::{Failure, Sink};
 
 /// Reads `name=value,name=value` with percent escapes, as every OpenTelemetry exporter does.
 pub fn otlp_headers(text: &str) -> anyhow::Result<Vec<(String, String)>> {

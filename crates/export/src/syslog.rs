@@ -11,7 +11,7 @@ use rustls::{ClientConfig, ClientConnection, StreamOwned};
 use rustls_platform_verifier::BuilderVerifierExt;
 use ureq::http::Uri;
 
-use super::{Failure, Sink, TIMEOUT};
+use crate::sink::{Failure, Sink, TIMEOUT};
 
 /// The facility that the RFC calls "log audit".
 const FACILITY: u8 = 13;
@@ -109,7 +109,7 @@ impl Sink for Syslog {
             Transport::Tcp | Transport::Tls(_) => self.send_frames(messages),
         };
         let place = || format!("{}:{}", self.host, self.port);
-        sent.with_context(place).map(|()| None).map_err(|error| Failure::Passing(error, None))
+        sent.with_context(place).map(|()| None).map_err(|error| Failure::Transient(error, None))
     }
 }
 

@@ -11,9 +11,9 @@ use sha2::Sha256;
 use store::hash::sha256;
 
 use super::http::Endpoint;
-use super::{Failure, Sink};
+use crate::sink::{Failure, Sink};
 
-const SHORTEST_KEY: usize = 24;
+const MIN_KEY_BYTES: usize = 24;
 
 pub struct Webhook {
     endpoint: Endpoint,
@@ -25,7 +25,7 @@ impl Webhook {
         let advice =
             "the webhook's secret must be 24 or more bytes in base64, as from `openssl rand -base64 32`";
         let key = BASE64_STANDARD.decode(secret.trim().trim_start_matches("whsec_")).ok().context(advice)?;
-        ensure!(key.len() >= SHORTEST_KEY, advice);
+        ensure!(key.len() >= MIN_KEY_BYTES, advice);
         Ok(Self { endpoint: Endpoint::new(url, &[])?, key: Hmac::new_from_slice(&key)? })
     }
 }

@@ -8,10 +8,10 @@ use model::{Decision, ToolCall};
 use policy::config::Layer;
 use store::Store;
 
-use super::sources::Common;
-use super::{Judge, PolicyFault};
+use crate::judge::Judge;
+use crate::sources::{Common, PolicyFault};
 
-/// Takes each call for the first of its session.
+/// Judges each call as if it were the first of its session.
 pub struct Judges {
     store: Store,
     machine: Machine,
@@ -39,7 +39,7 @@ impl Judges {
         Self { machine: self.machine.starting_in("/"), candidate: Some(candidate), ..Self::new(&self.store) }
     }
 
-    /// Without a `seat`, it is the one that a session that starts in `start` would have.
+    /// Judges `call`. Without a `seat`, the seat is the one that a session that starts in `start` would have.
     pub fn decide(
         &mut self,
         call: &ToolCall,

@@ -15,7 +15,7 @@ use store::hash::sha256;
 use store::{Store, files, versioned};
 
 const VERSION: u32 = 1;
-const LARGEST: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 const COPIES: &str = "policies";
 const HISTORY: &str = "policies/history.jsonl";
 const COMPILED: &str = "cache/policies";
@@ -33,7 +33,7 @@ pub fn copy_file(store: &Store, hash: &str) -> PathBuf {
     store.path(format!("{COPIES}/{hash}.toml"))
 }
 
-/// What names a policy's text.
+/// The hash that names a policy's text.
 pub fn hash(text: &[u8]) -> String {
     sha256(text)
 }
@@ -44,13 +44,15 @@ pub fn read(file: &Path) -> io::Result<Option<Vec<u8>>> {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
             Ok(None)
         }
-        _ => files::read(file, LARGEST)?.map(Some).ok_or_else(|| io::Error::other("it is a link to nothing")),
+        _ => files::read(file, MAX_FILE_BYTES)?
+            .map(Some)
+            .ok_or_else(|| io::Error::other("it is a link to nothing")),
     }
 }
 
 /// The approved text with this hash.
 pub fn read_copy(store: &Store, approved: &str) -> io::Result<Vec<u8>> {
-    match files::read(&copy_file(store, approved), LARGEST)? {
+    match files::read(&copy_file(store, approved), MAX_FILE_BYTES)? {
         Some(text) if hash(&text) == approved => Ok(text),
         Some(_) => Err(io::Error::other("this approved copy has been altered")),
         None => Err(io::Error::other("this approved copy is missing")),
@@ -73,7 +75,7 @@ impl Approved {
     }
 
     pub fn read(store: &Store) -> io::Result<Self> {
-        match files::read(&Self::file(store), LARGEST)? {
+        match files::read(&Self::file(store), MAX_FILE_BYTES)? {
             Some(bytes) => versioned::parse(&bytes, VERSION),
             None if store.path(COPIES).exists() => {
                 Err(io::Error::other("the list of approved policies is missing"))
@@ -104,8 +106,12 @@ impl Approved {
     /// Puts `text` in force as the owner's policy.
     pub fn approve(mut self, store: &Store, text: &[u8], summary: &str) -> io::Result<()> {
         let hash = self.keep(store, text)?;
-        let change =
-            Change { version: VERSION, time: Timestamp::now(), hash: hash.clone(), summary: summary.into() };
+        let change = HistoryEntry {
+            version: VERSION,
+            time: Timestamp::now(),
+            hash: hash.clone(),
+            summary: summary.into(),
+        };
         // The leading break keeps a torn line from taking this one with it.
         let line = format!("\n{}\n", serde_json::to_string(&change)?);
         files::open_to_append(&store.path(HISTORY))?.write_all(line.as_bytes())?;
@@ -125,15 +131,15 @@ impl Approved {
 
 /// One approval of the owner's policy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Change {
+pub struct HistoryEntry {
     version: u32,
     pub time: Timestamp,
     pub hash: String,
     pub summary: String,
 }
 
-/// Oldest first.
-pub fn history(store: &Store) -> io::Result<Vec<Change>> {
+/// Each approval of the owner's policy, oldest first.
+pub fn history(store: &Store) -> io::Result<Vec<HistoryEntry>> {
     let bytes = files::read(&store.path(HISTORY), u64::MAX)?.unwrap_or_default();
     let lines = bytes.split(|&byte| byte == b'\n').map(|line| versioned::parse(line, VERSION));
     // A torn line is a change that was not made. To skip another version's would renumber those after it.
@@ -160,12 +166,12 @@ impl Compiled<'_> {
     }
 
     pub fn read(&self) -> Option<String> {
-        let mut body = String::from_utf8(files::read(&self.file(), LARGEST * 8).ok()??).ok()?;
+        let mut body = String::from_utf8(files::read(&self.file(), MAX_FILE_BYTES * 8).ok()??).ok()?;
         let seal: String = body.drain(..=body.find('\n')?).collect();
         (seal.trim_end() == self.seal(&body)).then_some(body)
     }
 
-    /// Makes no control plane where there is none, since `check` works before `setup`.
+    /// Stores `body`. It makes no control plane where there is none, since `check` works before `setup`.
     pub fn write(&self, body: &str) -> io::Result<()> {
         fs::metadata(self.store.path(""))?;
         let kept: Vec<_> = fs::read_dir(self.store.path(COMPILED)).into_iter().flatten().flatten().collect();

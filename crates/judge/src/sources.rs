@@ -1,9 +1,11 @@
 //! Reads the policy files into layers. Whatever is wrong with one is a fault, never the defaults.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
 
 use policy::config::{Layer, Layers};
+use policy::rules;
 use store::Store;
 
 use crate::policies::{self, Approved, Compiled};
@@ -109,4 +111,10 @@ fn parse(store: &Store, text: &[u8], hash: Option<&str>) -> Result<Layer, policy
     // Without it the next call is only slower.
     let _ = compiled.write(&layer.compiled());
     Ok(layer)
+}
+
+/// The codes of the built-in rules and of every layer's custom rules.
+pub fn rule_codes(layers: &Layers) -> BTreeSet<String> {
+    let custom = layers.all().into_iter().flat_map(Layer::custom_rules).map(|rule| rule.code());
+    rules::all().map(|rule| rule.code.into()).chain(custom).collect()
 }

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use super::{MARK, is_secret_name};
+use model::secrets::is_secret_name;
+
+use crate::marks::MARK;
 
 /// How the tokens of well-known services begin. One string, so that the hook relocates no pointers.
 const PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- sk- sk_live_ sk_test_ rk_live_ \
     rk_test_ whsec_ xoxa- xoxb- xoxp- xoxr- xoxs- xapp- AKIA ASIA AIza GOCSPX- ya29. npm_ pypi- hf_ gsk_ xai- \
     pplx- r8_ dop_v1_ doo_v1_ shpat_ shpss_ sbp_ sb_secret_ SG. hvs. dckr_pat_ lin_api_ ntn_ figd_ tskey- \
     glsa_ sntrys_ sntryu_ pul- nfp_ rubygems_ ATATT AGE-SECRET-KEY- dp.pt. dp.st. eyJ";
-const SHORTEST_TOKEN: usize = 20;
+const MIN_TOKEN_LENGTH: usize = 20;
 /// How far ahead a secret is looked for, which keeps the pass linear. One that is found may be longer.
 const REACH: usize = 512;
 
@@ -134,10 +136,10 @@ impl<'a> Scan<'a> {
         if is_webhook && rest.starts_with(b"/") {
             let path = word.end + 1..self.run(word.end + 1, |byte| is_word(byte) || byte == b'/');
             let last = self.text[path.clone()].rsplit('/').next()?;
-            return (last.len() >= SHORTEST_TOKEN && looks_random(last)).then_some(path);
+            return (last.len() >= MIN_TOKEN_LENGTH && looks_random(last)).then_some(path);
         }
         let in_token = |byte| is_word(byte) || byte == b'.';
-        let shortest = self.bytes.get(word.start..word.start + SHORTEST_TOKEN)?;
+        let shortest = self.bytes.get(word.start..word.start + MIN_TOKEN_LENGTH)?;
         if !shortest.iter().all(|&byte| in_token(byte)) {
             return None;
         }
@@ -181,7 +183,7 @@ impl<'a> Scan<'a> {
         let is_port = password.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
         if user.contains(['/', '?']) || is_port {
             None
-        } else if user.len() >= SHORTEST_TOKEN && looks_random(user) && !credentials.contains('$') {
+        } else if user.len() >= MIN_TOKEN_LENGTH && looks_random(user) && !credentials.contains('$') {
             Some(start..start + credentials.len())
         } else {
             (!is_reference(password)).then(|| start + user.len() + 1..start + credentials.len())

@@ -1,6 +1,9 @@
 use serde_json::json;
 
 use super::*;
+use crate::json::MAX_JSON_BYTES;
+use crate::marks::omitted;
+use crate::text::MAX_COMMAND_BYTES;
 
 fn of(text: &str) -> String {
     let mut text = text.to_owned();
@@ -143,13 +146,13 @@ fn inputs_lose_secrets_and_contents_and_stay_small() {
     assert_eq!(input, expected);
 
     let mut rows = json!(vec![json!({"cell": "é".repeat(3000)}); 1000]);
-    assert!(json(&mut rows) && rows.to_string().len() < 2 * JSON_LIMIT);
+    assert!(json(&mut rows) && rows.to_string().len() < 2 * MAX_JSON_BYTES);
 }
 
 #[test]
 fn a_long_command_keeps_both_ends() {
     let short = of(&format!("ls {}; rm end", "é".repeat(100_000)));
-    assert!(short.len() <= COMMAND_LIMIT && short.starts_with("ls é") && short.ends_with("; rm end"));
+    assert!(short.len() <= MAX_COMMAND_BYTES && short.starts_with("ls é") && short.ends_with("; rm end"));
     assert!(short.contains(" bytes cut]"));
 }
 

@@ -17,7 +17,7 @@ use world::{Check, CheckStatus, Clearance, TreeState};
 const VERSION: u32 = 1;
 const KEY: &str = "ship/key";
 const KEY_SIZE: usize = 32;
-const FILE_LIMIT: u64 = 4 << 20;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
@@ -89,12 +89,12 @@ impl Report {
 
 /// The last run of `check`, and the last risk accepted in its place, as far as they are genuine.
 pub fn clearances(store: &Store, check: &Check) -> io::Result<Vec<Clearance>> {
-    let Some(key) = files::read(&store.path(KEY), FILE_LIMIT)?.filter(|key| key.len() == KEY_SIZE) else {
+    let Some(key) = files::read(&store.path(KEY), MAX_FILE_BYTES)?.filter(|key| key.len() == KEY_SIZE) else {
         return Ok(Vec::new());
     };
     let mut clearances = Vec::new();
     for is_risk in [false, true] {
-        let bytes = files::read(&path(store, check, is_risk), FILE_LIMIT)?.unwrap_or_default();
+        let bytes = files::read(&path(store, check, is_risk), MAX_FILE_BYTES)?.unwrap_or_default();
         if let Ok(Sealed { report, seal }) = serde_json::from_slice(&bytes)
             && (report.version, &report.checked(), report.seal(&key)?) == (VERSION, check, seal)
         {

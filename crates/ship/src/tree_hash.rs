@@ -38,7 +38,7 @@ fn unreadable(file: &str) -> impl Fn(io::Error) -> Unknown {
 }
 
 impl Hashing<'_> {
-    /// Returns its commit, where it is a repository that has one.
+    /// Hashes `directory`, and returns its commit, where it is a repository that has one.
     fn directory(&mut self, directory: &str) -> Result<Option<String>, Unknown> {
         let (mut files, commit) = if fs::symlink_metadata(to_os(&path::join(directory, ".git"))).is_ok() {
             let mut contents = self.git.contents(directory)?;
@@ -84,7 +84,7 @@ impl Hashing<'_> {
     }
 }
 
-/// Without a repository nothing is ignored, so what a build makes is known by its name.
+/// Lists a directory outside any repository. Nothing is ignored there, so build output is known by its name.
 fn sources_in(directory: &str) -> io::Result<Vec<String>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(to_os(directory))? {

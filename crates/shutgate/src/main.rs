@@ -1,6 +1,8 @@
 //! The `shutgate` command. It only parses and dispatches.
 
 mod commands;
+mod directory;
+mod presence;
 pub mod terminal;
 
 use std::io::ErrorKind;

@@ -28,8 +28,8 @@ pub fn label(verdict: Verdict) -> (&'static str, Style) {
 /// Longer lines of prose are hard to read.
 const PROSE_WIDTH: usize = 100;
 /// A table's last column that would be narrower than this goes below its row.
-const NARROWEST_COLUMN: usize = 30;
-const LONGEST_WHOLE: usize = 80;
+const MIN_COLUMN_WIDTH: usize = 30;
+const MAX_UNBROKEN_WIDTH: usize = 80;
 
 static COLUMNS: LazyLock<Option<usize>> = LazyLock::new(|| {
     let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
@@ -41,7 +41,7 @@ pub fn columns() -> Option<usize> {
     *COLUMNS
 }
 
-/// For before a copy of this process words the output, since the copy's stdout is no terminal.
+/// Reads the terminal's width now. Call it before a forked child formats output, since its stdout is a pipe.
 pub fn measure() {
     LazyLock::force(&COLUMNS);
 }
@@ -86,7 +86,7 @@ pub fn table<const N: usize>(heading: Option<[&str; N]>, rows: &[(Style, [String
     let widest = |column: usize| rows.iter().map(|(_, cells)| display_width(&cells[column])).max();
     let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or_default());
     let fits = |count: &usize| {
-        let last = if *count == N { widths[N - 1].min(NARROWEST_COLUMN) } else { widths[count - 1] };
+        let last = if *count == N { widths[N - 1].min(MIN_COLUMN_WIDTH) } else { widths[count - 1] };
         widths[..count - 1].iter().map(|width| width + 2).sum::<usize>() + last
             <= columns().unwrap_or(usize::MAX)
     };
@@ -106,7 +106,7 @@ pub fn table<const N: usize>(heading: Option<[&str; N]>, rows: &[(Style, [String
     Ok(())
 }
 
-/// For a command whose exit code is its answer. A reader that leaves early must not turn a no into exit 0.
+/// The exit code of a command that answers yes or no. A reader that leaves early must not turn a no into exit 0.
 pub fn answer(is_well: bool, printed: Result<(), impl Into<anyhow::Error>>) -> anyhow::Result<ExitCode> {
     answer_or(ExitCode::FAILURE, is_well, printed)
 }
@@ -153,7 +153,8 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
         c == ' ' && !is_quoted
     });
     // One that no line could hold is broken after all, or the terminal would break it in mid-word.
-    let words = words.flat_map(|word| word.split_inclusive(move |c| c == ' ' && word.len() > LONGEST_WHOLE));
+    let words =
+        words.flat_map(|word| word.split_inclusive(move |c| c == ' ' && word.len() > MAX_UNBROKEN_WIDTH));
     Box::new(words.chain(Some(command).filter(|command| !command.is_empty())).map(Word::from))
 }
 

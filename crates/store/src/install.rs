@@ -7,13 +7,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Store, files, versioned};
+use crate::location::Store;
+use crate::{files, versioned};
 
 /// The session of the calls that `doctor` makes up. They are no agent's, and say nothing about one.
 pub const PROBE_SESSION: &str = "shutgate-doctor";
 
 const VERSION: u32 = 1;
-const LIMIT: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Install {
@@ -58,7 +59,7 @@ pub fn path(store: &Store) -> PathBuf {
 
 /// Empty before the first `setup`.
 pub fn read(store: &Store) -> io::Result<Install> {
-    files::read(&path(store), LIMIT)?
+    files::read(&path(store), MAX_FILE_BYTES)?
         .map_or_else(|| Ok(Install::default()), |bytes| versioned::parse(&bytes, VERSION))
 }
 

@@ -38,6 +38,7 @@ pub fn check(bytes: &[u8], version: u32) -> io::Result<()> {
     }
 }
 
+/// Whether `error` says that a file is in another version of its format.
 pub fn is_of_another(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::Unsupported
 }
@@ -46,7 +47,7 @@ pub fn write(path: &Path, version: u32, content: impl Serialize) -> io::Result<(
     files::replace(path, &serde_json::to_vec(&Versioned { v: version, content })?)
 }
 
-/// For what is safe to forget: a file that is missing, garbled or of another version is empty.
+/// Reads what is safe to forget: a file that is missing, garbled or of another version is empty.
 pub fn read_or_default<T: DeserializeOwned + Default>(
     path: &Path,
     version: u32,

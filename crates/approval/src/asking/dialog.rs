@@ -27,19 +27,19 @@ const ZENITY_YES: i32 = 10;
 const ZENITY_NO: i32 = 11;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum Toolkit {
     Osascript,
     Zenity,
     Kdialog,
 }
 
 pub struct Program {
-    kind: Kind,
+    toolkit: Toolkit,
     path: PathBuf,
 }
 
 pub struct Dialog {
-    kind: Kind,
+    toolkit: Toolkit,
     child: Watched,
     closes: Instant,
 }
@@ -56,22 +56,22 @@ impl Program {
     pub fn find(only: Option<&str>) -> Option<Self> {
         let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
         // A macOS desktop sets these for the programs that it starts.
-        let kinds: &[_] =
+        let toolkits: &[_] =
             if cfg!(target_os = "macos") && ["__CFBundleIdentifier", "XPC_SERVICE_NAME"].iter().any(is_set) {
-                &[(Kind::Osascript, "osascript")]
+                &[(Toolkit::Osascript, "osascript")]
             } else if DISPLAYS.iter().any(is_set) {
-                &[(Kind::Zenity, "zenity"), (Kind::Kdialog, "kdialog")]
+                &[(Toolkit::Zenity, "zenity"), (Toolkit::Kdialog, "kdialog")]
             } else {
                 return None;
             };
 
         let directories = only.map_or(DIRECTORIES.to_vec(), |directory| vec![directory]);
-        kinds.iter().find_map(|&(kind, name)| {
+        toolkits.iter().find_map(|&(toolkit, name)| {
             let path = directories
                 .iter()
                 .map(|directory| Path::new(directory).join(name))
                 .find(|path| path.is_file())?;
-            Some(Self { kind, path })
+            Some(Self { toolkit, path })
         })
     }
 
@@ -87,8 +87,8 @@ impl Program {
         command.env_clear().env("LC_ALL", "C.UTF-8").current_dir("/");
         command
             .envs(DISPLAYS.iter().chain(&DESKTOP).filter_map(|name| Some((name, std::env::var_os(name)?))));
-        match self.kind {
-            Kind::Osascript => {
+        match self.toolkit {
+            Toolkit::Osascript => {
                 let show = format!(
                     "button returned of (display dialog (item 1 of words_) with title \"{title}\" with icon caution \
                      buttons {{\"{ONCE}\", \"{SESSION}\", \"{DENY}\"}} default button \"{DENY}\" \
@@ -96,7 +96,7 @@ impl Program {
                 );
                 command.args(["-e", "on run words_", "-e", &show, "-e", "end run", &text])
             }
-            Kind::Zenity => command
+            Toolkit::Zenity => command
                 .env("ZENITY_OK", ZENITY_YES.to_string())
                 .envs(
                     ["ZENITY_CANCEL", "ZENITY_ESC", "ZENITY_EXTRA"].map(|name| (name, ZENITY_NO.to_string())),
@@ -104,13 +104,13 @@ impl Program {
                 .args(["--question", "--no-markup", "--default-cancel", "--width=640"])
                 .args(["--title", &title, "--text", &text, "--timeout", &seconds.to_string()])
                 .args(["--ok-label", ONCE, "--extra-button", SESSION, "--cancel-label", DENY]),
-            Kind::Kdialog => command
+            Toolkit::Kdialog => command
                 .args(["--title", &title, "--default", DENY, "--menu", &text.replace('\\', "\\\\")])
                 .args([DENY, DENY, ONCE, ONCE, SESSION, SESSION]),
         };
         let child =
             Watched::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()))?;
-        Ok(Dialog { kind: self.kind, child, closes: Instant::now() + limit })
+        Ok(Dialog { toolkit: self.toolkit, child, closes: Instant::now() + limit })
     }
 }
 
@@ -122,10 +122,10 @@ impl Dialog {
             Ok(None) => return (Instant::now() >= self.closes).then_some(End::Unanswered),
             Err(_) => None,
         };
-        let choice = match (self.kind, code) {
-            (Kind::Zenity, Some(ZENITY_YES)) => Some(Choice::Once),
-            (Kind::Zenity, Some(ZENITY_NO)) => self.printed_choice().or(Some(Choice::Deny)),
-            (Kind::Kdialog, Some(1)) => Some(Choice::Deny),
+        let choice = match (self.toolkit, code) {
+            (Toolkit::Zenity, Some(ZENITY_YES)) => Some(Choice::Once),
+            (Toolkit::Zenity, Some(ZENITY_NO)) => self.printed_choice().or(Some(Choice::Deny)),
+            (Toolkit::Kdialog, Some(1)) => Some(Choice::Deny),
             (_, Some(0)) => self.printed_choice(),
             _ => None,
         };

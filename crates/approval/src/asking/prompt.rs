@@ -24,14 +24,14 @@ impl PromptLimits {
         PromptLimits { call_lines: 6, line_length: 240, concerns: 3, losses: 4 };
 }
 
-pub fn render_prompt(request: &Request, room: PromptLimits) -> String {
-    let mut page = Page { room, lines: Vec::new(), cut: false };
+pub fn render_prompt(request: &Request, limits: PromptLimits) -> String {
+    let mut page = Page { limits, lines: Vec::new(), cut: false };
     let Request { seat, host, cwd, .. } = request;
     page.add("", &visible(&format!("{seat} ({host}) asks, in {cwd}:")));
     page.add("", "");
     let call = visible_lines(&request.call);
-    page.list(CALL_MARGIN, call.lines(), room.call_lines);
-    for concern in request.concerns.iter().take(room.concerns) {
+    page.list(CALL_MARGIN, call.lines(), limits.call_lines);
+    for concern in request.concerns.iter().take(limits.concerns) {
         page.add("", "");
         page.add("", &visible(&format!("[{}] {}", concern.code, concern.message)));
         if !concern.losses.is_empty() {
@@ -39,28 +39,28 @@ pub fn render_prompt(request: &Request, room: PromptLimits) -> String {
             let inside = format!("{cwd}/");
             let losses =
                 concern.losses.iter().map(|loss| visible(loss.strip_prefix(&inside).unwrap_or(loss)));
-            page.list(LOSS_MARGIN, losses, room.losses);
+            page.list(LOSS_MARGIN, losses, limits.losses);
         }
     }
-    if request.concerns.len() > room.concerns {
+    if request.concerns.len() > limits.concerns {
         page.cut = true;
-        page.add("", &format!("\n... and {} more reasons", request.concerns.len() - room.concerns));
+        page.add("", &format!("\n... and {} more reasons", request.concerns.len() - limits.concerns));
     }
-    if page.cut && room.call_lines < usize::MAX {
+    if page.cut && limits.call_lines < usize::MAX {
         page.add("", "\nThis is not all of it. To read the rest, run: shutgate approve");
     }
     page.lines.join("\n")
 }
 
 struct Page {
-    room: PromptLimits,
+    limits: PromptLimits,
     lines: Vec<String>,
     cut: bool,
 }
 
 impl Page {
     fn add(&mut self, margin: &str, line: &str) {
-        let (shown, rest) = line.split_at(line.floor_char_boundary(self.room.line_length));
+        let (shown, rest) = line.split_at(line.floor_char_boundary(self.limits.line_length));
         self.cut |= !rest.is_empty();
         self.lines.push(match rest.chars().count() {
             0 => format!("{margin}{shown}"),
@@ -68,8 +68,8 @@ impl Page {
         });
     }
 
-    fn list(&mut self, margin: &str, mut lines: impl Iterator<Item = impl AsRef<str>>, most: usize) {
-        lines.by_ref().take(most).for_each(|line| self.add(margin, line.as_ref()));
+    fn list(&mut self, margin: &str, mut lines: impl Iterator<Item = impl AsRef<str>>, limit: usize) {
+        lines.by_ref().take(limit).for_each(|line| self.add(margin, line.as_ref()));
         let more = lines.count();
         if more > 0 {
             self.cut = true;

@@ -6,6 +6,8 @@ use std::io;
 
 use store::{Store, files};
 
+use super::storage;
+
 const DIRECTORY: &str = "approvals/channels";
 
 /// The channel is up until this is dropped.
@@ -23,7 +25,7 @@ pub fn announce(store: &Store, channel: &'static str) -> io::Result<Presence> {
 
 pub fn any_channel_is_up(store: &Store) -> io::Result<bool> {
     // Two hooks that tried a file at once would each take the other for a channel.
-    let _lock = super::lock(store)?;
+    let _lock = storage::lock(store)?;
     for path in files::list(&store.path(DIRECTORY))? {
         if matches!(files::open_to_append(&path)?.try_lock(), Err(TryLockError::WouldBlock)) {
             return Ok(true);

@@ -1,5 +1,6 @@
 //! The rules and targets that a person has allowed for the rest of one session.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{fs, io};
@@ -7,8 +8,8 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 use store::{Store, files, versioned};
 
-use super::request::fingerprint;
-use super::{Concern, FILE_LIMIT, Request, VERSION};
+use super::request::{Concern, Request, fingerprint};
+use super::storage::{MAX_FILE_BYTES, VERSION};
 
 const DIRECTORY: &str = "approvals/sessions";
 /// No host says when a session has ended for good, since any may be resumed.
@@ -16,12 +17,12 @@ const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Grants {
-    keys: Vec<String>,
+    keys: BTreeSet<String>,
 }
 
 impl Grants {
     pub fn of(store: &Store, host: &str, session: &str) -> io::Result<Self> {
-        versioned::read_or_default(&path(store, host, session), VERSION, FILE_LIMIT)
+        versioned::read_or_default(&path(store, host, session), VERSION, MAX_FILE_BYTES)
     }
 
     pub fn cover(&self, concern: &Concern) -> bool {

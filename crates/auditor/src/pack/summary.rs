@@ -10,7 +10,7 @@ use store::text::{count, shorten, visible};
 use super::policies::PolicyFile;
 
 /// A longer list is cut short, since the other files hold all of it.
-const LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 
 #[derive(Default)]
 pub struct Summary {
@@ -29,7 +29,7 @@ struct List {
 
 impl List {
     fn add(&mut self, record: &Record) {
-        if self.lines.len() == LISTED {
+        if self.lines.len() == MAX_LISTED {
             self.left_out += 1;
             return;
         }

@@ -11,16 +11,14 @@ use audit::period::Period;
 use audit::{EventKind, Outcome, Record, Snapshot, describe, verify};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use model::Verdict;
 use sha2::{Digest, Sha256};
 use store::Store;
 
+use super::format::{DIRECTORY, Hashed, MANIFEST, Manifest, RECORDS, VERSION};
+use super::policies;
 use super::summary::Summary;
-use super::{DIRECTORY, Hashed, MANIFEST, Manifest, RECORDS, VERSION, policies};
-
-/// A window that opened this long before the period can reach into it.
-const LONGEST_PANIC: SignedDuration = SignedDuration::from_hours(4);
 
 pub struct Packed {
     pub records: u64,
@@ -81,7 +79,8 @@ fn take(store: &Store, period: Period, scratch: &Path) -> anyhow::Result<Taken> 
     let (mut records, mut approvals, mut panic) = (spool()?, spool()?, spool()?);
     let (mut start, mut end, mut summary) = (None, None, Summary::default());
     let (mut written, mut wanted) = (0, 0);
-    let since = period.since.unwrap_or(Timestamp::MIN).saturating_sub(LONGEST_PANIC)?;
+    // A panic window that opened before the period can reach into it.
+    let since = period.since.unwrap_or(Timestamp::MIN).saturating_sub(approval::panic::MAX_LENGTH)?;
     let with_lead = Period { since: Some(since), ..period };
     for line in Snapshot::take(store)?.since(since).forwards() {
         let mut line = line?;

@@ -6,13 +6,13 @@ use std::io;
 use jiff::Timestamp;
 use store::files;
 
-use super::Context;
+use super::event::Context;
 use crate::context::directory::Alarm;
 
 const MESSAGES: usize = 10;
 /// In bytes. What the user said matters more than the agent's account of itself.
-const USER_LIMIT: usize = 1500;
-const AGENT_LIMIT: usize = 700;
+const MAX_USER_BYTES: usize = 1500;
+const MAX_AGENT_BYTES: usize = 700;
 
 impl Context<'_> {
     pub fn checkpoint(&self) -> io::Result<()> {
@@ -39,7 +39,7 @@ impl Context<'_> {
         let mut text = format!("# The last exchanges before the compaction at {time}\n");
         for mut message in messages {
             let (speaker, limit) =
-                if message.from_user { ("User", USER_LIMIT) } else { ("Agent", AGENT_LIMIT) };
+                if message.from_user { ("User", MAX_USER_BYTES) } else { ("Agent", MAX_AGENT_BYTES) };
             redact::in_place(&mut message.text, limit);
             let _ = write!(text, "\n## {speaker}\n{}\n", message.text.trim());
         }

@@ -11,13 +11,13 @@ use store::{files, text};
 use undo::commits::git;
 use world::{Files, Git, State};
 
-use super::Context;
+use super::event::Context;
 
-const LINES_SHOWN: usize = 15;
-const LINE_LIMIT: usize = 150;
+const MAX_LINES: usize = 15;
+const MAX_LINE_BYTES: usize = 150;
 
 impl Context<'_> {
-    /// A session that did nothing leaves the last digest in place.
+    /// Writes the digest. A session that did nothing leaves the last digest in place.
     pub fn save_digest(&self) -> io::Result<()> {
         let Some(past) = Trail::of(self.session).read()? else { return Ok(()) };
         let since = Timestamp::from_nanosecond(past.start.time.into()).map_err(io::Error::other)?;
@@ -40,7 +40,7 @@ impl Context<'_> {
         files::replace(&self.directory().digest(), digest.as_bytes())
     }
 
-    /// Those that its calls named, and those that git shows changed since its start.
+    /// The files that its calls named, and those that git shows changed since its start.
     fn changed_files(&self, past: &Past, repo: Option<&str>) -> Vec<String> {
         let named = past.calls.iter().flat_map(|(call, _)| &call.writes).map(|(file, _)| file);
         let was_dirty = |row: &str| past.start.dirty.iter().any(|file| path::within(file, row));
@@ -83,14 +83,14 @@ impl Context<'_> {
 
 fn section(title: &str, items: Vec<String>) -> String {
     let line = |mut item: String| {
-        redact::in_place(&mut item, LINE_LIMIT);
+        redact::in_place(&mut item, MAX_LINE_BYTES);
         format!("- {}\n", text::visible(&item))
     };
     match items.len() {
         0 => String::new(),
         count => format!(
             "\n## {title}: {count}\n{}",
-            items.into_iter().take(LINES_SHOWN).map(line).collect::<String>()
+            items.into_iter().take(MAX_LINES).map(line).collect::<String>()
         ),
     }
 }

@@ -15,8 +15,8 @@ use store::{Store, files};
 const PROJECTS: &str = "projects";
 const STATE: &str = "STATE.md";
 const FAILURE: &str = "CHECKPOINT-FAILED.md";
-/// Of checkpoints, and of summaries.
-const KEPT: usize = 100;
+/// How many checkpoints are kept, and how many summaries.
+const MAX_KEPT: usize = 100;
 
 pub struct Directory {
     path: PathBuf,
@@ -35,7 +35,7 @@ impl Directory {
         files::create_directory(&self.path)
     }
 
-    /// The project's own where it has one.
+    /// The state file: the project's own where it has one.
     pub fn state(&self) -> PathBuf {
         self.either(STATE).unwrap_or_else(|| self.path.join(STATE))
     }
@@ -53,7 +53,7 @@ impl Directory {
         self.path.join("checkpoints").join(format!("{}.md", session.name()))
     }
 
-    /// It is there from a checkpoint that failed until one succeeds.
+    /// The note of a checkpoint that failed. It stays until one succeeds.
     pub fn failure(&self) -> PathBuf {
         self.path.join(FAILURE)
     }
@@ -87,7 +87,7 @@ fn save_among(file: &Path, text: &str) -> io::Result<()> {
     let dated = |file: fs::DirEntry| Some((file.metadata().ok()?.modified().ok()?, file.path()));
     let mut beside: Vec<_> = fs::read_dir(directory)?.flatten().filter_map(dated).collect();
     beside.sort();
-    beside.iter().rev().skip(KEPT).try_for_each(|(_, old)| files::remove_if_there(old))
+    beside.iter().rev().skip(MAX_KEPT).try_for_each(|(_, old)| files::remove_if_there(old))
 }
 
 /// The two things that the meter says, each once between compactions.
@@ -102,7 +102,7 @@ impl Alarm {
         session.beside(if self == Alarm::Nudge { "nudged" } else { "warned" })
     }
 
-    /// Says whether this is the first time. Of hooks that race, one is told so.
+    /// Notes that the alarm was given, and says whether this is the first time. Of hooks that race, one is first.
     pub fn sound(self, session: &Session) -> io::Result<bool> {
         match File::create_new(self.file(session)) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),

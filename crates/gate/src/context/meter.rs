@@ -7,16 +7,16 @@ use hosts::Host;
 use hosts::transcript_tail::usage;
 use store::{Store, files};
 
-use super::Context;
+use super::event::Context;
 use crate::context::directory::{self, Alarm};
 
 const CLAUDE_WINDOW: u64 = 200_000;
 /// Unless it is told to, Claude Code uses no more of a larger window.
-const CLAUDE_MOST: u64 = 400_000;
+const CLAUDE_MAX_WINDOW: u64 = 400_000;
 /// What it keeps free for the summary, and then as a margin.
 const CLAUDE_SUMMARY: u64 = 20_000;
 const CLAUDE_MARGIN: u64 = 13_000;
-const SETTINGS_LIMIT: u64 = 4 << 20;
+const MAX_SETTINGS_BYTES: u64 = 4 << 20;
 
 impl Context<'_> {
     pub fn meter(&self) -> io::Result<String> {
@@ -30,7 +30,7 @@ impl Context<'_> {
         let settings = self.settings().unwrap_or_default().compaction;
         let project = self.machine.places().project.as_deref().unwrap_or(&self.payload.cwd);
         // A count above the usual window shows that the model has a larger one.
-        let window = usage.window.or(told).or((usage.tokens > CLAUDE_WINDOW).then_some(CLAUDE_MOST));
+        let window = usage.window.or(told).or((usage.tokens > CLAUDE_WINDOW).then_some(CLAUDE_MAX_WINDOW));
         let point = settings.at_tokens.or_else(|| compaction_point(self.store, host, project, window));
         let Some(percent) = point.and_then(|point| usage.tokens.saturating_mul(100).checked_div(point))
         else {
@@ -71,7 +71,7 @@ pub fn compaction_point(store: &Store, host: Host, project: &str, window: Option
                 directory("CLAUDE_CONFIG_DIR", ".claude").join("settings.json"),
             ];
             let set = || setting(&files, "autoCompactWindow", |text| serde_json::from_str(text).ok());
-            let most = number("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(set).unwrap_or(CLAUDE_MOST);
+            let most = number("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(set).unwrap_or(CLAUDE_MAX_WINDOW);
             let room = window.unwrap_or(CLAUDE_WINDOW).min(most).checked_sub(CLAUDE_SUMMARY)?;
             let share = number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").unwrap_or(100).min(100);
             Some(room.checked_sub(CLAUDE_MARGIN)?.min(room / 100 * share))
@@ -90,7 +90,7 @@ pub fn compaction_point(store: &Store, host: Host, project: &str, window: Option
 /// The number under `key` in the first of `files` that has one. Few do, so few are parsed.
 fn setting(files: &[PathBuf], key: &str, parse: fn(&str) -> Option<serde_json::Value>) -> Option<u64> {
     files.iter().find_map(|file| {
-        let text = String::from_utf8(files::read(file, SETTINGS_LIMIT).ok()??)
+        let text = String::from_utf8(files::read(file, MAX_SETTINGS_BYTES).ok()??)
             .ok()
             .filter(|text| text.contains(key))?;
         parse(text.trim_start_matches('\u{feff}'))?[key].as_u64()

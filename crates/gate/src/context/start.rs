@@ -12,14 +12,14 @@ use model::secrets::{is_secret_directory, is_secret_file};
 use store::{files, text};
 use world::Session as _;
 
-use super::Context;
+use super::event::Context;
 use crate::context::directory::{Alarm, Directory};
 
 /// How many start hooks share what is handed back in Claude Code, which shows only a preview of a hook's
 /// text past 10,000 characters.
 pub const PARTS: usize = 8;
 const PART_BYTES: usize = 7500;
-/// They go in front of the first part.
+/// The room for warnings, which go in front of the first part.
 const WARNINGS_BYTES: usize = 2000;
 /// These three fit into the parts, with their headings and each part's slack.
 const STATE_BYTES: usize = 40_000;
@@ -27,7 +27,7 @@ const CHECKPOINT_BYTES: usize = 13_000;
 const MEMORY_BYTES: usize = 3000;
 /// A part ends at a line's end, if one is this near.
 const SLACK: usize = 250;
-const FILE_LIMIT: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
 /// The command of `shutgate` that prints the MCP servers that cannot start.
 pub const SERVERS_COMMAND: &str = "broken-servers";
 
@@ -100,7 +100,7 @@ impl Context<'_> {
         format!("\n=== {title} ({}{cut}) ===\n{}\n", file.display(), shown.trim_end())
     }
 
-    /// The agent can write these files, so one may be a link to something that it must not be shown.
+    /// Reads a Markdown file, unless it is a link to a secret: the agent can write these files.
     fn read(&self, file: &Path) -> Option<String> {
         let real = file.canonicalize().ok()?;
         let name = real.to_str()?;
@@ -110,11 +110,12 @@ impl Context<'_> {
         if is_secret || model::path::extension(name) != "md" {
             return None;
         }
-        let bytes = files::read(&real, FILE_LIMIT).ok()??;
+        let bytes = files::read(&real, MAX_FILE_BYTES).ok()??;
         Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
     }
 
-    /// `shutgate` is asked, since the code that reads every host's settings would weigh on each tool call.
+    /// Lists the MCP servers that cannot start. It runs `shutgate` for that, since the code that reads every
+    /// host's settings would make the hook larger and slower to start.
     fn broken_servers(&self) -> Vec<String> {
         let ask = || {
             let mut cli = Command::new(std::env::current_exe()?.with_file_name("shutgate"));

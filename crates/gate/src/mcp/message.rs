@@ -10,7 +10,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Value, json};
 
 const CALL: &str = "tools/call";
-const SEARCH_LIMIT: u64 = 128 << 20;
+const MAX_SEARCH_BYTES: u64 = 128 << 20;
 const PARSE_ERROR: i32 = -32700;
 pub const INVALID_REQUEST: i32 = -32600;
 const INVALID_PARAMS: i32 = -32602;
@@ -86,7 +86,7 @@ pub fn id_of_long(message: impl io::Read) -> Value {
     struct Envelope {
         id: Value,
     }
-    let message = io::BufReader::new(message.take(SEARCH_LIMIT));
+    let message = io::BufReader::new(message.take(MAX_SEARCH_BYTES));
     serde_json::from_reader(message).map(|envelope: Envelope| envelope.id).unwrap_or_default()
 }
 

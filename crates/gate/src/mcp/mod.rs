@@ -23,11 +23,11 @@ use hosts::Answer;
 
 /// The host's name in the record.
 const HOST: &str = "mcp";
-const MESSAGE_LIMIT: u64 = 16 << 20;
+const MAX_MESSAGE_BYTES: u64 = 16 << 20;
 /// A call that is decided within this time keeps its place in line. Others overtake one that is held.
-const IN_LINE: Duration = Duration::from_millis(250);
+const ORDERING_WAIT: Duration = Duration::from_millis(250);
 /// After the client's last line, long enough to judge a call, but not to wait for a person.
-const LAST_CALLS: Duration = Duration::from_secs(6);
+const SHUTDOWN_WAIT: Duration = Duration::from_secs(6);
 
 struct Proxy {
     store: Store,
@@ -58,7 +58,7 @@ pub fn serve(store: &Store, server_name: &str, cwd: &str, server: &mut Command) 
         let _ = proxy.read_client();
         let _ = proxy
             .decided
-            .wait_timeout_while(lock(&proxy.undecided), LAST_CALLS, |ids| !ids.is_empty())
+            .wait_timeout_while(lock(&proxy.undecided), SHUTDOWN_WAIT, |ids| !ids.is_empty())
             .map(drop);
         *lock(&proxy.server) = None;
     })?;
@@ -70,10 +70,10 @@ impl Proxy {
         let mut client = io::stdin().lock();
         loop {
             let mut line = Vec::new();
-            if client.by_ref().take(MESSAGE_LIMIT + 1).read_until(b'\n', &mut line)? == 0 {
+            if client.by_ref().take(MAX_MESSAGE_BYTES + 1).read_until(b'\n', &mut line)? == 0 {
                 return Ok(());
             }
-            if line.pop_if(|last| *last == b'\n').is_none() && line.len() as u64 > MESSAGE_LIMIT {
+            if line.pop_if(|last| *last == b'\n').is_none() && line.len() as u64 > MAX_MESSAGE_BYTES {
                 let id = message::id_of_long(
                     line.as_slice().chain(RestOfLine { client: &mut client, ended: false }),
                 );
@@ -102,7 +102,7 @@ impl Proxy {
                 thread::Builder::new().spawn(move || proxy.decide(&own_id, &call, &line))?;
                 let _ = self
                     .decided
-                    .wait_timeout_while(lock(&self.undecided), IN_LINE, |ids| ids.contains(&id))
+                    .wait_timeout_while(lock(&self.undecided), ORDERING_WAIT, |ids| ids.contains(&id))
                     .map(drop);
                 Ok(())
             }

@@ -17,10 +17,10 @@ const LAST_OUTPUT: Duration = Duration::from_millis(500);
 
 pub struct Server {
     child: Child,
-    news: Receiver<News>,
+    events: Receiver<ServerEvent>,
 }
 
-enum News {
+enum ServerEvent {
     Signal(i32),
     OutputEnded { client_left: bool },
 }
@@ -31,31 +31,33 @@ impl Server {
         let mut signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
         let command = sys::children::dying_with_this_thread(command);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (input, output, (of_signals, news)) = (child.stdin.take(), child.stdout.take(), mpsc::channel());
+        let (input, output, (of_signals, events)) =
+            (child.stdin.take(), child.stdout.take(), mpsc::channel());
         let of_output = of_signals.clone();
-        thread::Builder::new()
-            .spawn(move || signals.forever().try_for_each(|signal| of_signals.send(News::Signal(signal))))?;
+        thread::Builder::new().spawn(move || {
+            signals.forever().try_for_each(|signal| of_signals.send(ServerEvent::Signal(signal)))
+        })?;
         thread::Builder::new().spawn(move || {
             let client_left = output.map(copy_to_client).transpose().is_err();
-            of_output.send(News::OutputEnded { client_left }).ok()
+            of_output.send(ServerEvent::OutputEnded { client_left }).ok()
         })?;
-        Ok((Self { child, news }, input))
+        Ok((Self { child, events }, input))
     }
 
     pub fn wait(mut self) -> io::Result<ExitStatus> {
         let (mut status, mut has_output, mut was_signalled) = (None, true, false);
         while status.is_none() || has_output {
             let patience = if status.is_some() && was_signalled { LAST_OUTPUT } else { Duration::MAX };
-            match self.news.recv_timeout(patience) {
-                Ok(News::Signal(SIGCHLD)) => {}
-                Ok(News::Signal(signal)) => {
+            match self.events.recv_timeout(patience) {
+                Ok(ServerEvent::Signal(SIGCHLD)) => {}
+                Ok(ServerEvent::Signal(signal)) => {
                     was_signalled = true;
                     // Once it is reaped, its id may be another process's.
                     if let (None, Some(signal)) = (status, Signal::from_named_raw(signal)) {
                         kill_process(Pid::from_child(&self.child), signal)?;
                     }
                 }
-                Ok(News::OutputEnded { client_left }) => {
+                Ok(ServerEvent::OutputEnded { client_left }) => {
                     has_output = false;
                     if client_left {
                         self.child.kill()?;

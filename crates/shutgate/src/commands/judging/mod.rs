@@ -1,15 +1,16 @@
 //! Commands about verdicts and the policy that shapes them.
 
 mod check;
-pub mod factor;
+mod factor;
 mod policy;
 mod replay;
 mod rules;
 
 use std::process::ExitCode;
 
-use anyhow::Context;
 use store::Store;
+
+use crate::directory::absolute_directory;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,16 +40,4 @@ impl Command {
             Command::Factor { command } => command.unwrap_or(factor::Command::Status).run(store),
         }
     }
-}
-
-/// `--cwd` as an absolute path, or else the current directory.
-fn absolute_directory(given: Option<&std::path::Path>) -> anyhow::Result<String> {
-    let directory =
-        std::path::absolute(given.unwrap_or(".".as_ref())).context("the current folder is gone")?;
-    Ok(directory
-        .components()
-        .collect::<std::path::PathBuf>()
-        .to_str()
-        .context("the folder's name is not UTF-8")?
-        .into())
 }

@@ -1,6 +1,5 @@
 //! `shutgate replay`: judges past calls again, on the machine as it is today.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -8,13 +7,13 @@ use std::process::ExitCode;
 use anyhow::Context;
 use hosts::transcripts;
 use jiff::Timestamp;
-use judge::Judges;
-use model::{Action, Decision, Level, ToolCall, Verdict};
-use serde::Serialize;
+use judge::PolicyText;
+use judge::replay::{Difference, PastDecision, Replayer, Tally};
+use model::{Action, ToolCall};
 use store::Store;
 use store::text::visible;
 
-use super::policy::Text;
+use crate::directory::absolute_directory;
 use crate::terminal::{FAINT, STRONG, label, progress};
 
 #[derive(clap::Args)]
@@ -35,55 +34,19 @@ pub struct Replay {
     json: bool,
 }
 
-/// A past call, and its verdict then. A call in a transcript met no gate, which is a PASS.
-#[derive(Serialize)]
-struct Past {
-    time: Option<Timestamp>,
-    host: String,
-    session: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    record: Option<u64>,
-    was: Verdict,
-    /// Part of the call was redacted, so the verdict may not be the real call's.
-    partial: bool,
-    #[serde(skip)]
-    seat: Option<String>,
-    #[serde(skip)]
-    start: String,
-    #[serde(skip)]
-    call: ToolCall,
-}
-
-struct Tally {
-    candidate: Judges,
-    /// Tells what the candidate changes from what has changed on the machine.
-    approved: Judges,
-    calls: usize,
-    changed: usize,
-    not_by_the_candidate: usize,
-    /// How many calls each rule would stop, and how many it would only note.
-    by_rule: BTreeMap<(String, bool), usize>,
-}
-
 impl Replay {
     pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
-        let judges = Judges::new(store);
-        let mut tally = Tally {
-            candidate: judges.with_candidate(Text::named(store, self.policy.as_deref())?.layer),
-            approved: judges.with_candidate(Text::approved(store)?.layer),
-            calls: 0,
-            changed: 0,
-            not_by_the_candidate: 0,
-            by_rule: BTreeMap::new(),
-        };
+        let candidate = PolicyText::named(store, self.policy.as_deref())?;
+        let mut replayer = Replayer::new(store, candidate.layer, PolicyText::approved(store)?.layer);
         let out = &mut std::io::BufWriter::new(anstream::stdout());
         let from_record = self.paths.is_empty() && !self.transcripts;
         if from_record {
             for record in audit::forwards(store)? {
-                recorded(record?).map_or(Ok(()), |past| self.judge(&past, &mut tally, out))?;
+                PastDecision::from_record(record?)
+                    .map_or(Ok(()), |past| self.judge(&past, &mut replayer, out))?;
             }
         }
-        let cwd = super::absolute_directory(None)?;
+        let cwd = absolute_directory(None)?;
         let files = self.files(store)?;
         if !from_record {
             progress(&format!(
@@ -93,10 +56,12 @@ impl Replay {
         }
         for file in files {
             let calls = transcripts::read(&file, &cwd).with_context(|| file.display().to_string())?;
-            calls.into_iter().try_for_each(|call| self.judge(&transcribed(call), &mut tally, out))?;
+            calls
+                .into_iter()
+                .try_for_each(|call| self.judge(&PastDecision::from_transcript(call), &mut replayer, out))?;
         }
         if !self.json {
-            tally.sum_up(from_record, out)?;
+            sum_up(&replayer.tally, from_record, out)?;
         }
         out.flush()?;
         Ok(ExitCode::SUCCESS)
@@ -110,21 +75,17 @@ impl Replay {
         Ok(files)
     }
 
-    fn judge(&self, past: &Past, tally: &mut Tally, out: &mut impl Write) -> anyhow::Result<()> {
+    fn judge(
+        &self,
+        past: &PastDecision,
+        replayer: &mut Replayer,
+        out: &mut impl Write,
+    ) -> anyhow::Result<()> {
         if past.time.is_some() && past.time < self.since {
             return Ok(());
         }
-        let decide = |judges: &mut Judges| judges.decide(&past.call, &past.start, past.seat.as_deref());
-        let decision = decide(&mut tally.candidate)?;
-        tally.count(&decision);
+        let Some(Difference { decision, by_the_candidate }) = replayer.judge(past)? else { return Ok(()) };
         let verdict = decision.verdict();
-        if verdict == past.was {
-            return Ok(());
-        }
-        let by_the_candidate = past.record.is_none() || decide(&mut tally.approved)?.verdict() != verdict;
-        tally.changed += 1;
-        tally.not_by_the_candidate += usize::from(!by_the_candidate);
-
         let call = summary(&past.call);
         let reasons = decision
             .findings
@@ -157,62 +118,20 @@ impl Replay {
     }
 }
 
-impl Tally {
-    fn count(&mut self, decision: &Decision) {
-        self.calls += 1;
-        let rules =
-            decision.findings.iter().map(|finding| (finding.rule.to_string(), finding.level >= Level::Auth));
-        for rule in rules.collect::<std::collections::BTreeSet<_>>() {
-            *self.by_rule.entry(rule).or_default() += 1;
-        }
+fn sum_up(tally: &Tally, from_record: bool, out: &mut impl Write) -> std::io::Result<()> {
+    if tally.calls == 0 && from_record {
+        return writeln!(out, "The record holds no such calls. Try `shutgate replay --transcripts`.");
     }
-
-    fn sum_up(&self, from_record: bool, out: &mut impl Write) -> std::io::Result<()> {
-        if self.calls == 0 && from_record {
-            return writeln!(out, "The record holds no such calls. Try `shutgate replay --transcripts`.");
-        }
-        let gap = if self.changed > 0 { "\n" } else { "" };
-        writeln!(out, "{gap}{STRONG}{} of {} verdicts would change.{STRONG:#}", self.changed, self.calls)?;
-        if self.not_by_the_candidate > 0 {
-            let cause = "the files or the policy have changed since";
-            writeln!(out, "* {} would under the approved policy too: {cause}.", self.not_by_the_candidate)?;
-        }
-        for ((code, stops), calls) in &self.by_rule {
-            writeln!(out, "{calls:7} {} by {code}", if *stops { "stopped" } else { "noted" })?;
-        }
-        Ok(())
+    let gap = if tally.changed > 0 { "\n" } else { "" };
+    writeln!(out, "{gap}{STRONG}{} of {} verdicts would change.{STRONG:#}", tally.changed, tally.calls)?;
+    if tally.not_by_the_candidate > 0 {
+        let cause = "the files or the policy have changed since";
+        writeln!(out, "* {} would under the approved policy too: {cause}.", tally.not_by_the_candidate)?;
     }
-}
-
-/// A fault's verdict says nothing of the policy, and in a panic window it is the one that would have been.
-fn recorded(record: audit::Record) -> Option<Past> {
-    let call = record.tool_call().filter(|_| record.fault.is_none() && !record.is_probe())?;
-    Some(Past {
-        time: Some(record.time),
-        was: record.would_be.or(record.verdict)?,
-        host: record.host,
-        session: record.session,
-        record: Some(record.seq),
-        partial: record.partial,
-        seat: Some(record.seat),
-        start: record.cwd,
-        call,
-    })
-}
-
-fn transcribed(past: transcripts::PastCall) -> Past {
-    let transcripts::PastCall { host, session, time, start, call } = past;
-    Past {
-        time,
-        host: host.name().into(),
-        session,
-        record: None,
-        was: Verdict::Pass,
-        partial: false,
-        seat: None,
-        start,
-        call,
+    for ((code, stops), calls) in &tally.by_rule {
+        writeln!(out, "{calls:7} {} by {code}", if *stops { "stopped" } else { "noted" })?;
     }
+    Ok(())
 }
 
 /// A call in a few words, without secrets or a file's contents.

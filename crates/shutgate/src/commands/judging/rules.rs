@@ -66,7 +66,7 @@ fn describe(store: &Store, pattern: &str, out: &mut impl Write) -> anyhow::Resul
     let is_meant = |code: &str| model::pattern::matches(pattern, code);
     let mut texts: Vec<String> = rules::all().filter(|rule| is_meant(rule.code)).map(in_words).collect();
     if texts.is_empty() {
-        let machine = Machine::new(store, None, &super::absolute_directory(None)?);
+        let machine = Machine::new(store, None, &crate::directory::absolute_directory(None)?);
         let layers = sources::load(store, machine.places().project.as_deref())?;
         for rule in
             layers.all().into_iter().flat_map(Layer::custom_rules).filter(|rule| is_meant(&rule.code()))

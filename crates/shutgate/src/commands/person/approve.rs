@@ -12,10 +12,11 @@ use rustix::termios::{QueueSelector, tcflush};
 use store::Store;
 use store::text::visible_lines;
 
+use crate::presence;
 use crate::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, folded, wrapped};
 
 const CHANNEL: &str = "terminal";
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct Approve {
@@ -44,7 +45,7 @@ impl Approve {
         if self.list {
             return list(store);
         }
-        super::require("approve a call")?;
+        presence::require("approve a call")?;
         match self.id {
             Some(id) => answer_one(store, &id, if self.session { Choice::Session } else { Choice::Once }),
             None if self.watch => watch(store),
@@ -116,7 +117,7 @@ fn watch(store: &Store) -> anyhow::Result<()> {
                 write!(io::stdout(), "\x07")?;
                 ask(store, &request, &typed, Request::is_held)?
             }
-            None if typed.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Disconnected) => Asked::Quit,
+            None if typed.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Disconnected) => Asked::Quit,
             None => Asked::Next,
         };
         if asked == Asked::Quit {
@@ -151,7 +152,7 @@ fn ask(
     show(request)?;
     prompt()?;
     let choice = loop {
-        match typed.recv_timeout(LOOK_EVERY).map(|line| line.trim().to_lowercase()).as_deref() {
+        match typed.recv_timeout(POLL_INTERVAL).map(|line| line.trim().to_lowercase()).as_deref() {
             Ok("y" | "yes") => break Choice::Once,
             Ok("s" | "session") => break Choice::Session,
             Ok("n" | "no") => break Choice::Deny,

@@ -4,11 +4,11 @@ mod approve;
 mod panic;
 mod pass;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use anyhow::{bail, ensure};
 use store::Store;
+
+pub use crate::presence::require;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,19 +33,4 @@ impl Command {
         }?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Fails unless this runs on a terminal outside any agent's tool call. `deed` follows "only a person can".
-pub fn require(deed: &str) -> anyhow::Result<()> {
-    if let Some((host, sign)) = hosts::agents::running_this() {
-        bail!(
-            "only a person can {deed}, and this runs inside {} ({sign}). Run it in a terminal of your own",
-            host.title()
-        );
-    }
-    ensure!(
-        std::io::stdin().is_terminal(),
-        "only a person can {deed}, and this is not a terminal. Run it in one; over SSH, use `ssh -t`"
-    );
-    Ok(())
 }

@@ -4,13 +4,14 @@ use std::io::Write;
 
 use anstream::stdout;
 use anyhow::{Context, ensure};
-use approval::panic::{self, LONGEST, REASON_VARIABLE, UNTIL_VARIABLE, Window};
+use approval::factors::{Enrolment, Leeway};
+use approval::panic::{self, MAX_LENGTH, REASON_VARIABLE, UNTIL_VARIABLE, Window};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use store::Store;
 use store::text::visible;
 
-use crate::commands::judging::factor;
+use crate::presence;
 use crate::terminal::{BAD, GOOD};
 
 #[derive(clap::Subcommand)]
@@ -53,17 +54,20 @@ impl Panic {
 
 fn open(store: &Store, minutes: i64, reason: &str) -> anyhow::Result<()> {
     ensure!(!reason.trim().is_empty(), "--reason is empty: say what is wrong");
-    super::require("open a panic window")?;
-    let length = SignedDuration::from_mins(minutes.min(LONGEST.as_mins()));
+    presence::require("open a panic window")?;
+    let length = SignedDuration::from_mins(minutes.min(MAX_LENGTH.as_mins()));
     let other_way = |since: &str| {
         let until = (Timestamp::now() + length).as_millisecond();
         format!("start the host with {UNTIL_VARIABLE}={until} {REASON_VARIABLE}=TEXT instead, since {since}")
     };
-    // A wrong clock or a damaged count of tries fails even the right answer.
-    factor::prove_if_usable(store, "open a panic window")
-        .with_context(|| format!("try again, or {}", other_way("the factor was not accepted")))?;
-    if minutes > LONGEST.as_mins() {
-        writeln!(stdout(), "A window lasts {} hours at most.", LONGEST.as_hours())?;
+    // This is for emergencies, so it works where no factor is enrolled or readable, and on a full disk.
+    if let Ok(Some(_)) = Enrolment::read(store) {
+        // A wrong clock or a damaged count of tries fails even the right answer.
+        presence::prove(store, "open a panic window", Leeway::Uncounted)
+            .with_context(|| format!("try again, or {}", other_way("the factor was not accepted")))?;
+    }
+    if minutes > MAX_LENGTH.as_mins() {
+        writeln!(stdout(), "A window lasts {} hours at most.", MAX_LENGTH.as_hours())?;
     }
     let window = panic::open(store, length, reason)
         .with_context(|| other_way("~/.shutgate/panic cannot be written"))?;

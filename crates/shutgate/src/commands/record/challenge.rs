@@ -6,12 +6,14 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use auditor::challenge::{Challenge, Host};
-use auditor::reports::{self, Finding, Report};
+use auditor::challenge::{Challenge, parse_host};
+use auditor::reports::{self, Conclusion, Report};
+use hosts::Host;
 use judge::policies;
 use store::Store;
-use store::text::{local_time, name, parse_name, visible, visible_lines};
+use store::text::{local_time, name, visible, visible_lines};
 
+use super::output::print_json;
 use crate::terminal::{BAD, FAINT, GOOD, WARNING, progress};
 
 #[derive(clap::Args)]
@@ -26,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", require_equals = true, conflicts_with = "list")]
     policy: Option<Option<PathBuf>>,
     /// claude or codex [default: the first that is installed]
-    #[arg(long, value_parser = parse_name::<Host>)]
+    #[arg(long, value_parser = parse_host)]
     host: Option<Host>,
     /// The model to audit with [default: the host's]
     #[arg(long)]
@@ -61,18 +63,18 @@ pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
     if reports.is_empty() && !args.json {
         eprintln!("No report has been filed.");
     }
-    reports.iter().try_for_each(if args.json { super::print_json } else { print })?;
+    reports.iter().try_for_each(if args.json { print_json } else { print })?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn print(report: &Report) -> anyhow::Result<()> {
-    let style = match report.finding {
-        Finding::Pass => GOOD,
-        Finding::Fail => BAD,
-        Finding::Unsure => WARNING,
+    let style = match report.conclusion {
+        Conclusion::Pass => GOOD,
+        Conclusion::Fail => BAD,
+        Conclusion::Unsure => WARNING,
     };
     let mut out = anstream::stdout().lock();
-    writeln!(out, "{style}{}{style:#} {}", name(report.finding).to_uppercase(), visible(&report.claim))?;
+    writeln!(out, "{style}{}{style:#} {}", name(report.conclusion).to_uppercase(), visible(&report.claim))?;
     writeln!(
         out,
         "{FAINT}report {} by {}, {}{FAINT:#}",

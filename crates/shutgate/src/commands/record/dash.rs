@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use dashboard::Dashboard;
 use store::Store;
 
-use crate::commands::person;
+use crate::presence;
 use crate::terminal::{FAINT, STRONG};
 
 const PORT: u16 = 7411;
@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
-    person::require("open the dashboard")?;
+    presence::require("open the dashboard")?;
     ensure!(io::stdout().is_terminal(), "the link is printed only to a terminal, where no agent can read it");
     let dashboard = match Dashboard::bind(store, args.port.unwrap_or(PORT)) {
         Err(error) if error.kind() == ErrorKind::AddrInUse && args.port.is_none() => {

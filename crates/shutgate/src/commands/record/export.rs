@@ -62,7 +62,7 @@ pub fn run(store: &Store, args: Args) -> anyhow::Result<ExitCode> {
     if args.follow {
         loop {
             exporter.catch_up(u32::MAX, &mut warn)?;
-            std::thread::sleep(super::FOLLOW_PAUSE);
+            std::thread::sleep(super::output::FOLLOW_PAUSE);
         }
     }
     let sent = exporter.catch_up(args.retries.saturating_add(1), &mut warn)?;

@@ -10,6 +10,7 @@ use store::text::{local_time, name, shorten, visible, visible_lines};
 use textwrap::core::display_width;
 
 use super::filter::Filters;
+use super::output::FOLLOW_PAUSE;
 use crate::terminal::{BAD, FAINT, STRONG, WARNING, columns, folded, label, wrapped};
 
 const PAGE: usize = 20;
@@ -72,7 +73,7 @@ pub fn run(store: &Store, args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     loop {
-        std::thread::sleep(super::FOLLOW_PAUSE);
+        std::thread::sleep(FOLLOW_PAUSE);
         for found in search::after(store, seen)? {
             let found = found?;
             seen = found.record.seq;

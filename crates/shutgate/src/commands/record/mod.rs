@@ -1,10 +1,11 @@
-//! The commands that read the record. Their logic is in the `evidence` crate.
+//! The commands that read the record. Their logic is in `audit`, `auditor`, `export` and `dashboard`.
 
 mod challenge;
 mod dash;
 mod export;
 mod filter;
 mod log;
+mod output;
 mod pack;
 mod review;
 mod stats;
@@ -12,12 +13,8 @@ mod truth;
 mod verify;
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use store::Store;
-
-/// How often a command that follows the record looks for more.
-const FOLLOW_PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -63,9 +60,4 @@ impl Command {
             Self::Challenge(args) => challenge::run(store, &args),
         }
     }
-}
-
-fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
-    use std::io::Write;
-    Ok(writeln!(std::io::stdout(), "{}", audit::chain::escape_hidden(serde_json::to_string(value)?))?)
 }

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use store::Store;
 use store::text::{count, local_time, name, visible};
 
+use super::output::print_json;
 use crate::terminal::{FAINT, GOOD, WARNING, answer_or, wrapped};
 
 /// As with `check`, this says that a person is needed.
@@ -29,7 +30,7 @@ pub struct Args {
 
 pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
     let review = review(store, Period::new(Some(args.since), args.until)?)?;
-    let printed = if args.json { super::print_json(&review) } else { print(&review, args.since) };
+    let printed = if args.json { print_json(&review) } else { print(&review, args.since) };
     answer_or(HAS_FINDINGS.into(), review.findings.is_empty(), printed)
 }
 

@@ -9,7 +9,7 @@ use store::Store;
 use store::text::{count, local_time, visible};
 
 use super::filter::Filters;
-use super::print_json;
+use super::output::print_json;
 use crate::terminal::{FAINT, STRONG, WARNING};
 
 #[derive(clap::Args)]

@@ -10,6 +10,7 @@ use store::Store;
 use store::text::{local_time, name, parse_name, visible};
 
 use super::filter::When;
+use super::output::print_json;
 use crate::terminal::{FAINT, STRONG};
 
 #[derive(clap::Subcommand)]
@@ -70,7 +71,7 @@ pub fn run(store: &Store, command: Command) -> anyhow::Result<ExitCode> {
             if entries.is_empty() && !json {
                 eprintln!("No entries.");
             }
-            entries.iter().try_for_each(if json { super::print_json } else { print })?;
+            entries.iter().try_for_each(if json { print_json } else { print })?;
         }
     }
     Ok(ExitCode::SUCCESS)

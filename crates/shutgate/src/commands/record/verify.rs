@@ -9,6 +9,7 @@ use audit::verify::{self, Report};
 use store::Store;
 use store::text::{count, visible};
 
+use super::output::print_json;
 use crate::terminal::{BAD, FAINT, GOOD};
 
 #[derive(clap::Args)]
@@ -38,7 +39,7 @@ pub fn run(store: &Store, args: &Args) -> anyhow::Result<ExitCode> {
     let printed = if args.json {
         let mut json = serde_json::to_value(&report)?;
         json["intact"] = report.is_intact().into();
-        super::print_json(&json).map(drop)
+        print_json(&json).map(drop)
     } else {
         print(&report).map_err(Into::into)
     };

@@ -9,7 +9,7 @@ use keeper::jobs::plan;
 use store::Store;
 use store::text::visible;
 
-const LONGEST: u64 = 16 << 20;
+const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// As `check` exits for a call that would be stopped until it is released.
 const FLAWED: u8 = 3;
 
@@ -23,8 +23,8 @@ pub struct Lint {
 impl Lint {
     pub fn run(self, store: &Store) -> anyhow::Result<ExitCode> {
         let mut bytes = Vec::new();
-        stdin().take(LONGEST + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= LONGEST, "the text is longer than {} MiB", LONGEST >> 20);
+        stdin().take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= MAX_TEXT_BYTES, "the text is longer than {} MiB", MAX_TEXT_BYTES >> 20);
         let text = String::from_utf8(bytes).context("the text is not UTF-8")?;
         let machine = plan::machine(store)?;
         let judge = Judge::load(store, &machine, machine.seat())?;

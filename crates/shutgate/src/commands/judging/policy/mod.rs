@@ -5,11 +5,9 @@ mod readout;
 mod show;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
-use policy::config::Layer;
 use policy::settings::Settings;
 use store::Store;
 
@@ -76,59 +74,5 @@ impl Command {
             Command::Schema => Ok(writeln!(out, "{:#}", Settings::schema())?),
         }?;
         Ok(ExitCode::SUCCESS)
-    }
-}
-
-/// A policy's text, and what it says.
-#[derive(Clone, Default)]
-pub struct Text {
-    pub bytes: Vec<u8>,
-    pub layer: Layer,
-}
-
-impl Text {
-    fn parse(bytes: Vec<u8>, file: &Path) -> anyhow::Result<Self> {
-        Ok(Self {
-            layer: Layer::parse(&bytes, analysis::analyze).with_context(|| file.display().to_string())?,
-            bytes,
-        })
-    }
-
-    /// A file that does not exist is the empty policy.
-    fn read(file: &Path) -> anyhow::Result<Self> {
-        Self::parse(
-            judge::policies::read(file).with_context(|| file.display().to_string())?.unwrap_or_default(),
-            file,
-        )
-    }
-
-    /// The file that the user named, which must exist, or else the owner's.
-    pub fn named(store: &Store, file: Option<&Path>) -> anyhow::Result<Self> {
-        let Some(file) = file else { return Self::read(&judge::policies::owner_file(store)) };
-        anyhow::ensure!(file.exists(), "there is no file {}", file.display());
-        Self::read(file)
-    }
-
-    fn copy(store: &Store, hash: Option<&str>) -> anyhow::Result<Self> {
-        let Some(hash) = hash else { return Ok(Self::default()) };
-        let file = judge::policies::copy_file(store, hash);
-        Self::parse(
-            judge::policies::read_copy(store, hash).with_context(|| file.display().to_string())?,
-            &file,
-        )
-    }
-
-    pub fn approved(store: &Store) -> anyhow::Result<Self> {
-        Self::copy(store, judge::sources::approved(store)?.owner.as_deref())
-    }
-
-    /// By its number in the history. Version 0 is the defaults.
-    fn version(store: &Store, number: usize) -> anyhow::Result<Self> {
-        let Some(place) = number.checked_sub(1) else { return Ok(Self::default()) };
-        let history = judge::policies::history(store)?;
-        let change = history
-            .get(place)
-            .with_context(|| format!("there is no version {number}. See `shutgate policy history`"))?;
-        Self::copy(store, Some(&change.hash))
     }
 }

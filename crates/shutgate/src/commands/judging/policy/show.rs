@@ -1,22 +1,20 @@
 //! The commands that only look at the policy.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 
-use judge::{Judge, policies, sources};
+use judge::{Judge, PolicyText, policies, sources};
 use machine::Machine;
 use model::{Level, Release};
 use policy::config::{Layer, Layers, loosenings};
-use policy::rules::{self, RULES};
+use policy::rules::RULES;
 use policy::settings::{Settings, level_name};
 use serde_json::{Map, Value, json};
 use store::Store;
 use store::text::{visible, visible_lines};
 
-use super::Text;
 use super::change::list_loosenings;
-use crate::commands::judging::absolute_directory;
+use crate::directory::absolute_directory;
 use crate::terminal::{FAINT, GOOD, STRONG, WARNING};
 
 #[derive(clap::Args)]
@@ -48,13 +46,14 @@ impl Show {
         let mode = judge.settings().mode;
         let sources = describe(store, &machine, &layers, seat);
         let waiting = loosenings(&layers.approved, &layers.edited);
-        let standings =
-            codes(&layers).into_iter().filter_map(|code| Some((judge.in_force().level_of(&code)?, code)));
+        let levels = sources::rule_codes(&layers)
+            .into_iter()
+            .filter_map(|code| Some((judge.in_force().level_of(&code)?, code)));
         if self.json {
             let rule = |((level, release), code)| {
                 (code, json!({"level": level, "token": release == Release::Token}))
             };
-            let rules: Map<_, _> = standings.map(rule).collect();
+            let rules: Map<_, _> = levels.map(rule).collect();
             let shown =
                 json!({"seat": seat, "mode": mode, "layers": sources, "rules": rules, "waiting": waiting});
             return Ok(writeln!(out, "{shown}")?);
@@ -74,7 +73,7 @@ impl Show {
             RULES.iter().find(|rule| rule.code == code).map_or(Level::Off, |rule| rule.level(mode))
         };
         let changed: Vec<_> =
-            standings.filter(|(standing, code)| *standing != (by_mode(code), Release::Person)).collect();
+            levels.filter(|(level, code)| *level != (by_mode(code), Release::Person)).collect();
         if !changed.is_empty() {
             writeln!(out, "\n{STRONG}Rules that differ from the mode's{STRONG:#}")?;
         }
@@ -87,12 +86,6 @@ impl Show {
         }
         Ok(waiting.iter().try_for_each(|loosening| writeln!(out, "  - {}", visible(loosening)))?)
     }
-}
-
-/// Those of the built-in rules and of every layer's own.
-pub fn codes(layers: &Layers) -> BTreeSet<String> {
-    let custom = layers.all().into_iter().flat_map(Layer::custom_rules).map(|rule| rule.code());
-    rules::all().map(|rule| rule.code.into()).chain(custom).collect()
 }
 
 fn describe(store: &Store, machine: &Machine, layers: &Layers, seat: &str) -> Vec<Source> {
@@ -126,13 +119,13 @@ fn describe(store: &Store, machine: &Machine, layers: &Layers, seat: &str) -> Ve
 }
 
 pub fn check(store: &Store, file: Option<&Path>, out: &mut impl Write) -> anyhow::Result<()> {
-    let candidate = Text::named(store, file)?;
+    let candidate = PolicyText::named(store, file)?;
     if file.is_none() {
         let machine = Machine::new(store, None, &absolute_directory(None)?);
         sources::load(store, machine.places().project.as_deref())?;
     }
     writeln!(out, "{GOOD}The policy is valid.{GOOD:#}")?;
-    match Text::approved(store) {
+    match PolicyText::approved(store) {
         Ok(approved) if approved.bytes != candidate.bytes => {
             Ok(list_loosenings(&loosenings(&approved.layer, &candidate.layer), out)?)
         }
@@ -142,7 +135,7 @@ pub fn check(store: &Store, file: Option<&Path>, out: &mut impl Write) -> anyhow
 
 pub fn history(store: &Store, version: Option<usize>, out: &mut impl Write) -> anyhow::Result<()> {
     if let Some(version) = version {
-        let text = String::from_utf8_lossy(&Text::version(store, version)?.bytes).replace("\r\n", "\n");
+        let text = String::from_utf8_lossy(&PolicyText::version(store, version)?.bytes).replace("\r\n", "\n");
         return Ok(write!(out, "{}", visible_lines(text.trim_start_matches('\u{feff}')))?);
     }
     let history = policies::history(store)?;

@@ -1,7 +1,7 @@
 //! Lets two registrations of the hook ask once about one call.
 //!
-//! They take turns, and the first leaves how the asking ended. Each registration can use that once. So a second
-//! call with the same text is asked about again: it too has to pass the registration that asked.
+//! They share a lock for the call. The first to hold it asks, and stores the outcome in the lock's file. Each
+//! registration can use that outcome once, so a second call with the same text is asked about again.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
@@ -14,38 +14,38 @@ use serde_json::{Map, Value};
 use store::versioned::{self, Versioned};
 use store::{Store, files};
 
-use super::request::{covers, fingerprint};
-use super::{Concern, FILE_LIMIT, VERSION};
+use super::request::{Concern, covers, fingerprint};
+use super::storage::{MAX_FILE_BYTES, VERSION};
 
 const DIRECTORY: &str = "approvals/turns";
 /// Long enough for a host that runs its hooks one after another, of which the first saves a large copy.
-const ENDING_LASTS: SignedDuration = SignedDuration::from_mins(2);
+const OUTCOME_LASTS: SignedDuration = SignedDuration::from_mins(2);
 /// Far longer than anyone is asked.
 const FILE_LASTS: std::time::Duration = std::time::Duration::from_secs(3600);
 
 /// How the asking about a call ended, as its record and its refusal say it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ending {
+pub struct SharedOutcome {
     pub outcome: Outcome,
     pub closing: Option<String>,
     pub details: Map<String, Value>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Left {
+struct Stored {
     time: Timestamp,
     concerns: Vec<Concern>,
-    ending: Ending,
+    ending: SharedOutcome,
     used_by: Vec<String>,
 }
 
-/// One registration's place in line for one call. Dropping it ends its turn.
-pub struct Turn {
+/// One registration's handle on the lock for one call. Dropping it releases the lock.
+pub struct CallLock {
     file: File,
     registration: String,
 }
 
-impl Turn {
+impl CallLock {
     pub fn join(
         store: &Store,
         host: &str,
@@ -67,26 +67,26 @@ impl Turn {
         Ok(Self { file, registration: registration.into() })
     }
 
-    /// Where files cannot be locked, nobody waits.
+    /// Tries to take the lock, and says whether it is held. Where files cannot be locked, nobody waits.
     pub fn has_come(&self) -> bool {
         !matches!(self.file.try_lock(), Err(TryLockError::WouldBlock))
     }
 
-    /// Uses up what another registration has just heard, if that was about all of `concerns`.
-    pub fn take_ending(&self, concerns: &[Concern]) -> Option<Ending> {
+    /// Uses up the outcome that another registration has just stored, if that was about all of `concerns`.
+    pub fn take_ending(&self, concerns: &[Concern]) -> Option<SharedOutcome> {
         let (mut file, mut bytes) = (&self.file, Vec::new());
-        file.rewind().and_then(|()| file.take(FILE_LIMIT).read_to_end(&mut bytes)).ok()?;
-        let mut left = versioned::parse::<Versioned<Left>>(&bytes, VERSION).ok()?.content;
-        let is_fresh = Timestamp::now().duration_since(left.time).abs() <= ENDING_LASTS;
-        if !is_fresh || left.used_by.contains(&self.registration) || !covers(&left.concerns, concerns) {
+        file.rewind().and_then(|()| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)).ok()?;
+        let mut stored = versioned::parse::<Versioned<Stored>>(&bytes, VERSION).ok()?.content;
+        let is_fresh = Timestamp::now().duration_since(stored.time).abs() <= OUTCOME_LASTS;
+        if !is_fresh || stored.used_by.contains(&self.registration) || !covers(&stored.concerns, concerns) {
             return None;
         }
-        left.used_by.push(self.registration.clone());
-        self.write(&left).ok().map(|()| left.ending)
+        stored.used_by.push(self.registration.clone());
+        self.write(&stored).ok().map(|()| stored.ending)
     }
 
-    pub fn leave_ending(&self, concerns: Vec<Concern>, ending: Ending) -> io::Result<()> {
-        self.write(&Left {
+    pub fn leave_ending(&self, concerns: Vec<Concern>, ending: SharedOutcome) -> io::Result<()> {
+        self.write(&Stored {
             time: Timestamp::now(),
             concerns,
             ending,
@@ -94,8 +94,8 @@ impl Turn {
         })
     }
 
-    /// In place, since the file is also the lock. One that is torn holds no ending.
-    fn write(&self, content: &Left) -> io::Result<()> {
+    /// Writes in place, since the file is also the lock. A torn file holds no outcome.
+    fn write(&self, content: &Stored) -> io::Result<()> {
         self.file.set_len(0)?;
         (&self.file).write_all(&serde_json::to_vec(&Versioned { v: VERSION, content })?)
     }

@@ -3,19 +3,17 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anstream::eprintln;
 use anyhow::{Context, ensure};
 use audit::{EventKind, Record, Severity};
-use ship::reports::{Report, Status};
-use store::text::visible;
 use world::{Check, TreeState};
 
-use super::Tree;
-use crate::commands::judging::factor;
-use crate::terminal::{BAD, GOOD};
+use crate::operator::Progress;
+use crate::reports::{Report, Status};
+use crate::tree::Tree;
 
-const LARGEST_REPORT: u64 = 64 << 20;
+const MAX_REPORT_BYTES: u64 = 64 << 20;
 
+/// One run of one check.
 pub struct Run<'t> {
     pub check: &'t Check,
     /// The tree as the check found it.
@@ -23,6 +21,7 @@ pub struct Run<'t> {
     pub failure: Option<String>,
 }
 
+/// Runs each check, and keeps its verdict for this exact tree.
 pub fn run_all<'t>(tree: &'t Tree) -> anyhow::Result<Vec<Run<'t>>> {
     tree.checks.iter().map(|check| run(tree, check)).collect()
 }
@@ -30,14 +29,14 @@ pub fn run_all<'t>(tree: &'t Tree) -> anyhow::Result<Vec<Run<'t>>> {
 fn run<'t>(tree: &Tree, check: &'t Check) -> anyhow::Result<Run<'t>> {
     let snapshot = tree.snapshot(check)?;
     let failure = attempt(tree, check, &snapshot).err().map(|error| format!("{error:#}"));
-    let (status, severity, style, verdict) = match &failure {
-        None => (Status::Pass, Severity::Info, GOOD, "passed".into()),
-        Some(why) => (Status::Fail, Severity::Warning, BAD, format!("failed: {why}")),
+    let (status, severity, verdict) = match &failure {
+        None => (Status::Pass, Severity::Info, "passed".into()),
+        Some(why) => (Status::Fail, Severity::Warning, format!("failed: {why}")),
     };
     let event = Record::event(EventKind::ShipChecked, severity, format!("the ship check {verdict}"));
     tree.record(about(event, check, &snapshot).with_detail("passed", failure.is_none()))?;
     Report::new(check, &snapshot, status, failure.as_deref().unwrap_or_default()).save(tree.store)?;
-    eprintln!("shutgate: {style}the check {}{style:#} (tree {:.12})", visible(&verdict), snapshot.hash);
+    tree.operator.report(Progress::Checked { tree: &snapshot.hash, failure: failure.as_deref() });
     Ok(Run { check, snapshot, failure })
 }
 
@@ -55,7 +54,7 @@ fn attempt(tree: &Tree, check: &Check, before: &TreeState) -> anyhow::Result<()>
     );
     let Some((file, name)) = report.zip(check.report.as_ref()) else { return Ok(()) };
     let bytes =
-        store::files::read(&file, LARGEST_REPORT).with_context(|| format!("{name} cannot be read"))?;
+        store::files::read(&file, MAX_REPORT_BYTES).with_context(|| format!("{name} cannot be read"))?;
     let bytes =
         bytes.filter(|_| written(&file) != earlier).with_context(|| format!("it did not write {name}"))?;
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
@@ -65,18 +64,22 @@ fn attempt(tree: &Tree, check: &Check, before: &TreeState) -> anyhow::Result<()>
     Ok(())
 }
 
-pub fn accept_risk(tree: &Tree, reason: &str) -> anyhow::Result<()> {
+/// Lets this exact tree ship without a pass, once `prove` has shown that a person wants it.
+pub fn accept_risk(
+    tree: &Tree,
+    reason: &str,
+    prove: impl FnOnce() -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
     ensure!(!reason.trim().is_empty(), "--reason is empty: say why this may ship");
     // Taken first, so that what changes while the person types is not accepted too.
     let snapshots = tree.checks.iter().map(|check| tree.snapshot(check)).collect::<Result<Vec<_>, _>>()?;
-    factor::prove(tree.store, "ship without a pass")?;
+    prove()?;
     for (check, snapshot) in tree.checks.iter().zip(&snapshots) {
         let event =
             Record::event(EventKind::RiskAccepted, Severity::Warning, format!("accepted a risk: {reason}"));
         tree.record(about(event, check, snapshot).with_detail("reason", reason))?;
         Report::new(check, snapshot, Status::RiskAccepted, reason).save(tree.store)?;
     }
-    eprintln!("shutgate: {} may ship as it is now. Any change closes the gate again.", visible(&tree.root));
     Ok(())
 }
 

@@ -6,25 +6,29 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 use regex_lite::Regex;
 
-use crate::terminal::progress;
+use crate::operator::{Operator, Progress};
 
-const TIMEOUT: Duration = Duration::from_secs(20);
 const PAUSE: Duration = Duration::from_secs(2);
-const MAX_REDIRECTS: u32 = 5;
-const MAX_READ: u64 = 2 << 20;
+const MAX_PAGE_BYTES: u64 = 2 << 20;
 
-/// Platforms keep previews out of search on purpose, so only the status counts.
-pub fn preview(url: &str, wait: Duration) -> anyhow::Result<()> {
-    patiently(wait, || is_indexable(url).map(drop))
+/// Probes a preview. Platforms keep previews out of search on purpose, so only the status counts.
+pub fn preview(operator: &dyn Operator, url: &str, wait: Duration) -> anyhow::Result<()> {
+    retry(operator, wait, || is_indexable(operator, url).map(drop))
 }
 
-pub fn production(url: &str, wait: Duration) -> anyhow::Result<()> {
-    patiently(wait, || is_indexable(url)?.then_some(()).with_context(|| format!("{url} says noindex")))
+pub fn production(operator: &dyn Operator, url: &str, wait: Duration) -> anyhow::Result<()> {
+    retry(operator, wait, || {
+        is_indexable(operator, url)?.then_some(()).with_context(|| format!("{url} says noindex"))
+    })
 }
 
-/// A deploy takes a moment to reach every server.
-fn patiently(wait: Duration, probe: impl Fn() -> anyhow::Result<()>) -> anyhow::Result<()> {
-    progress(&format!("Waiting up to {} s for the site to answer as it should.", wait.as_secs()));
+/// Repeats `probe` until it succeeds or `wait` is over. A deploy takes a moment to reach every server.
+fn retry(
+    operator: &dyn Operator,
+    wait: Duration,
+    probe: impl Fn() -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    operator.report(Progress::Probing(wait));
     let start = Instant::now();
     loop {
         match probe() {
@@ -34,21 +38,13 @@ fn patiently(wait: Duration, probe: impl Fn() -> anyhow::Result<()>) -> anyhow::
     }
 }
 
-/// Fails unless the status is a success.
-fn is_indexable(url: &str) -> anyhow::Result<bool> {
-    let request = https::agent(TIMEOUT).get(url).config().max_redirects(MAX_REDIRECTS).build();
-    let mut answer = request.call().with_context(|| format!("{url} does not answer"))?;
-    ensure!(answer.status().is_success(), "{url} answers {}", answer.status());
-    let mut page = Vec::new();
-    answer
-        .body_mut()
-        .as_reader()
-        .take(MAX_READ)
-        .read_to_end(&mut page)
-        .with_context(|| format!("{url} broke off"))?;
-    let mut headers = answer.headers().get_all("x-robots-tag").iter();
-    Ok(!headers.any(|value| forbids(&String::from_utf8_lossy(value.as_bytes())))
-        && !page_forbids(&String::from_utf8_lossy(&page))?)
+/// Whether search engines may index the page. Fails unless its status is a success.
+fn is_indexable(operator: &dyn Operator, url: &str) -> anyhow::Result<bool> {
+    let page = operator.fetch(url).with_context(|| format!("{url} does not answer"))?;
+    ensure!(page.is_success, "{url} answers {}", page.status);
+    let mut body = Vec::new();
+    page.body.take(MAX_PAGE_BYTES).read_to_end(&mut body).with_context(|| format!("{url} broke off"))?;
+    Ok(!page.robots_tags.iter().any(|tag| forbids(tag)) && !page_forbids(&String::from_utf8_lossy(&body))?)
 }
 
 fn forbids(directives: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Proof of a person: the enrolled factor in `factor.json`, and the tries at it in `factor-tries.json`.
+//! The count of wrong answers in `factor-tries.json`, and the lockout that follows from it.
 
 use std::fs::File;
 use std::io;
@@ -6,68 +6,53 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use store::{Store, files, versioned};
+use store::{Store, files};
 
 const VERSION: u32 = 1;
-pub const FILE: &str = "factor.json";
-const TRIES: &str = "factor-tries.json";
-const LARGEST: u64 = 1 << 16;
+const FILE: &str = "factor-tries.json";
+const MAX_FILE_BYTES: u64 = 1 << 16;
 
 const FREE_TRIES: u32 = 5;
 const FIRST_WAIT: Duration = Duration::from_mins(1);
-const LONGEST_WAIT: Duration = Duration::from_hours(1);
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Factor {
-    /// Its Argon2id hash, as a PHC string.
-    Password(String),
-    /// The shared secret, in Base32.
-    Totp(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Enrolment {
-    version: u32,
-    pub factor: Factor,
-    /// The SHA-256 of each recovery code that is still unused.
-    pub recovery: Vec<String>,
-}
-
-impl Enrolment {
-    pub fn new(factor: Factor, recovery: Vec<String>) -> Self {
-        Self { version: VERSION, factor, recovery }
-    }
-
-    pub fn read(store: &Store) -> io::Result<Option<Self>> {
-        files::read(&store.path(FILE), LARGEST)?.map(|bytes| versioned::parse(&bytes, VERSION)).transpose()
-    }
-
-    pub fn write(&self, store: &Store) -> io::Result<()> {
-        files::replace(&store.path(FILE), &serde_json::to_vec(self)?)
-    }
-}
+const MAX_WAIT: Duration = Duration::from_hours(1);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tries {
     version: u32,
-    /// Since the last success.
+    /// The wrong answers since the last right one.
     pub failures: u32,
     pub last_failure: Timestamp,
-    /// The time step of the newest code that was accepted. Neither it nor an older one is again.
+    /// The time step of the newest code that was accepted. Neither it nor an older one is
+    /// accepted again.
     pub last_step: u64,
 }
 
 impl Tries {
+    /// No failures, and every code up to that of `last_step` used.
+    pub fn starting_after(last_step: u64) -> Self {
+        Self { last_step, ..Self::default() }
+    }
+
+    /// Fails while the lockout lasts.
+    pub fn ensure_allowed(&self) -> anyhow::Result<()> {
+        match self.wait(Timestamp::now()) {
+            Some(wait) => anyhow::bail!("too many wrong tries. Try again in {} s", wait.as_secs() + 1),
+            None => Ok(()),
+        }
+    }
+
     /// Keeps other tries out until it is dropped, so that parallel ones are all counted.
     pub fn lock(store: &Store) -> io::Result<File> {
         files::lock(&store.path("factor.lock"))
     }
 
-    /// A damaged file counts as every free try used when it was damaged, so damage buys no guesses.
+    /// Reads the count. A damaged file counts as every free try used when it was damaged, so that
+    /// damage buys no guesses.
     pub fn read(store: &Store) -> Self {
-        let file = store.path(TRIES);
-        match files::read(&file, LARGEST).map(|bytes| bytes.map(|bytes| serde_json::from_slice(&bytes))) {
+        let file = store.path(FILE);
+        match files::read(&file, MAX_FILE_BYTES)
+            .map(|bytes| bytes.map(|bytes| serde_json::from_slice(&bytes)))
+        {
             Ok(None) => Self::default(),
             Ok(Some(Ok(tries @ Self { version: VERSION, .. }))) => tries,
             _ => {
@@ -79,13 +64,13 @@ impl Tries {
     }
 
     pub fn write(&self, store: &Store) -> io::Result<()> {
-        files::replace(&store.path(TRIES), &serde_json::to_vec(&Self { version: VERSION, ..self.clone() })?)
+        files::replace(&store.path(FILE), &serde_json::to_vec(&Self { version: VERSION, ..self.clone() })?)
     }
 
-    /// How long from `now` until the next try is heard. It doubles with each failure.
-    pub fn wait(&self, now: Timestamp) -> Option<Duration> {
+    /// How long from `now` until the next try is allowed. It doubles with each failure.
+    fn wait(&self, now: Timestamp) -> Option<Duration> {
         let doublings = self.failures.checked_sub(FREE_TRIES)?;
-        let wait = FIRST_WAIT.saturating_mul(2_u32.saturating_pow(doublings)).min(LONGEST_WAIT);
+        let wait = FIRST_WAIT.saturating_mul(2_u32.saturating_pow(doublings)).min(MAX_WAIT);
         // Either way round, so that a clock that was set back does not lock the owner out for long.
         wait.checked_sub(now.duration_since(self.last_failure).unsigned_abs())
     }
