@@ -19,6 +19,11 @@ const ARCHIVES: [(&str, &str); 7] = [
     ("util", "-l:libutil.a"),
 ];
 
+/// Patterns for the functions that ordinary calls run, as `bench/order` finds them. The kernel maps code in
+/// blocks, so keeping these together makes the hook start about a fifth sooner. A list that is out of date
+/// only gains less.
+const OFTEN_RUN: &str = include_str!("often_run.txt");
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let variable = |name| env::var(name).unwrap_or_default();
@@ -30,7 +35,12 @@ fn main() -> io::Result<()> {
     for (library, archives) in ARCHIVES {
         fs::write(directory.join(format!("lib{library}.so")), format!("GROUP ( {archives} )\n"))?;
     }
-    let arguments = ["-static-pie".into(), format!("-L{}", directory.display())];
+    let sections = |name| format!("*(.text.{name}* .text.unlikely.{name}*)\n");
+    let patterns: String = OFTEN_RUN.lines().map(sections).collect();
+    let layout = directory.join("layout.ld");
+    fs::write(&layout, format!("SECTIONS {{ .text.often : {{ {patterns} }} }} INSERT AFTER .text;\n"))?;
+    let arguments =
+        [format!("-T{}", layout.display()), "-static-pie".into(), format!("-L{}", directory.display())];
     if links_and_runs(&directory, &arguments)? {
         arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bin=shutgate-hook={argument}"));
     } else {
