@@ -7,7 +7,7 @@ use audit::Record;
 use git::Repositories;
 use policy::config::InForce;
 use store::Store;
-use world::{Check, TreeState};
+use world::{Check, TreeState, World};
 
 use crate::operator::{Operator, Progress};
 use crate::tree_hash;
@@ -17,6 +17,8 @@ pub struct Tree<'a> {
     pub(crate) store: &'a Store,
     pub(crate) policies: &'a InForce,
     pub(crate) operator: &'a dyn Operator,
+    /// It only says how to start git, since its answers about the tree would be stale.
+    world: &'a dyn World,
     seat: &'a str,
     root: &'a str,
     /// There is at least one.
@@ -27,6 +29,7 @@ impl<'a> Tree<'a> {
     /// Fails where no policy sets a check.
     pub fn new(
         store: &'a Store,
+        world: &'a dyn World,
         root: &'a str,
         seat: &'a str,
         policies: &'a InForce,
@@ -37,12 +40,12 @@ impl<'a> Tree<'a> {
             checks.extend((!checks.contains(&check)).then_some(check));
         }
         ensure!(!checks.is_empty(), "no policy sets a check. That takes `check = \"COMMAND\"` under [ship]");
-        Ok(Self { store, policies, operator, seat, root, checks })
+        Ok(Self { store, policies, operator, world, seat, root, checks })
     }
 
     /// Hashes the tree as it is now. `Repositories` keeps its answers, so each look takes a new one.
     pub(crate) fn snapshot(&self, check: &Check) -> anyhow::Result<TreeState> {
-        let git = Repositories::new(&model::bytes::from_os(self.store.home()));
+        let git = Repositories::new(self.world.places(), self.world.environment());
         tree_hash::take(&git, check).map_err(|why| anyhow!("{} cannot be hashed: {why}", self.root))
     }
 

@@ -56,7 +56,7 @@ impl Command {
         let root = known!(world::tree_of(&plan::current_directory()?, &machine))
             .context("this folder is in no project. Run it in the one that you mean to ship")?;
         let judge = Judge::load(store, &machine, machine.seat())?;
-        let tree = Tree::new(store, &root, machine.seat(), judge.in_force(), &Terminal)?;
+        let tree = Tree::new(store, &machine, &root, machine.seat(), judge.in_force(), &Terminal)?;
         match self {
             Command::Check => {
                 vet(&judge, &machine, &root, "shutgate ship check")?;
