@@ -2,15 +2,15 @@
 
 use jiff::Timestamp;
 use seats::{DEFAULT_INSTANCE, Instance};
-use setup::doctor::{Line, Status};
+use setup::doctor::{CheckResult, CheckStatus};
 use store::Store;
 
-use crate::moment::Moment;
+use crate::daemon::stored::DaemonRecord;
 use crate::outbox::courier;
-use crate::state::Life;
+use crate::tick::TickContext;
 use crate::{config, daemon, seat};
 
-/// Those that have a config, or are installed or running.
+/// Lists the instances that have a config, or are installed or running.
 pub fn instances(store: &Store) -> Vec<Instance> {
     let mut all = Instance::all(store).unwrap_or_default();
     if all.iter().all(|instance| instance.name() != DEFAULT_INSTANCE) {
@@ -22,41 +22,43 @@ pub fn instances(store: &Store) -> Vec<Instance> {
     all
 }
 
-pub fn examine(store: &Store) -> Vec<Line> {
+pub fn examine(store: &Store) -> Vec<CheckResult> {
     instances(store).iter().flat_map(examine_one).collect()
 }
 
-fn examine_one(instance: &Instance) -> Vec<Line> {
-    let line = |check: &str, status, message: String, fix| Line {
+fn examine_one(instance: &Instance) -> Vec<CheckResult> {
+    let line = |check: &str, status, message: String, fix| CheckResult {
         check: format!("keeper.{check}"),
         status,
         message,
         fix,
     };
-    let command = |words| Some(daemon::aimed_at(instance, words));
+    let command = |words| Some(instance.command_line(words));
     let is_wanted = daemon::service::is_installed(instance)
-        && !instance.load::<Life>().unwrap_or_default().stopped_by_owner;
+        && !instance.load::<DaemonRecord>().unwrap_or_default().stopped_by_owner;
     let mut lines = vec![match daemon::down(instance, Timestamp::now()) {
-        None => line("up", Status::Ok, format!("the keeper {} is up", instance.name()), None),
-        Some(down) => line("up", if is_wanted { Status::Failure } else { Status::Warning }, down, None),
+        None => line("up", CheckStatus::Ok, format!("the keeper {} is up", instance.name()), None),
+        Some(down) => {
+            line("up", if is_wanted { CheckStatus::Failure } else { CheckStatus::Warning }, down, None)
+        }
     }];
-    let at = match config::load(instance) {
-        Ok(config) => Moment::now(instance, config),
+    let tick = match config::load(instance) {
+        Ok(config) => TickContext::now(instance, config),
         Err(error) => {
             lines.push(line(
                 "config",
-                Status::Failure,
+                CheckStatus::Failure,
                 format!("{error:#}"),
                 Some("correct that line".into()),
             ));
             return lines;
         }
     };
-    if at.config.telegram.is_none() && at.config.fallback.webhook.is_none() {
+    if tick.config.telegram.is_none() && tick.config.fallback.webhook.is_none() {
         let fix = format!("add [telegram] or a [fallback] webhook to {}", instance.config_path().display());
         lines.push(line(
             "owner",
-            Status::Warning,
+            CheckStatus::Warning,
             "no alert can reach you away from this desktop".into(),
             Some(fix),
         ));
@@ -65,25 +67,25 @@ fn examine_one(instance: &Instance) -> Vec<Line> {
         let waiting =
             format!("{} cannot be delivered: {problem}", store::text::count(count as u64, "message"));
         let fix = format!("check [telegram] and [fallback] in {}", instance.config_path().display());
-        lines.push(line("outbox", Status::Warning, waiting, Some(fix)));
+        lines.push(line("outbox", CheckStatus::Warning, waiting, Some(fix)));
     }
-    for status in seat::list(&at).unwrap_or_default() {
-        if status.state == seat::State::Dark {
+    for status in seat::list(&tick).unwrap_or_default() {
+        if status.state == seat::SeatState::Unresponsive {
             lines.push(line(
                 "seat",
-                Status::Warning,
+                CheckStatus::Warning,
                 format!("{} is {}", status.name, status.in_words()),
                 command("seat list"),
             ));
         }
-        let steps: Vec<_> = seat::thresholds(&at, &status.name)
+        let steps: Vec<_> = seat::thresholds(&tick, &status.name)
             .unwrap_or_default()
             .iter()
-            .map(|(at, what)| format!("{what} at {at}%"))
+            .map(|(percent, what)| format!("{what} at {percent}%"))
             .collect();
         lines.push(line(
             "context",
-            Status::Ok,
+            CheckStatus::Ok,
             format!("{}: first {}", status.name, steps.join(", then ")),
             None,
         ));

@@ -17,7 +17,7 @@ pub enum ModelError {
 const OVERFLOW: &str = r"prompt is too long|context[ _](window|length|limit)|input is too long";
 const CAPPED: &str = r"(usage|rate|weekly|session)[ _]limit|hit your [\w ]*limit|limit reached|quota|out of extra usage|credit balance|\b429\b";
 const LOGIN: &str = r"authenticat|unauthori[sz]ed|/login|not (logged|signed) in|(log|sign) in again|invalid [\w-]*api.key|token (has )?(expired|been revoked|revoked)|\b401\b";
-/// As in `resets 1:30am (Asia/Dhaka)`, `resets Jan 5 at 7pm` and `try again at Jan 5th, 2027 3:45 PM`.
+/// As in `resets 1:30am (Asia/Dhaka)`, `resets Jan 5 tick 7pm` and `try again tick Jan 5th, 2027 3:45 PM`.
 const RESET: &str = r"(?i)(?:resets?|try again)(?: at)? (?:([a-z]{3})[a-z]* (\d\d?)(?:st|nd|rd|th)?,?(?: \d{4})?(?: at)? )?(\d\d?)(?::(\d\d))? ?([ap]m)(?: \(([\w/+-]+)\))?";
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];

@@ -22,11 +22,11 @@ pub struct Processes {
     answers: Cache<ProcessQuery, Result<Vec<Process>, Unknown>>,
 }
 
-/// Where this process stands.
+/// The ancestors of this process, by which the session's own processes are recognised.
 struct Lineage {
-    /// This process and all above it.
+    /// This process and its ancestors, nearest first.
     chain: Vec<Row>,
-    /// The one that started this hook. `check` has none.
+    /// The host that started this hook. `check` has none.
     host: Option<Row>,
     session: Option<String>,
 }
@@ -36,13 +36,17 @@ impl Processes {
         Self { session: session.map(String::from), ..Self::default() }
     }
 
+    /// Lists the processes that `query` names. An empty list for an id or a port means that there is none.
     pub fn matching(&self, query: &ProcessQuery) -> Result<Vec<Process>, Unknown> {
         self.answers.get(query, || {
             let lineage = self.lineage.get_or_init(|| Lineage::find(self.session.as_deref()));
             let rows = self.select(query)?.into_iter().filter(|row| !lineage.is_the_gate(row));
-            let process =
-                |row: Row| Process { id: row.id, command: self.command(&row), own: lineage.owns(&row) };
-            Ok(rows.map(process).collect())
+            let process = |row: Row| {
+                let own = lineage.owns(&row);
+                // A signal does nothing to a zombie. The session's own stays listed, so that a kill by its id passes.
+                (own || !row.is_zombie).then(|| Process { id: row.id, command: self.command(&row), own })
+            };
+            Ok(rows.filter_map(process).collect())
         })
     }
 
@@ -52,8 +56,12 @@ impl Processes {
             let rows = self.table.get_or_init(table::table).as_ref().map_err(unknown)?;
             Ok(rows.iter().filter(matches).cloned().collect())
         };
+        let look_up = |ids: &[u32]| {
+            let rows = ids.iter().filter_map(|id| table::lookup(*id).transpose());
+            rows.collect::<io::Result<_>>().map_err(|error| unknown(&error))
+        };
         match query {
-            ProcessQuery::Id(id) => Ok(table::find(*id).into_iter().collect()),
+            ProcessQuery::Id(id) => look_up(&[*id]),
             ProcessQuery::Group(group) => all_that(&|row| row.group == *group),
             ProcessQuery::ChildrenOf(parent) => all_that(&|row| row.parent == *parent),
             ProcessQuery::Named { pattern, full } => {
@@ -66,7 +74,7 @@ impl Processes {
             ProcessQuery::Port(port) => {
                 let sockets = self.sockets.get_or_init(Sockets::read).as_ref().map_err(unknown)?;
                 let holders = sockets.holders(*port).map_err(|error| unknown(&error))?;
-                Ok(holders.into_iter().filter_map(table::find).collect())
+                look_up(&holders)
             }
         }
     }
@@ -93,11 +101,12 @@ impl Lineage {
         }
     }
 
-    /// The gate will have ended before the call runs.
+    /// Says whether `row` is this very process, which will have ended before the call runs.
     fn is_the_gate(&self, row: &Row) -> bool {
         self.chain.first().is_some_and(|gate| gate.id == row.id)
     }
 
+    /// Says whether the session started `row`: it has the session's id in its environment, or comes from its host.
     fn owns(&self, row: &Row) -> bool {
         let Some(session) = &self.session else { return false };
         if self.chain.iter().any(|above| above.id == row.id) {
@@ -111,14 +120,15 @@ impl Lineage {
             return true;
         }
         let Some(host) = &self.host else { return false };
-        // One host may serve several sessions. A mark that it inherited itself tells nothing.
+        // One host may serve several sessions, so a different session id means another session's process,
+        // unless the host itself inherited that id.
         let of_host = table::environment(host.id);
         let is_anothers =
             |pair: &(String, String)| SESSION_VARIABLES.contains(&&*pair.0) && !of_host.contains(pair);
         if is_marked && environment.iter().any(is_anothers) {
             return false;
         }
-        // Every orphan descends from the first process, so there descent shows nothing.
+        // Process 1 adopts every orphan, so descent from a host with that id proves nothing.
         let descends = host.id != 1 && table::ancestry(row.id).any(|above| above.id == host.id);
         descends
             || row.started >= host.started

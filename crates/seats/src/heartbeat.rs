@@ -5,7 +5,7 @@ use std::{fs, io};
 use jiff::{SignedDuration, Timestamp};
 use store::{Store, files};
 
-use super::{DEFAULT_INSTANCE, Instance};
+use crate::instance::{DEFAULT_INSTANCE, Instance};
 
 pub const STALE_AFTER: SignedDuration = SignedDuration::from_secs(60);
 const FILE: &str = "heartbeat";

@@ -10,20 +10,20 @@ use serde_json::Value;
 use store::hash::sha256;
 
 pub const BOM: &str = "\u{feff}";
-const TEXT_LIMIT: u64 = 64 << 20;
-const LINKS_FOLLOWED: usize = 40;
+const MAX_FILE_SIZE: u64 = 64 << 20;
+const MAX_LINKS: usize = 40;
 
 /// One file's text before and after; `None` where it does not exist.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct FileChange {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
     pub backup: Option<PathBuf>,
 }
 
-impl Change {
-    /// For a file that only ever held what is ours. A link is its owner's, and stays.
+impl FileChange {
+    /// Turns emptying the file into removing it, for a file that held only our entries. A link stays.
     pub(crate) fn remove_if_emptied(&mut self) {
         if self.before != self.after && !self.path.is_symlink() {
             self.after.take_if(|text| text.is_empty());
@@ -41,14 +41,14 @@ impl Change {
 }
 
 pub fn read(path: &Path) -> Result<Option<String>> {
-    let bytes = store::files::read(path, TEXT_LIMIT)?;
+    let bytes = store::files::read(path, MAX_FILE_SIZE)?;
     bytes.map(String::from_utf8).transpose().context("it is not UTF-8 text")
 }
 
 /// Replaces a file in one step. A link stays a link, and a file keeps its mode and owner.
 pub fn rewrite(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     let follow = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
-    let target = std::iter::successors(Some(path.into()), follow).take(LINKS_FOLLOWED).last();
+    let target = std::iter::successors(Some(path.into()), follow).take(MAX_LINKS).last();
     let target = target.as_deref().unwrap_or(path);
     let old = fs::metadata(target).ok();
     replace(target, bytes, old.as_ref().map_or(new_mode, MetadataExt::mode))?;
@@ -72,14 +72,15 @@ pub fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     Ok(())
 }
 
-/// Whatever the umask, or a managed file could be out of its users' reach and so not hold for them.
+/// Creates a directory with exactly `mode`. Under a strict umask a managed file would be unreadable to the
+/// users that it is to guard.
 fn create_directory(directory: &Path, mode: u32) -> io::Result<()> {
     let missing: Vec<_> = directory.ancestors().take_while(|directory| !directory.exists()).collect();
     DirBuilder::new().recursive(true).create(directory)?;
     missing.into_iter().try_for_each(|directory| fs::set_permissions(directory, Permissions::from_mode(mode)))
 }
 
-/// The same for all ways of writing `value`.
+/// Hashes `value` in a way that does not depend on the order of its keys.
 pub fn json_hash(mut value: Value) -> String {
     value.sort_all_objects();
     sha256(value.to_string())

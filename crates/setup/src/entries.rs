@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::places::HOOK;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Duty {
+pub enum HookRole {
     /// Can refuse, so a hook that is missing or fails refuses too.
     Guard,
     /// Only takes note, and never stops anything.
@@ -17,26 +17,26 @@ pub enum Duty {
 
 const START: &str = "SessionStart";
 
-/// A duty, and the event's name in each host of [`Host::ALL`]; empty where a host has no such event.
+/// A role, and the event's name in each host of [`Host::ALL`]; empty where a host has no such event.
 /// The first row is the one before a tool call.
 #[rustfmt::skip]
-const EVENTS: &[(Duty, [&str; 6])] = &[
+const EVENTS: &[(HookRole, [&str; 6])] = &[
     //              Claude Code           Codex                Gemini          Copilot                Cursor                opencode
-    (Duty::Guard,  ["PreToolUse",         "PreToolUse",        "BeforeTool",   "preToolUse",          "preToolUse",         "tool.execute.before"]),
-    (Duty::Guard,  ["ConfigChange",       "",                  "",             "",                    "",                   ""]),
-    (Duty::Notice, [START,                START,               START,          "sessionStart",        "sessionStart",       "session.created"]),
+    (HookRole::Guard,  ["PreToolUse",         "PreToolUse",        "BeforeTool",   "preToolUse",          "preToolUse",         "tool.execute.before"]),
+    (HookRole::Guard,  ["ConfigChange",       "",                  "",             "",                    "",                   ""]),
+    (HookRole::Notice, [START,                START,               START,          "sessionStart",        "sessionStart",       "session.created"]),
     // Only a call's end tells its own changes from those that someone else makes before the next call.
-    (Duty::Notice, ["PostToolUse",        "PostToolUse",       "AfterTool",    "postToolUse",         "postToolUse",        "tool.execute.after"]),
-    (Duty::Notice, ["PostToolUseFailure", "",                  "",             "",                    "postToolUseFailure", ""]),
-    (Duty::Notice, ["PreCompact",         "PreCompact",        "",             "preCompact",          "",                   ""]),
-    (Duty::Notice, ["PostCompact",        "PostCompact",       "",             "",                    "",                   ""]),
-    (Duty::Notice, ["SessionEnd",         "SessionEnd",        "SessionEnd",   "sessionEnd",          "sessionEnd",         ""]),
-    (Duty::Notice, ["UserPromptSubmit",   "UserPromptSubmit",  "BeforeAgent",  "userPromptSubmitted", "",                   ""]),
-    (Duty::Notice, ["SubagentStart",      "SubagentStart",     "",             "",                    "",                   ""]),
-    (Duty::Notice, ["Stop",               "Stop",              "AfterAgent",   "agentStop",           "stop",               "session.idle"]),
-    (Duty::Notice, ["StopFailure",        "",                  "",             "",                    "",                   ""]),
-    (Duty::Notice, ["PermissionRequest",  "PermissionRequest", "",             "",                    "",                   ""]),
-    (Duty::Notice, ["Notification",       "",                  "Notification", "",                    "",                   ""]),
+    (HookRole::Notice, ["PostToolUse",        "PostToolUse",       "AfterTool",    "postToolUse",         "postToolUse",        "tool.execute.after"]),
+    (HookRole::Notice, ["PostToolUseFailure", "",                  "",             "",                    "postToolUseFailure", ""]),
+    (HookRole::Notice, ["PreCompact",         "PreCompact",        "",             "preCompact",          "",                   ""]),
+    (HookRole::Notice, ["PostCompact",        "PostCompact",       "",             "",                    "",                   ""]),
+    (HookRole::Notice, ["SessionEnd",         "SessionEnd",        "SessionEnd",   "sessionEnd",          "sessionEnd",         ""]),
+    (HookRole::Notice, ["UserPromptSubmit",   "UserPromptSubmit",  "BeforeAgent",  "userPromptSubmitted", "",                   ""]),
+    (HookRole::Notice, ["SubagentStart",      "SubagentStart",     "",             "",                    "",                   ""]),
+    (HookRole::Notice, ["Stop",               "Stop",              "AfterAgent",   "agentStop",           "stop",               "session.idle"]),
+    (HookRole::Notice, ["StopFailure",        "",                  "",             "",                    "",                   ""]),
+    (HookRole::Notice, ["PermissionRequest",  "PermissionRequest", "",             "",                    "",                   ""]),
+    (HookRole::Notice, ["Notification",       "",                  "Notification", "",                    "",                   ""]),
 ];
 
 /// Longer than a person is waited for, since Gemini and Copilot run a call whose hook times out.
@@ -46,8 +46,8 @@ const NOTICE_SECONDS: u32 = 30;
 /// The name that Gemini shows for our hooks, and by which its settings can disable them.
 pub const NAME: &str = "shutgate";
 
-pub fn events(host: Host) -> impl Iterator<Item = (&'static str, Duty)> {
-    EVENTS.iter().map(move |(duty, names)| (names[host as usize], *duty)).filter(|(name, _)| !name.is_empty())
+pub fn events(host: Host) -> impl Iterator<Item = (&'static str, HookRole)> {
+    EVENTS.iter().map(move |(role, names)| (names[host as usize], *role)).filter(|(name, _)| !name.is_empty())
 }
 
 pub fn tool_event(host: Host) -> &'static str {
@@ -55,14 +55,14 @@ pub fn tool_event(host: Host) -> &'static str {
 }
 
 /// What goes into the event's list in the host's file.
-pub fn entry(host: Host, hook: &str, event: &str, duty: Duty) -> Value {
-    let command = command(host, hook, duty);
-    let seconds = if duty == Duty::Guard { GUARD_SECONDS } else { NOTICE_SECONDS };
-    match (host, duty) {
-        (Host::Claude | Host::Codex, Duty::Guard) => {
+pub fn entry(host: Host, hook: &str, event: &str, role: HookRole) -> Value {
+    let command = command(host, hook, role);
+    let seconds = if role == HookRole::Guard { GUARD_SECONDS } else { NOTICE_SECONDS };
+    match (host, role) {
+        (Host::Claude | Host::Codex, HookRole::Guard) => {
             json!({"hooks": [{"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}]})
         }
-        (Host::Claude, Duty::Notice) => {
+        (Host::Claude, HookRole::Notice) => {
             // It cuts each hook's text short, so a long one is handed back by several.
             let parts = 2..=if event == START { gate::context::PARTS } else { 1 };
             let further = parts.map(|part| format!("{} {host} {part} || true", program(hook)));
@@ -70,7 +70,7 @@ pub fn entry(host: Host, hook: &str, event: &str, duty: Duty) -> Value {
             let handlers: Vec<_> = [command].into_iter().chain(further).map(handler).collect();
             json!({"hooks": handlers})
         }
-        (Host::Codex, Duty::Notice) => {
+        (Host::Codex, HookRole::Notice) => {
             let mut handler = json!({"type": "command", "command": command, "timeout": seconds});
             match event {
                 // Without this it cuts the middle out of what is handed back.
@@ -86,16 +86,16 @@ pub fn entry(host: Host, hook: &str, event: &str, duty: Duty) -> Value {
         }
         (Host::Copilot, _) => json!({"type": "command", "bash": command, "timeoutSec": seconds}),
         (Host::Cursor | Host::Opencode, _) => {
-            json!({"command": command, "timeout": seconds, "failClosed": duty == Duty::Guard})
+            json!({"command": command, "timeout": seconds, "failClosed": role == HookRole::Guard})
         }
     }
 }
 
 /// The shell command. It turns any failure of a guard into a refusal by itself, for Gemini and for
 /// versions of the other hosts that do not know `onFailure`.
-pub fn command(host: Host, hook: &str, duty: Duty) -> String {
+pub fn command(host: Host, hook: &str, role: HookRole) -> String {
     let program = program(hook);
-    if duty == Duty::Notice {
+    if role == HookRole::Notice {
         return format!("{program} {host} || true");
     }
     let reason = format!(
@@ -114,7 +114,7 @@ fn program(hook: &str) -> String {
     hook.strip_prefix("~/").map_or_else(|| quoted(hook), |rest| format!("~/{}", quoted(rest)))
 }
 
-/// Not left to a library, whose choice of quotes may change from one version to the next.
+/// Quotes a shell word. This is not left to a library, whose choice of quotes may change from one version to the next.
 fn quoted(word: &str) -> String {
     let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }

@@ -13,11 +13,11 @@ use store::hash::sha256;
 use store::install::{self, HookFile, Install};
 
 use crate::codex::{self, Config};
-use crate::disk::{self, Change};
-use crate::entries::Duty;
+use crate::disk::{self, FileChange};
+use crate::entries::HookRole;
 use crate::opencode;
 use crate::places::{CLI, HOOK, Places, Scope};
-use crate::site::{Site, State};
+use crate::site::{Registration, Site};
 
 const AUDITOR_HEAD: &str = "---
 name: shutgate-auditor
@@ -87,10 +87,10 @@ impl<'p> Installer<'p> {
     /// Whether a managed file already guards `host` for everyone, so that a second hook would only judge twice.
     pub fn is_managed(&self, host: Host) -> bool {
         let state = Site::new(self.places, host, Scope::Managed).and_then(|site| site.state());
-        self.scope == Scope::User && state.is_ok_and(|state| state == State::Registered)
+        self.scope == Scope::User && state.is_ok_and(|state| state == Registration::Registered)
     }
 
-    pub fn register(&mut self, host: Host) -> Result<Vec<Change>> {
+    pub fn register(&mut self, host: Host) -> Result<Vec<FileChange>> {
         let site = Site::new(self.places, host, self.scope)?;
         let mut hooks = edit(&site.path, |text| site.with_ours(text))?;
         // Tried first, so that a host is never left half done by a file that cannot be edited.
@@ -102,7 +102,7 @@ impl<'p> Installer<'p> {
         self.finish(&site, EventKind::Installed, [Some(hooks), companion])
     }
 
-    pub fn unregister(&mut self, host: Host) -> Result<Vec<Change>> {
+    pub fn unregister(&mut self, host: Host) -> Result<Vec<FileChange>> {
         let site = Site::new(self.places, host, self.scope)?;
         let mut hooks =
             edit(&site.path, |text| self.original(&site, text).map_or_else(|| site.without_ours(text), Ok))?;
@@ -117,16 +117,16 @@ impl<'p> Installer<'p> {
     }
 
     /// Writes Claude Code's auditor subagent if it is `wanted`, and otherwise refreshes one that is there.
-    pub fn add_auditor(&self, wanted: bool) -> Result<Vec<Change>> {
+    pub fn add_auditor(&self, wanted: bool) -> Result<Vec<FileChange>> {
         let text = format!("{AUDITOR_HEAD}{}", auditor::challenge::INSTRUCTIONS);
         self.set_auditor(|old| if wanted || !old.is_empty() { text } else { String::new() })
     }
 
-    pub fn remove_auditor(&self) -> Result<Vec<Change>> {
+    pub fn remove_auditor(&self) -> Result<Vec<FileChange>> {
         self.set_auditor(|_| String::new())
     }
 
-    fn set_auditor(&self, new_text: impl FnOnce(&str) -> String) -> Result<Vec<Change>> {
+    fn set_auditor(&self, new_text: impl FnOnce(&str) -> String) -> Result<Vec<FileChange>> {
         let directory = self.places.directory(Host::Claude, self.scope).unwrap_or_default();
         let directory = if self.scope == Scope::Managed { directory.join(".claude") } else { directory };
         let mut change = edit(&directory.join("agents/shutgate-auditor.md"), |old| Ok(new_text(old)))?;
@@ -145,7 +145,13 @@ impl<'p> Installer<'p> {
     }
 
     /// The change to the other file that a host needs before it runs our hook, where there is one.
-    fn companion(&self, site: &Site, hooks: &Change, adding: bool, may_ask: bool) -> Result<Option<Change>> {
+    fn companion(
+        &self,
+        site: &Site,
+        hooks: &FileChange,
+        adding: bool,
+        may_ask: bool,
+    ) -> Result<Option<FileChange>> {
         let directory = self.places.directory(site.host, self.scope).unwrap_or_default();
         let [before, after] = [&hooks.before, &hooks.after].map(|text| text.as_deref().unwrap_or_default());
         let change = match (site.host, self.scope) {
@@ -185,7 +191,7 @@ impl<'p> Installer<'p> {
         change.map(Some)
     }
 
-    fn apply(&self, change: &mut Change) -> Result<()> {
+    fn apply(&self, change: &mut FileChange) -> Result<()> {
         if self.dry_run || change.before == change.after {
             return Ok(());
         }
@@ -202,14 +208,14 @@ impl<'p> Installer<'p> {
         .with_context(|| format!("{} cannot be written", path.display()))
     }
 
-    fn remember(&mut self, site: &Site, hooks: &Change) -> Result<()> {
+    fn remember(&mut self, site: &Site, hooks: &FileChange) -> Result<()> {
         let [before, after] = [&hooks.before, &hooks.after].map(|text| text.as_deref().unwrap_or_default());
         let known = self.install.file(&site.path);
         let file = HookFile {
             host: site.host.name().into(),
             path: site.path.clone(),
             project: self.places.project.clone().filter(|_| self.scope == Scope::Project),
-            guards: site.entries(&[Duty::Guard]),
+            guards: site.entries(&[HookRole::Guard]),
             hooks_hash: site.hooks_hash(after)?,
             original: match site.without_ours(before)? == before {
                 true => hooks.backup.clone(),
@@ -224,7 +230,12 @@ impl<'p> Installer<'p> {
         self.save()
     }
 
-    fn finish(&self, site: &Site, kind: EventKind, changes: [Option<Change>; 2]) -> Result<Vec<Change>> {
+    fn finish(
+        &self,
+        site: &Site,
+        kind: EventKind,
+        changes: [Option<FileChange>; 2],
+    ) -> Result<Vec<FileChange>> {
         let changes: Vec<_> =
             changes.into_iter().flatten().filter(|change| change.before != change.after).collect();
         self.save()?;
@@ -250,11 +261,11 @@ impl<'p> Installer<'p> {
 }
 
 /// The change that `new_text` makes to a file.
-fn edit(path: &Path, new_text: impl FnOnce(&str) -> Result<String>) -> Result<Change> {
+fn edit(path: &Path, new_text: impl FnOnce(&str) -> Result<String>) -> Result<FileChange> {
     let untouched = || format!("{} was left untouched", path.display());
     let before = disk::read(path).with_context(untouched)?;
     let old = before.as_deref().unwrap_or_default();
     let new = new_text(old).with_context(untouched)?;
     let after = if new == old { before.clone() } else { Some(new) };
-    Ok(Change { path: path.into(), before, after, backup: None })
+    Ok(FileChange { path: path.into(), before, after, backup: None })
 }

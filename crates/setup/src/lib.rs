@@ -5,8 +5,9 @@
 //! Which entries those are is the table in `entries`.
 //!
 //! An [`Installer`] copies the binaries and carries each site's new text to the disk. It returns the
-//! [`Change`]s that it made, or in a dry run would make. [`doctor`] reads the same sites back, and runs
-//! what they register.
+//! [`FileChange`]s that it made, or in a dry run would make. [`doctor`] reads the same sites back, and runs
+//! what they register. It reports [`CheckResult`](doctor::CheckResult)s, and each host's
+//! [`HostStatus`](doctor::HostStatus).
 
 mod codex;
 mod disk;
@@ -19,7 +20,7 @@ mod places;
 mod site;
 mod switches;
 
-pub use disk::Change;
+pub use disk::FileChange;
 pub use install::Installer;
 pub use places::{Places, Scope};
 pub use switches::{Switch, switches};

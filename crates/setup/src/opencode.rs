@@ -4,7 +4,7 @@ use anyhow::Result;
 use hosts::Host;
 use serde_json::json;
 
-use crate::entries::{self, Duty};
+use crate::entries::{self, HookRole};
 use crate::json::{self, Document};
 
 pub const FILE: &str = "plugins/shutgate.js";
@@ -15,7 +15,7 @@ const SOURCE: &str = include_str!("opencode.js");
 const BLANK: &str = r#"{ hook: "", notices: [], seconds: 0 }"#;
 
 pub fn plugin(hook: &str) -> String {
-    let notices = entries::events(Host::Opencode).filter(|(_, duty)| *duty == Duty::Notice);
+    let notices = entries::events(Host::Opencode).filter(|(_, role)| *role == HookRole::Notice);
     let notices: Vec<_> = notices.map(|(event, _)| event).collect();
     SOURCE.replacen(
         BLANK,

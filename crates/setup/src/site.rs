@@ -7,7 +7,7 @@ use hosts::Host;
 use serde_json::{Map, Value};
 use store::hash::sha256;
 
-use crate::entries::{self, Duty};
+use crate::entries::{self, HookRole};
 use crate::json::{self, Document};
 use crate::places::{Places, Scope};
 use crate::{disk, opencode};
@@ -21,7 +21,7 @@ pub struct Site {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum Registration {
     Absent,
     /// It has entries of ours, but not the ones that `setup` writes.
     Altered,
@@ -48,11 +48,11 @@ impl Site {
         Scope::ALL.into_iter().filter_map(move |scope| Self::new(places, host, scope).ok())
     }
 
-    /// Our entry for each event whose duty is among `duties`.
-    pub fn entries(&self, duties: &[Duty]) -> Map<String, Value> {
-        let events = entries::events(self.host).filter(|(_, duty)| duties.contains(duty));
+    /// Our entry for each event whose role is among `roles`.
+    pub fn entries(&self, roles: &[HookRole]) -> Map<String, Value> {
+        let events = entries::events(self.host).filter(|(_, role)| roles.contains(role));
         events
-            .map(|(event, duty)| (event.into(), entries::entry(self.host, &self.hook, event, duty)))
+            .map(|(event, role)| (event.into(), entries::entry(self.host, &self.hook, event, role)))
             .collect()
     }
 
@@ -65,14 +65,14 @@ impl Site {
         }
     }
 
-    pub fn state(&self) -> Result<State> {
+    pub fn state(&self) -> Result<Registration> {
         let text = disk::read(&self.path)?.unwrap_or_default();
         Ok(if self.without_ours(&text)? == text {
-            State::Absent
+            Registration::Absent
         } else if self.with_ours(&text)? == text {
-            State::Registered
+            Registration::Registered
         } else {
-            State::Altered
+            Registration::Altered
         })
     }
 
@@ -85,7 +85,7 @@ impl Site {
             document.top.insert(0, "version", 1.into());
         }
         if (self.host, self.scope) == (Host::Gemini, Scope::Managed) {
-            // Or a project could switch all hooks off.
+            // Without this a project could switch all hooks off.
             let config = json::object(&document.top, "hooksConfig")?;
             match config.get("enabled") {
                 Some(enabled) => enabled.set_value(true.into()),
@@ -93,7 +93,7 @@ impl Site {
             }
         }
         let hooks = json::object(&document.top, "hooks")?;
-        let wanted = self.entries(&[Duty::Guard, Duty::Notice]);
+        let wanted = self.entries(&[HookRole::Guard, HookRole::Notice]);
         remove_ours(&document, &wanted);
         for (event, entry) in &wanted {
             let list = json::list(&hooks, event)?;
@@ -121,7 +121,7 @@ impl Site {
         Ok(document.text())
     }
 
-    /// Stands for all hooks in the file, whoever registered them.
+    /// Hashes all hooks in the file, whoever registered them.
     pub fn hooks_hash(&self, text: &str) -> Result<String> {
         if self.host == Host::Opencode {
             return Ok(sha256(text));

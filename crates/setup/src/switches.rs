@@ -7,7 +7,7 @@ use hosts::Host;
 use serde_json::Value;
 
 use crate::codex::{self, Config};
-use crate::entries::{self, Duty};
+use crate::entries::{self, HookRole};
 use crate::places::{Places, Scope};
 use crate::site::Site;
 use crate::{disk, json, opencode};
@@ -137,7 +137,7 @@ impl Search<'_> {
             self.files(Host::Gemini, &[Scope::Managed, Scope::Project, Scope::User], &["settings.json"]);
         let deciding = files.iter().find(|file| settings(file)["hooksConfig"]["enabled"].is_boolean());
         self.setting(deciding.map_or(&[], std::slice::from_ref), "hooksConfig.enabled", false);
-        let names = [entries::NAME.into(), entries::command(Host::Gemini, &self.site.hook, Duty::Guard)];
+        let names = [entries::NAME.into(), entries::command(Host::Gemini, &self.site.hook, HookRole::Guard)];
         for file in &files {
             let disabled = settings(file)["hooksConfig"]["disabled"].as_array().cloned().unwrap_or_default();
             if names.iter().any(|name| disabled.iter().any(|disabled| disabled == name)) {

@@ -1,35 +1,26 @@
 //! Child processes that never outlive their use: each has a process group of its own, which is ended
-//! when the child is dropped, or by the [fault net](crate::net) when this process dies.
+//! when the child is dropped, or by the [`failsafe`] when this process dies.
 
+use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::io::{self, Read};
+use std::ops::ControlFlow;
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
-use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-/// A fixed table, since a signal handler reads it. The hook has one or two children at a time.
-static GROUPS: [AtomicI32; 16] = [const { AtomicI32::new(0) }; 16];
+use crate::{child_groups, failsafe};
 
-pub(crate) fn enrol(group: Pid) {
-    GROUPS.iter().any(|slot| slot.compare_exchange(0, group.as_raw_pid(), SeqCst, SeqCst).is_ok());
-}
+const CHUNK_SIZE: usize = 16 << 10;
+const MIN_POLL: Duration = Duration::from_millis(1);
+const MAX_POLL: Duration = Duration::from_millis(100);
 
-pub(crate) fn forget(group: Pid) {
-    GROUPS.iter().any(|slot| slot.compare_exchange(group.as_raw_pid(), 0, SeqCst, SeqCst).is_ok());
-}
-
-/// Safe to call in a signal handler.
-pub(crate) fn end_all() {
-    for group in GROUPS.iter().filter_map(|slot| Pid::from_raw(slot.load(SeqCst))) {
-        let _ = kill_process_group(group, Signal::KILL);
-    }
-}
-
-/// A running child.
+/// A running child. Dropping it kills its process group.
 pub struct Watched {
     child: Child,
     reaped: bool,
@@ -37,24 +28,62 @@ pub struct Watched {
 
 impl Watched {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
-        let start = || command.process_group(0).spawn().inspect(|child| enrol(Pid::from_child(child)));
-        let child = crate::failsafe::starting_child(start)?;
+        let start = || {
+            command.process_group(0).spawn().inspect(|child| child_groups::register(Pid::from_child(child)))
+        };
+        let child = failsafe::defer_signals(start)?;
         Ok(Self { child, reaped: false })
     }
 
-    /// How it ended, once it has.
+    /// Returns its exit status if it has ended, without waiting.
     pub fn status(&mut self) -> io::Result<Option<ExitStatus>> {
         let status = self.child.try_wait()?;
         if status.is_some() {
             self.reaped = true;
-            forget(Pid::from_child(&self.child));
+            child_groups::unregister(Pid::from_child(&self.child));
         }
         Ok(status)
     }
 
-    /// All that it writes to a piped stdout.
+    /// Reads its piped stdout to the end.
     pub fn stdout(&mut self, deadline: Instant, max_bytes: usize) -> io::Result<Vec<u8>> {
         self.child.stdout.take().map_or(Ok(Vec::new()), |pipe| read_until(pipe, deadline, max_bytes))
+    }
+
+    /// Hands `consume` what arrives on `pipe`, until `consume` breaks or the child has exited. It does not
+    /// wait for the end of the pipe, which a process that the child left running may hold open. A child that
+    /// is still running at `deadline` gives `TimedOut`.
+    pub fn stream<T>(
+        &mut self,
+        mut pipe: impl Read + AsFd,
+        deadline: Instant,
+        mut consume: impl FnMut(&[u8]) -> ControlFlow<T>,
+    ) -> io::Result<ControlFlow<T, ExitStatus>> {
+        let (mut chunk, mut pause) = ([0; CHUNK_SIZE], MIN_POLL);
+        loop {
+            // The status comes first, so that nothing written before the exit is missed.
+            let status = self.status()?;
+            let wait = if status.is_some() { Duration::ZERO } else { pause };
+            let count = match read_within(&mut pipe, wait, &mut chunk)? {
+                // A closed pipe is always ready, so it has not waited.
+                Some(0) => {
+                    std::thread::sleep(wait);
+                    0
+                }
+                count => count.unwrap_or(0),
+            };
+            if count > 0
+                && let ControlFlow::Break(found) = consume(&chunk[..count])
+            {
+                return Ok(ControlFlow::Break(found));
+            }
+            let is_late = Instant::now() > deadline;
+            match status {
+                Some(status) if count == 0 || is_late => return Ok(ControlFlow::Continue(status)),
+                None if is_late => return Err(io::ErrorKind::TimedOut.into()),
+                _ => pause = if count > 0 { MIN_POLL } else { MAX_POLL.min(pause * 2) },
+            }
+        }
     }
 }
 
@@ -64,7 +93,7 @@ impl Drop for Watched {
         if !self.reaped {
             let group = Pid::from_child(&self.child);
             let _ = kill_process_group(group, Signal::KILL);
-            forget(group);
+            child_groups::unregister(group);
             let _ = self.child.wait();
         }
     }
@@ -97,6 +126,21 @@ pub fn output_from(
     }
 }
 
+/// Runs `command` with no stdin, and returns the last `max_bytes` of its stdout and stderr together as the
+/// `stdout`. It is killed, with `TimedOut`, where it takes longer than `limit`.
+pub fn output_tail(command: &mut Command, limit: Duration, max_bytes: usize) -> io::Result<Output> {
+    let (pipe, writer) = io::pipe()?;
+    let mut child = Watched::spawn(command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer))?;
+    let mut tail = VecDeque::new();
+    let ControlFlow::Continue(status) =
+        child.stream::<Infallible>(pipe, Instant::now() + limit, |chunk| {
+            tail.extend(chunk);
+            tail.drain(..tail.len().saturating_sub(max_bytes));
+            ControlFlow::Continue(())
+        })?;
+    Ok(Output { status, stdout: tail.into(), stderr: Vec::new() })
+}
+
 /// Has `command` start a session of its own, whose terminal is its stdin if that is one.
 #[allow(unsafe_code)]
 pub fn in_own_session(command: &mut Command) -> &mut Command {
@@ -120,8 +164,8 @@ pub fn dying_with_this_thread(command: &mut Command) -> &mut Command {
     command
 }
 
-/// The first process of this one's session; 0 where that lies outside this container, which `rustix` does
-/// not allow for.
+/// Returns the id of this session's leader, or 0 where that is outside this container. `rustix` does not
+/// allow for that case.
 #[allow(unsafe_code)]
 pub fn session_leader() -> u32 {
     // SAFETY: `getsid` has no preconditions.
@@ -138,18 +182,24 @@ pub(crate) fn read_until(
     max_bytes: usize,
 ) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut chunk = [0; 16 * 1024];
+    let mut chunk = [0; CHUNK_SIZE];
     loop {
-        let wait = Timespec::try_from(time_left(deadline)?).map_err(io::Error::other)?;
-        match rustix::event::poll(&mut [PollFd::new(&pipe, PollFlags::IN)], Some(&wait)) {
-            Ok(0) | Err(rustix::io::Errno::INTR) => continue,
-            ready => ready?,
-        };
-        match pipe.read(&mut chunk)? {
-            0 => return Ok(bytes),
-            count if bytes.len() + count > max_bytes => return Err(io::ErrorKind::FileTooLarge.into()),
-            count => bytes.extend_from_slice(&chunk[..count]),
+        match read_within(&mut pipe, time_left(deadline)?, &mut chunk)? {
+            None => {}
+            Some(0) => return Ok(bytes),
+            Some(count) if bytes.len() + count > max_bytes => return Err(io::ErrorKind::FileTooLarge.into()),
+            Some(count) => bytes.extend_from_slice(&chunk[..count]),
         }
+    }
+}
+
+/// Reads from `pipe` once, or returns `None` if nothing arrives within `wait`.
+fn read_within(pipe: &mut (impl Read + AsFd), wait: Duration, chunk: &mut [u8]) -> io::Result<Option<usize>> {
+    let wait = Timespec::try_from(wait).map_err(io::Error::other)?;
+    match rustix::event::poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&wait)) {
+        Ok(0) | Err(rustix::io::Errno::INTR) => Ok(None),
+        Ok(_) => pipe.read(chunk).map(Some),
+        Err(error) => Err(error.into()),
     }
 }
 
@@ -165,6 +215,18 @@ mod tests {
     fn a_child_gives_its_output_and_status() {
         let output = run("echo hi; exit 3", Duration::from_secs(60)).unwrap();
         assert_eq!((output.stdout.as_slice(), output.status.code()), (&b"hi\n"[..], Some(3)));
+    }
+
+    #[test]
+    fn the_tail_has_the_end_of_both_streams_and_waits_for_no_process_that_is_left() {
+        // The `cat` that is left holds the pipe until this test writes to its input.
+        let directory = tempfile::tempdir().unwrap();
+        let mut shell = Command::new("sh");
+        let script = "mkfifo input; cat input & seq 9999; echo end >&2";
+        shell.args(["-c", script]).current_dir(&directory);
+        let output = output_tail(&mut shell, Duration::from_secs(60), 9).unwrap();
+        std::fs::write(directory.path().join("input"), "").unwrap();
+        assert_eq!(output.stdout, b"9999\nend\n");
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The fault net: whatever ends this process early, it first says its prepared [`FallbackReply`].
+//! The crash handler: whatever ends this process early, it first writes its prepared [`FallbackReply`].
 //!
 //! Hosts run a call whose hook crashed or timed out. So a panic, an abort, a stack overflow, a failed
 //! allocation, a fatal signal and the deadline all end in one handler, which writes prepared bytes,
@@ -16,7 +16,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{Mode, OFlags};
 
-/// Where this first stands in prepared bytes, the handler puts the cause, in words that need no escaping.
+/// A placeholder in prepared bytes. The handler replaces its first use with the cause, which needs no escaping.
 pub const CAUSE: &str = "%CAUSE%";
 pub const TOO_SLOW: &str = "it ran out of time";
 const PANICKED: &str = "it met an internal error";
@@ -46,12 +46,12 @@ pub struct FallbackReply {
     pub exit: i32,
 }
 
-static WORDS: AtomicPtr<FallbackReply> = AtomicPtr::new(ptr::null_mut());
+static REPLY: AtomicPtr<FallbackReply> = AtomicPtr::new(ptr::null_mut());
 static NOTE: AtomicPtr<(CString, Vec<u8>)> = AtomicPtr::new(ptr::null_mut());
-static SPREAD: AtomicBool = AtomicBool::new(false);
+static INSTALLED: AtomicBool = AtomicBool::new(false);
 /// How many children are being started, and the signal that waits for that.
 static STARTING: AtomicI32 = AtomicI32::new(0);
-static PUT_OFF: AtomicI32 = AtomicI32::new(0);
+static DEFERRED: AtomicI32 = AtomicI32::new(0);
 
 /// Catches every fault of this process from now on, and starts the clock. Until [`prepare`] is
 /// called, a fault is exit 2 with its cause on stderr, which every host takes as a refusal.
@@ -86,21 +86,25 @@ pub fn install_handlers(limit: Duration) {
     std::panic::set_hook(Box::new(|panic| {
         // The message may quote the call, so only the place is shown.
         if let Some(place) = panic.location() {
-            say(rustix::stdio::stderr(), format!("shutgate: internal error at {place}\n").as_bytes(), "");
+            write_with_cause(
+                rustix::stdio::stderr(),
+                format!("shutgate: internal error at {place}\n").as_bytes(),
+                "",
+            );
         }
         abort_with(PANICKED)
     }));
-    SPREAD.store(true, SeqCst);
+    INSTALLED.store(true, SeqCst);
     set_clock(limit);
 }
 
 pub fn is_installed() -> bool {
-    SPREAD.load(SeqCst)
+    INSTALLED.load(SeqCst)
 }
 
-/// Sets what a fault will say. Earlier words are never freed, since a handler may be reading them.
-pub fn prepare(words: FallbackReply) {
-    WORDS.store(Box::into_raw(Box::new(words)), SeqCst);
+/// Sets the reply to a fault. An earlier one is never freed, since a handler may be reading it.
+pub fn prepare(reply: FallbackReply) {
+    REPLY.store(Box::into_raw(Box::new(reply)), SeqCst);
 }
 
 /// Sets a line that a fault will append to the file at `path`.
@@ -108,12 +112,12 @@ pub fn prepare_note(path: CString, line: Vec<u8>) {
     NOTE.store(Box::into_raw(Box::new((path, line))), SeqCst);
 }
 
-/// Has a fault leave no note, since what happened is on record.
+/// Cancels the prepared note, once the call is on record.
 pub fn drop_note() {
     NOTE.store(ptr::null_mut(), SeqCst);
 }
 
-/// Gives the process `limit` from now; zero stops the clock. Does nothing without the net.
+/// Gives the process `limit` from now; zero stops the clock. Does nothing without the handlers.
 pub fn set_clock(limit: Duration) {
     if !is_installed() {
         return;
@@ -126,7 +130,7 @@ pub fn set_clock(limit: Duration) {
     unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut()) };
 }
 
-/// Says the final answer and ends the process. An answer that cannot be delivered is a fault.
+/// Writes the final answer and ends the process. An answer that cannot be delivered is a fault.
 pub fn finish(stdout: &[u8], stderr: &[u8], exit: i32) -> ! {
     use std::io::Write;
     if !stderr.is_empty() {
@@ -138,27 +142,27 @@ pub fn finish(stdout: &[u8], stderr: &[u8], exit: i32) -> ! {
             abort_with("it could not write its answer");
         }
     }
-    leave(exit)
+    exit_now(exit)
 }
 
-pub(crate) fn leave(exit: i32) -> ! {
+pub(crate) fn exit_now(exit: i32) -> ! {
     // SAFETY: `_exit` has no preconditions.
     unsafe { libc::_exit(exit) }
 }
 
-/// Has a signal wait until `start` has made its child known to the net, which could not end it before.
-pub(crate) fn starting_child<T>(start: impl FnOnce() -> T) -> T {
+/// Defers a fatal signal until `start` has registered its child, which the handler could not kill before.
+pub(crate) fn defer_signals<T>(start: impl FnOnce() -> T) -> T {
     STARTING.fetch_add(1, SeqCst);
     let started = start();
-    if STARTING.fetch_sub(1, SeqCst) == 1 && PUT_OFF.load(SeqCst) != 0 {
-        on_signal(PUT_OFF.load(SeqCst));
+    if STARTING.fetch_sub(1, SeqCst) == 1 && DEFERRED.load(SeqCst) != 0 {
+        on_signal(DEFERRED.load(SeqCst));
     }
     started
 }
 
 extern "C" fn on_signal(signal: c_int) {
-    // Only the first can wait: a real crash signals again at once, and an abort must not return.
-    if PUT_OFF.swap(signal, SeqCst) == 0 && STARTING.load(SeqCst) > 0 && signal != libc::SIGABRT {
+    // Only the first signal is deferred: a real crash signals again at once, and an abort must not return.
+    if DEFERRED.swap(signal, SeqCst) == 0 && STARTING.load(SeqCst) > 0 && signal != libc::SIGABRT {
         return;
     }
     abort_with(
@@ -167,29 +171,29 @@ extern "C" fn on_signal(signal: c_int) {
 }
 
 fn abort_with(cause: &str) -> ! {
-    crate::children::end_all();
+    crate::child_groups::kill_all();
     // SAFETY: the pointer is null or comes from a box that is never freed or changed.
-    let Some(words) = (unsafe { WORDS.load(SeqCst).as_ref() }) else {
-        say(rustix::stdio::stderr(), b"shutgate: blocked, as the gate failed: %CAUSE%\n", cause);
-        leave(2)
+    let Some(reply) = (unsafe { REPLY.load(SeqCst).as_ref() }) else {
+        write_with_cause(rustix::stdio::stderr(), b"shutgate: blocked, as the gate failed: %CAUSE%\n", cause);
+        exit_now(2)
     };
-    say(rustix::stdio::stdout(), &words.stdout, cause);
-    say(rustix::stdio::stderr(), &words.stderr, cause);
-    // SAFETY: as for the words.
+    write_with_cause(rustix::stdio::stdout(), &reply.stdout, cause);
+    write_with_cause(rustix::stdio::stderr(), &reply.stderr, cause);
+    // SAFETY: as for the reply.
     if let Some((path, line)) = unsafe { NOTE.load(SeqCst).as_ref() } {
         let flags = OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE | OFlags::NONBLOCK;
         if let Ok(file) = rustix::fs::open(path.as_c_str(), flags, Mode::RUSR | Mode::WUSR) {
-            say(std::os::fd::AsFd::as_fd(&file), line, cause);
+            write_with_cause(std::os::fd::AsFd::as_fd(&file), line, cause);
         }
     }
-    leave(words.exit)
+    exit_now(reply.exit)
 }
 
-/// One write, so that lines from parallel processes do not mix.
-fn say(to: BorrowedFd<'_>, bytes: &[u8], cause: &str) {
+/// Writes `bytes` with the cause filled in. It is one write, so that lines from parallel processes do not mix.
+fn write_with_cause(to: BorrowedFd<'_>, bytes: &[u8], cause: &str) {
     // No signal could end a wait here, so a full pipe that nobody reads is given up on.
-    let patience = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
-    if rustix::event::poll(&mut [PollFd::new(&to, PollFlags::OUT)], Some(&patience)) == Ok(0) {
+    let timeout = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
+    if rustix::event::poll(&mut [PollFd::new(&to, PollFlags::OUT)], Some(&timeout)) == Ok(0) {
         return;
     }
     let parts = match bytes.windows(CAUSE.len()).position(|window| window == CAUSE.as_bytes()) {

@@ -9,20 +9,20 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 
 use crate::{children, failsafe};
 
-/// A copy at work. Dropping it ends it.
+/// A forked copy of this process. Dropping it kills it.
 pub struct Forked {
     copy: Pid,
     reader: PipeReader,
     deadline: Instant,
 }
 
-/// What `work` returns, or `None` where it crashes, takes longer than `limit` or returns nothing.
+/// Runs `work` in a fork. Gives what it returns, or `None` where it crashes, takes longer than `limit` or returns nothing.
 pub fn run_forked(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
     start(limit, work)?.result()
 }
 
-/// The copy has only the calling thread. Should it need a lock that another thread held, it waits
-/// until `limit` ends it.
+/// Starts `work` in a fork, without waiting. The copy has only the calling thread, so if it needs a lock
+/// that another thread held, it waits until `limit` ends it.
 pub fn start(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Forked> {
     let (reader, mut writer) = io::pipe().ok()?;
     // SAFETY: the copy shares no memory with this process, the C library keeps its allocator usable
@@ -37,15 +37,15 @@ pub fn start(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Forked> 
             let _ = rustix::stdio::dup2_stdout(&null).and(rustix::stdio::dup2_stderr(&null));
         }
         let _ = catch_unwind(AssertUnwindSafe(|| writer.write_all(&work())));
-        failsafe::leave(0)
+        failsafe::exit_now(0)
     }
     drop(writer);
-    // The copy's own net goes first, since it also ends the copy's children.
+    // The copy's own deadline comes first, since its handler also kills the copy's children.
     Some(Forked { copy: Pid::from_raw(forked.max(0))?, reader, deadline: Instant::now() + limit + limit / 4 })
 }
 
 impl Forked {
-    /// Waits for what [`run`] would return.
+    /// Waits for what [`run_forked`] would return.
     pub fn result(self) -> Option<Vec<u8>> {
         children::read_until(&self.reader, self.deadline, usize::MAX).ok().filter(|bytes| !bytes.is_empty())
     }

@@ -1,14 +1,22 @@
 //! The platform: signals, locks and the process table. All `unsafe` in the project is here.
 //!
-//! The hook [starts](start) inside the fault [`failsafe`], which turns any crash or hang into prepared last
-//! words and ends the [`children`] that were running. [`forked`] runs what may crash in a copy of the
-//! process. [`lock`] is how parallel hooks share a file, and [`processes`] says who started whom.
+//! The hook [starts](start) by installing the [`failsafe`], which turns any crash or hang into a prepared
+//! [`FallbackReply`](failsafe::FallbackReply) that refuses the call.
+//!
+//! [`children`] is the one way to run a program within a time limit: a [`Watched`](children::Watched) child
+//! is killed with its process group when it is dropped, or when the failsafe fires. [`forked`] runs a
+//! function that may crash in a copy of this process.
+//!
+//! [`processes`] is the one process table. It says who started whom and who holds a port. [`lock`] is how
+//! parallel hooks share a file.
 
 pub mod account;
+mod child_groups;
 pub mod children;
 pub mod disk;
 pub mod failsafe;
 pub mod forked;
+pub mod job_control;
 pub mod lock;
 pub mod processes;
 pub mod random;

@@ -6,9 +6,9 @@ use std::io;
 use std::time::{Duration, Instant};
 
 /// Shorter than the hook's deadline, so that a refusal can name the lock as the cause.
-const LONGEST_WAIT: Duration = Duration::from_secs(4);
+const MAX_WAIT: Duration = Duration::from_secs(4);
 const FIRST_PAUSE: Duration = Duration::from_micros(50);
-const LONGEST_PAUSE: Duration = Duration::from_millis(2);
+const MAX_PAUSE: Duration = Duration::from_millis(2);
 
 /// Locks `file` against all others until it is closed. One system call where nobody holds it.
 pub fn exclusive(file: &File) -> io::Result<()> {
@@ -20,13 +20,13 @@ pub fn exclusive(file: &File) -> io::Result<()> {
             Err(TryLockError::Error(error)) => return Err(error),
             Err(TryLockError::WouldBlock) => {}
         }
-        if started.get_or_insert_with(Instant::now).elapsed() > LONGEST_WAIT {
+        if started.get_or_insert_with(Instant::now).elapsed() > MAX_WAIT {
             return Err(io::Error::new(
                 io::ErrorKind::TimedOut,
                 "another process does not let go of its lock",
             ));
         }
         std::thread::sleep(pause);
-        pause = LONGEST_PAUSE.min(pause * 2);
+        pause = MAX_PAUSE.min(pause * 2);
     }
 }

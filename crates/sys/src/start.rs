@@ -1,5 +1,5 @@
 //! A `main` without Rust's start-up code, which reads the process's memory map to guard the stack.
-//! The [fault net](crate::net) does that job, and the hook starts once for every tool call.
+//! The [failsafe](crate::failsafe) does that job, and the hook starts once for every tool call.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, OsStr, c_char, c_int};

@@ -2,7 +2,7 @@
 
 use std::io;
 
-/// In bytes.
+/// Returns the bytes of swap in use.
 #[cfg(target_os = "linux")]
 pub fn used() -> io::Result<u64> {
     let figures = rustix::system::sysinfo();
@@ -10,7 +10,7 @@ pub fn used() -> io::Result<u64> {
     u64::try_from(units * u128::from(figures.mem_unit)).map_err(io::Error::other)
 }
 
-/// In bytes.
+/// Returns the bytes of swap in use.
 #[cfg(target_os = "macos")]
 #[allow(unsafe_code)]
 pub fn used() -> io::Result<u64> {

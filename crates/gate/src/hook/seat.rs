@@ -1,17 +1,16 @@
-//! Leaves the keeper a sign of what one of its seats is doing. Outside a seat it reads one variable.
+//! Tells the keeper what one of its seats is doing. Outside a seat this only reads one variable.
 
 use hosts::{Event, Payload};
 use jiff::Timestamp;
-use seats::signs::{Kind, Sign};
-use seats::{INSTANCE_VARIABLE, Instance};
+use seats::{INSTANCE_VARIABLE, Instance, SeatEvent, SeatEventKind};
 use serde::Deserialize;
 use serde_json::Value;
 use store::Store;
 
-/// The most that is passed on of a plan or an error.
-const TEXT_LIMIT: usize = 12 << 10;
+/// The most bytes of a plan or an error that are passed on.
+const MAX_TEXT_SIZE: usize = 12 << 10;
 
-/// What only the keeper needs of a payload.
+/// The fields of a payload that only the keeper needs.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Details {
@@ -27,7 +26,8 @@ struct Details {
     last_assistant_message: Value,
 }
 
-/// A sign that cannot be left changes no answer: the seat then reads as dark, and the owner hears of that.
+/// Records this hook call as an event of the seat that it runs in. A failure does not change the hook's
+/// answer: the seat then reads as unresponsive, and the owner hears of that.
 pub fn leave_sign(store: &Store, payload: &Payload, bytes: &[u8]) {
     let Ok(instance) = std::env::var(INSTANCE_VARIABLE) else { return };
     let (Ok(instance), Ok(seat)) = (Instance::new(store, &instance), std::env::var("SHUTGATE_SEAT")) else {
@@ -37,12 +37,12 @@ pub fn leave_sign(store: &Store, payload: &Payload, bytes: &[u8]) {
     // A subagent has a transcript and a window of its own, and may work on after its seat's turn.
     let is_own = details.agent_id.is_null() && !matches!(payload.event, Event::Tool { subagent: true, .. });
     let kind = match kind(&payload.event, &details) {
-        Kind::Asking(text) => Kind::Asking(fit(text)),
-        _ if !is_own => Kind::Alive,
-        Kind::TurnFailed(text) => Kind::TurnFailed(fit(text)),
+        SeatEventKind::Asking(text) => SeatEventKind::Asking(redacted(text)),
+        _ if !is_own => SeatEventKind::Alive,
+        SeatEventKind::TurnFailed(text) => SeatEventKind::TurnFailed(redacted(text)),
         kind => kind,
     };
-    let sign = Sign {
+    let event = SeatEvent {
         time: Timestamp::now(),
         lineage: hosts::agents::lineage(),
         subagent: details.agent_id.as_str().map(String::from),
@@ -51,28 +51,34 @@ pub fn leave_sign(store: &Store, payload: &Payload, bytes: &[u8]) {
         window: details.context_window["context_window_size"].as_u64().filter(|_| is_own),
         kind,
     };
-    let _ = instance.leave_sign(&seat, &sign);
+    let _ = instance.record_event(&seat, &event);
 }
 
-fn fit(mut text: String) -> String {
-    redact::in_place(&mut text, TEXT_LIMIT);
+fn redacted(mut text: String) -> String {
+    redact::in_place(&mut text, MAX_TEXT_SIZE);
     text
 }
 
-fn kind(event: &Event, details: &Details) -> Kind {
+fn kind(event: &Event, details: &Details) -> SeatEventKind {
     match (event, details.hook_event_name.as_str(), details.notification_type.as_str()) {
-        (_, "PermissionRequest", _) => Kind::Asking(request(&details.tool_name, &details.tool_input)),
-        (_, "Notification", "ToolPermission") => Kind::Asking(format!("asks: {}", text(&details.message))),
-        // A turn that a person interrupts has no other end.
-        (_, "Notification", "idle_prompt") => Kind::Resting,
+        (_, "PermissionRequest", _) => {
+            SeatEventKind::Asking(request(&details.tool_name, &details.tool_input))
+        }
+        (_, "Notification", "ToolPermission") => {
+            SeatEventKind::Asking(format!("asks: {}", text(&details.message)))
+        }
+        // This is the only event that ends a turn which a person interrupted.
+        (_, "Notification", "idle_prompt") => SeatEventKind::Resting,
         (_, "StopFailure", _) => {
             let said = [&details.error, &details.last_assistant_message, &details.error_details].map(text);
-            Kind::TurnFailed(said.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(": "))
+            SeatEventKind::TurnFailed(
+                said.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(": "),
+            )
         }
-        (Event::Tool { .. } | Event::Prompt | Event::AfterTool, ..) => Kind::Working,
-        (Event::BeforeCompaction, ..) => Kind::Compacting,
-        (Event::Stop, ..) => Kind::TurnEnded,
-        _ => Kind::Alive,
+        (Event::Tool { .. } | Event::Prompt | Event::AfterTool, ..) => SeatEventKind::Working,
+        (Event::BeforeCompaction, ..) => SeatEventKind::Compacting,
+        (Event::Stop, ..) => SeatEventKind::TurnEnded,
+        _ => SeatEventKind::Alive,
     }
 }
 

@@ -3,8 +3,8 @@
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
-use super::{Length, Name};
-use crate::cron::Schedule;
+use super::schedule::Schedule;
+use super::values::{Name, TimeSpan};
 
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "Written")]
@@ -18,22 +18,22 @@ pub struct Cron {
 #[derive(Clone)]
 pub enum Task {
     Prompt { seat: Name, text: String },
-    Run { command: String, timeout: Length },
+    Run { command: String, timeout: TimeSpan },
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
     schedule: Option<String>,
-    every: Option<Length>,
+    every: Option<TimeSpan>,
     /// A string, or one of TOML's own times.
     at: Option<toml::Value>,
     zone: Option<String>,
     seat: Option<Name>,
     prompt: Option<String>,
     run: Option<String>,
-    #[serde(default = "Length::minutes::<10>")]
-    timeout: Length,
+    #[serde(default = "TimeSpan::minutes::<10>")]
+    timeout: TimeSpan,
     by: Option<String>,
 }
 

@@ -5,7 +5,8 @@ use seats::Instance;
 use store::files;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::{Config, source};
+use super::schema::Config;
+use super::source;
 
 /// Adds `[section.name]`, and gives the config that results.
 pub fn add(instance: &Instance, section: &str, name: &str, table: Table) -> Result<Config> {
@@ -18,7 +19,8 @@ pub fn add(instance: &Instance, section: &str, name: &str, table: Table) -> Resu
     })
 }
 
-/// Says whether it was there. The comments above it may be about anything, so they move to the end of the file.
+/// Removes `[section.name]`, and says whether it was there. The comments above it may be about anything, so
+/// they move to the end of the file.
 pub fn remove(instance: &Instance, section: &str, name: &str) -> Result<bool> {
     let mut was_there = false;
     change(instance, |document| {
@@ -52,7 +54,7 @@ fn change(instance: &Instance, edit: impl FnOnce(&mut DocumentMut) -> Result<()>
     let mut document: DocumentMut = text.parse()?;
     edit(&mut document)?;
     let text = document.to_string();
-    ensure!(text.len() as u64 <= source::LIMIT, "{} would be larger than 1 MiB", path.display());
+    ensure!(text.len() as u64 <= source::MAX_FILE_SIZE, "{} would be larger than 1 MiB", path.display());
     let config = Config::parse(&text).map_err(|problem| anyhow!("{}", problem.message))?;
     files::replace(&path, text.as_bytes())?;
     Ok(config)

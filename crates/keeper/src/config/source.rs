@@ -7,14 +7,15 @@ use anyhow::{Context, Result, anyhow};
 use seats::Instance;
 use store::files;
 
-use super::Config;
+use super::schema::Config;
 
-pub(super) const LIMIT: u64 = 1 << 20;
+pub(super) const MAX_FILE_SIZE: u64 = 1 << 20;
 const LAST_GOOD: &str = "last-good.toml";
 
-/// No file is an empty one.
+/// Reads the config's text. A missing file reads as empty.
 pub(super) fn read(path: &Path) -> Result<String> {
-    let bytes = files::read(path, LIMIT).with_context(|| format!("{} cannot be read", path.display()))?;
+    let bytes =
+        files::read(path, MAX_FILE_SIZE).with_context(|| format!("{} cannot be read", path.display()))?;
     String::from_utf8(bytes.unwrap_or_default()).map_err(|_| anyhow!("{}: save it as UTF-8", path.display()))
 }
 
@@ -32,7 +33,7 @@ pub fn load(instance: &Instance) -> Result<Config> {
     load_from(&instance.config_path())
 }
 
-/// For what must reach the owner even while the file is broken.
+/// Loads the config, or the last good one if it is broken, so that the owner can still be reached.
 pub fn load_or_last_good(instance: &Instance) -> Config {
     load(instance).or_else(|_| load_from(&instance.path(LAST_GOOD))).unwrap_or_default()
 }
@@ -56,15 +57,16 @@ impl Source {
     }
 
     pub fn refresh(&mut self, instance: &Instance) {
-        if let Err(error) = self.take_up_change(instance) {
+        if let Err(error) = self.reload(instance) {
             self.problem = Some(format!("{error:#}"));
         }
     }
 
-    fn take_up_change(&mut self, instance: &Instance) -> Result<()> {
+    fn reload(&mut self, instance: &Instance) -> Result<()> {
         let path = instance.config_path();
         let text = read(&path).inspect_err(|_| self.text = None)?;
-        // Some editors empty or remove a file for a moment as they save it, so that counts at second sight.
+        // Some editors empty or remove a file for a moment as they save it, so an empty file is
+        // applied only when it is seen twice in a row.
         let was_empty = std::mem::replace(&mut self.was_empty, text.is_empty());
         if self.text.as_ref() != Some(&text) && (was_empty || !text.is_empty()) {
             let text = self.text.insert(text);

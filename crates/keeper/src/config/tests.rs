@@ -1,6 +1,6 @@
 use policy::settings::Size;
 
-use super::*;
+use super::{Config, Probe};
 
 fn problem(text: &str) -> String {
     Config::parse(text).err().expect(text).to_string()
@@ -15,7 +15,7 @@ fn an_error_has_its_line_and_a_way_out() {
             "[watch.a]\nkind = \"command\"\nrun = \"true\"\ncode = 1",
             "line 4: unknown key `code`. Did you mean `codes`?",
         ),
-        ("[watch.a]\nkind = \"disk\"\nwarn = \"20 GB\"", "line 3: `20 GB` is no size"),
+        ("[watch.a]\nkind = \"disk\"\nwarn = \"20\"", "line 3: `20` is no size"),
         ("[watch.a]\nkind = \"disk\"\nevery = \"0s\"", "line 3: `0s` is no length of time"),
         ("\n[watch.a]\npath = \"/\"", "line 2: a watch needs a `kind`"),
         ("\n[watch.a]\nkind = \"command\"", "line 2: missing field `run`"),

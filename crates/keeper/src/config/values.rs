@@ -9,9 +9,9 @@ use jiff::{SignedDuration, Span, SpanRelativeTo};
 use serde::Deserialize;
 
 /// Far enough for any use, and near enough to add to any time.
-const LONGEST: SignedDuration = SignedDuration::from_hours(24 * 3660);
+const MAX_LENGTH: SignedDuration = SignedDuration::from_hours(24 * 3660);
 
-/// Safe in a path and in a tmux command.
+/// The name of a seat, cron, watch or export. It is safe in a path and in a tmux command.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Name(String);
@@ -47,9 +47,9 @@ impl fmt::Display for Name {
 /// A length of time, such as `"90s"`, `"71 hours"` or `"30d"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Length(pub SignedDuration);
+pub struct TimeSpan(pub SignedDuration);
 
-impl Length {
+impl TimeSpan {
     pub const fn minutes<const N: i64>() -> Self {
         Self(SignedDuration::from_mins(N))
     }
@@ -59,21 +59,22 @@ impl Length {
     }
 }
 
-impl TryFrom<String> for Length {
+impl TryFrom<String> for TimeSpan {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
         let length =
             text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-        let length = length.ok().filter(|length| (SignedDuration::from_secs(1)..=LONGEST).contains(length));
+        let length =
+            length.ok().filter(|length| (SignedDuration::from_secs(1)..=MAX_LENGTH).contains(length));
         length
             .map(Self)
             .ok_or_else(|| format!("`{text}` is no length of time. Write it like 90s, 15m, 2h or 30d"))
     }
 }
 
-/// In its one or two largest units.
-impl fmt::Display for Length {
+/// Shows it in its one or two largest units.
+impl fmt::Display for TimeSpan {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let seconds = self.0.as_secs().max(0);
         let units = [
@@ -103,7 +104,7 @@ impl Url {
         &self.0
     }
 
-    /// The address `or`, unless another is given, with `path` added.
+    /// Appends `path` to `base`, or to the address `or` where there is no base.
     pub fn joined(base: Option<&Self>, or: &str, path: &str) -> String {
         format!("{}/{path}", base.map_or(or.into(), |base| base.0.to_string()).trim_end_matches('/'))
     }
@@ -117,4 +118,13 @@ impl TryFrom<String> for Url {
         let url = url.filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
         url.map(Self).ok_or("this is no address: it must begin with https:// or http://, and hold no spaces")
     }
+}
+
+/// Defaults for `#[serde(default = ...)]`.
+pub(super) fn yes() -> bool {
+    true
+}
+
+pub(super) fn number<const N: u64>() -> u64 {
+    N
 }

@@ -11,12 +11,13 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Flaw, Length, Url, ensure, number, yes};
+use super::flaw::{Flaw, ensure};
+use super::values::{TimeSpan, Url, number, yes};
 
 #[derive(Clone, Deserialize)]
 pub struct Watch {
-    every: Option<Length>,
-    timeout: Option<Length>,
+    every: Option<TimeSpan>,
+    timeout: Option<TimeSpan>,
     #[serde(deserialize_with = "probe")]
     pub probe: Probe,
 }
@@ -44,16 +45,16 @@ pub enum Probe {
     },
     Domain {
         domain: String,
-        #[serde(default = "Length::minutes::<{ 30 * 24 * 60 }>")]
-        warn: Length,
-        #[serde(default = "Length::minutes::<{ 7 * 24 * 60 }>")]
-        critical: Length,
+        #[serde(default = "TimeSpan::minutes::<{ 30 * 24 * 60 }>")]
+        warn: TimeSpan,
+        #[serde(default = "TimeSpan::minutes::<{ 7 * 24 * 60 }>")]
+        critical: TimeSpan,
         rdap: Option<Url>,
     },
     Backup {
         path: PathBuf,
-        #[serde(default = "Length::minutes::<{ 26 * 60 }>")]
-        max_age: Length,
+        #[serde(default = "TimeSpan::minutes::<{ 26 * 60 }>")]
+        max_age: TimeSpan,
     },
     /// The server is named here and never taken from a host's files, which an agent may have written.
     Mcp {
@@ -69,15 +70,16 @@ pub enum Probe {
         account: String,
     },
     Hooks {
-        folder: Option<PathBuf>,
+        #[serde(rename = "folder")]
+        directory: Option<PathBuf>,
     },
     Files {
         paths: Vec<PathBuf>,
     },
     Strays {
         pattern: String,
-        #[serde(default = "Length::minutes::<60>")]
-        older_than: Length,
+        #[serde(default = "TimeSpan::minutes::<60>")]
+        older_than: TimeSpan,
         #[serde(default = "number::<0>")]
         allowed: u64,
     },
@@ -100,8 +102,8 @@ pub struct Disk {
     pub emergency: Size,
     #[serde(default = "yes")]
     pub prune: bool,
-    #[serde(default = "Length::minutes::<{ 6 * 60 }>")]
-    pub cooldown: Length,
+    #[serde(default = "TimeSpan::minutes::<{ 6 * 60 }>")]
+    pub cooldown: TimeSpan,
 }
 
 fn gibibytes<const N: u64>() -> Size {
@@ -109,20 +111,20 @@ fn gibibytes<const N: u64>() -> Size {
 }
 
 impl Watch {
-    pub fn every(&self) -> Length {
+    pub fn every(&self) -> TimeSpan {
         self.every.unwrap_or(match self.probe {
-            Probe::Disk(_) | Probe::Swap { .. } | Probe::Account { .. } => Length::minutes::<1>(),
-            Probe::Domain { .. } => Length::minutes::<{ 12 * 60 }>(),
+            Probe::Disk(_) | Probe::Swap { .. } | Probe::Account { .. } => TimeSpan::minutes::<1>(),
+            Probe::Domain { .. } => TimeSpan::minutes::<{ 12 * 60 }>(),
             // Each probe is a call to the model.
-            Probe::Login { .. } => Length::minutes::<60>(),
-            _ => Length::minutes::<5>(),
+            Probe::Login { .. } => TimeSpan::minutes::<60>(),
+            _ => TimeSpan::minutes::<5>(),
         })
     }
 
-    pub fn timeout(&self) -> Length {
+    pub fn timeout(&self) -> TimeSpan {
         self.timeout.unwrap_or(match self.probe {
-            Probe::Login { .. } => Length::minutes::<2>(),
-            _ => Length(jiff::SignedDuration::from_secs(30)),
+            Probe::Login { .. } => TimeSpan::minutes::<2>(),
+            _ => TimeSpan(jiff::SignedDuration::from_secs(30)),
         })
     }
 
@@ -156,7 +158,8 @@ impl Watch {
     }
 }
 
-/// Read as a plain map, since `toml` words an unknown key of a variant in a way of its own.
+/// Reads a probe as a plain map. Otherwise `toml` would report an unknown key in its own words, without our
+/// suggestion.
 fn probe<'de, D: Deserializer<'de>>(table: D) -> Result<Probe, D::Error> {
     struct AsMap;
     impl<'de> Visitor<'de> for AsMap {

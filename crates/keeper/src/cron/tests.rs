@@ -1,7 +1,13 @@
-use crate::outbox::queue::Queue;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use seats::Instance;
 use store::Store;
 
-use super::*;
+use super::scheduler::{RECEIPTS, Scheduler};
+use crate::config::{self, Config};
+use crate::outbox::Queue;
+use crate::tick::TickContext;
 
 /// A keeper with one cron, `c`, that prompts the seat `s`, under a clock that the test moves.
 struct Rig {
@@ -29,8 +35,8 @@ impl Rig {
     }
 
     fn turn(&mut self) {
-        let at = Moment { instance: &self.instance, config: self.config.clone(), now: self.now };
-        self.scheduler.tend(&at, &mut Vec::new()).unwrap();
+        let tick = TickContext { instance: &self.instance, config: self.config.clone(), now: self.now };
+        self.scheduler.reconcile(&tick, &mut Vec::new()).unwrap();
     }
 
     fn restart(&mut self) {

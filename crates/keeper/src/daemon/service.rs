@@ -8,11 +8,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use seats::Instance;
 
+use super::stored::DaemonRecord;
 use crate::command;
 use crate::outbox::fallback::without_markup;
-use crate::state::Life;
 
-const LIMIT: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Manager {
@@ -43,7 +43,7 @@ fn files_for(manager: Manager, instance: &Instance, path: &str) -> Vec<(PathBuf,
     let variables = [("HOME", home.as_str()), ("PATH", path)];
     match manager {
         Manager::Systemd => {
-            let folder = store.home().join(".config/systemd/user");
+            let directory = store.home().join(".config/systemd/user");
             let start = |verb| {
                 let variables = variables.map(|(name, value)| quoted(&format!("{name}={value}"))).join(" ");
                 format!("Environment={variables}\nExecStart={}", words(verb).map(quoted).join(" "))
@@ -52,9 +52,9 @@ fn files_for(manager: Manager, instance: &Instance, path: &str) -> Vec<(PathBuf,
                 template.replace("{instance}", instance.name()).replace("{start}", &start(verb))
             };
             vec![
-                (folder.join(format!("{keeper}.service")), fill(include_str!("keeper.service"), "run")),
-                (folder.join(format!("{revive}.service")), fill(include_str!("revive.service"), "revive")),
-                (folder.join(format!("{revive}.timer")), fill(include_str!("revive.timer"), "revive")),
+                (directory.join(format!("{keeper}.service")), fill(include_str!("keeper.service"), "run")),
+                (directory.join(format!("{revive}.service")), fill(include_str!("revive.service"), "revive")),
+                (directory.join(format!("{revive}.timer")), fill(include_str!("revive.timer"), "revive")),
             ]
         }
         Manager::Launchd => {
@@ -78,7 +78,7 @@ fn files_for(manager: Manager, instance: &Instance, path: &str) -> Vec<(PathBuf,
     }
 }
 
-/// One word of a systemd unit.
+/// Quotes one word for a systemd unit.
 fn quoted(word: &str) -> String {
     format!("\"{}\"", word.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%").replace('\n', r"\n"))
 }
@@ -90,7 +90,7 @@ pub fn is_installed(instance: &Instance) -> bool {
 /// The absolute directories of the current `PATH`. A relative one would mean another directory to each seat.
 pub fn current_path() -> String {
     let path = std::env::var("PATH").unwrap_or_default();
-    path.split(':').filter(|folder| folder.starts_with('/')).collect::<Vec<_>>().join(":")
+    path.split(':').filter(|directory| directory.starts_with('/')).collect::<Vec<_>>().join(":")
 }
 
 pub fn write_files(instance: &Instance) -> Result<Vec<PathBuf>> {
@@ -105,14 +105,9 @@ pub fn write_files(instance: &Instance) -> Result<Vec<PathBuf>> {
     files(instance, &current_path()).into_iter().map(write).collect()
 }
 
-/// Stops the keeper, and removes its files even where the manager cannot be reached.
-pub fn uninstall(instance: &Instance) -> Result<()> {
-    let stopped = super::stop(instance);
-    files(instance, "")
-        .iter()
-        .filter(|(file, _)| file.exists())
-        .try_for_each(|(file, _)| std::fs::remove_file(file))?;
-    stopped.map(drop)
+pub(super) fn remove_files(instance: &Instance) -> std::io::Result<()> {
+    let files = files(instance, "");
+    files.iter().filter(|(file, _)| file.exists()).try_for_each(|(file, _)| std::fs::remove_file(file))
 }
 
 fn manage(words: &[&str]) -> Result<()> {
@@ -120,7 +115,7 @@ fn manage(words: &[&str]) -> Result<()> {
         Manager::Systemd => ("systemctl", &["--user"]),
         Manager::Launchd => ("launchctl", &[]),
     };
-    let ended = command::run(Command::new(program).args(first).args(words), LIMIT)?;
+    let ended = command::run(Command::new(program).args(first).args(words), TIMEOUT)?;
     ended.succeeded().map(drop).with_context(|| format!("{program} {} failed", words.join(" ")))
 }
 
@@ -130,8 +125,8 @@ fn domain() -> String {
 
 /// Starts the keeper and its timer, now and at each login.
 pub fn start(instance: &Instance) -> Result<()> {
-    let life: Life = instance.load().unwrap_or_default();
-    instance.save(&Life { stopped_by_owner: false, ..life })?;
+    let record: DaemonRecord = instance.load().unwrap_or_default();
+    instance.save(&DaemonRecord { stopped_by_owner: false, ..record })?;
     let names = names(MANAGER, instance);
     if MANAGER == Manager::Systemd {
         manage(&["daemon-reload"])?;

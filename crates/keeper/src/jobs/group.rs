@@ -9,28 +9,34 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use sys::processes::{self, Process, lasting};
+use sys::job_control::set_foreground_group;
+use sys::processes::{self, Process};
+
+use super::poller::{Poller, time_until};
+
+/// How long a process has between SIGTERM and SIGKILL.
+pub const GRACE: Duration = Duration::from_secs(10);
 
 pub(super) const TERM: Signal = Signal::TERM;
 /// The status that GNU `timeout` made usual.
 pub const TIMED_OUT: u8 = 124;
 
 /// Runs `words` for at most `limit`.
-pub fn within(words: &[String], limit: Duration, grace: Duration) -> Result<Ending, Unstarted> {
-    let signals = Signals::catch().map_err(|error| Unstarted::new(words, error))?;
+pub fn within(words: &[String], limit: Duration, grace: Duration) -> Result<Termination, SpawnError> {
+    let signals = Signals::catch().map_err(|error| SpawnError::new(words, error))?;
     let running = Running::start(words, |_| {})?;
-    running.wait(&signals, Instant::now().checked_add(limit), grace).map_err(|it| Unstarted::new(words, it))
+    running.wait(&signals, Instant::now().checked_add(limit), grace).map_err(|it| SpawnError::new(words, it))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum Termination {
     Exited(u8),
     TimedOut,
     /// This process got a signal, and passed it on.
     Interrupted(i32),
 }
 
-impl Ending {
+impl Termination {
     pub fn status(self) -> u8 {
         match self {
             Self::Exited(status) => status,
@@ -50,13 +56,13 @@ fn as_status(number: i32) -> u8 {
 
 /// A command that could not be run.
 #[derive(Debug)]
-pub struct Unstarted {
+pub struct SpawnError {
     pub message: String,
-    /// As a shell gives it.
+    /// The exit status that a shell would give: 127 or 126.
     pub status: u8,
 }
 
-impl Unstarted {
+impl SpawnError {
     fn new(words: &[String], error: io::Error) -> Self {
         let program = words.first().map_or("", String::as_str);
         let is_missing = error.kind() == io::ErrorKind::NotFound;
@@ -97,14 +103,13 @@ pub(super) struct Running {
 }
 
 impl Running {
-    pub fn start(words: &[String], prepare: impl FnOnce(&mut Command)) -> Result<Self, Unstarted> {
+    pub fn start(words: &[String], prepare: impl FnOnce(&mut Command)) -> Result<Self, SpawnError> {
         let mut command = Command::new(words.first().map_or("", String::as_str));
         prepare(command.args(words.iter().skip(1)).process_group(0));
-        let child = command.spawn().map_err(|error| Unstarted::new(words, error))?;
+        let child = command.spawn().map_err(|error| SpawnError::new(words, error))?;
         // A prompt needs the terminal. In a pipeline it stays with the pager that may follow.
-        let lender = own_group_in_front().filter(|_| {
-            io::stdout().is_terminal() && lasting::give_terminal(Pid::from_child(&child)).is_ok()
-        });
+        let lender = own_group_in_front()
+            .filter(|_| io::stdout().is_terminal() && set_foreground_group(Pid::from_child(&child)).is_ok());
         Ok(Self { child, lender })
     }
 
@@ -118,36 +123,37 @@ impl Running {
         signals: &Signals,
         deadline: Option<Instant>,
         grace: Duration,
-    ) -> io::Result<Ending> {
-        let (signal, ending) = loop {
+    ) -> io::Result<Termination> {
+        let (signal, termination) = loop {
             if self.lender.is_some() {
                 // It was stopped if it read too early, or by Ctrl-Z, which would leave nobody at the terminal.
                 send(self.id(), Signal::CONT);
             }
             let left = time_until(deadline);
             if let Some(signal) = signals.interruption(left) {
-                break (Signal::from_named_raw(signal).unwrap_or(TERM), Ending::Interrupted(signal));
+                break (Signal::from_named_raw(signal).unwrap_or(TERM), Termination::Interrupted(signal));
             } else if let Some(status) = self.child.try_wait()? {
-                return Ok(Ending::of(status));
+                return Ok(Termination::of(status));
             } else if left.is_zero() {
-                break (TERM, Ending::TimedOut);
+                break (TERM, Termination::TimedOut);
             }
         };
         end(self.id(), signal, grace)?;
         self.child.try_wait()?;
-        Ok(ending)
+        Ok(termination)
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
         if let Some(lender) = self.lender {
-            let _ = lasting::give_terminal(lender);
+            let _ = set_foreground_group(lender);
         }
     }
 }
 
-/// In a container this process's group may have no id, which `getpgrp` does not allow for.
+/// Gives this process's group if it is the terminal's foreground group. `getpgrp` is not used, since in a
+/// container the group may have no id.
 fn own_group_in_front() -> Option<Pid> {
     let front = rustix::termios::tcgetpgrp(io::stdin()).ok()?;
     (processes::find(std::process::id())?.group == front.as_raw_pid().cast_unsigned()).then_some(front)
@@ -156,19 +162,19 @@ fn own_group_in_front() -> Option<Pid> {
 /// Sends `signal` to a group and to the groups that its members started, and SIGKILL after `grace`.
 pub(super) fn end(group: u32, signal: Signal, grace: Duration) -> io::Result<()> {
     let mut groups = HashSet::from([group]);
-    for (signal, limit) in [(signal, grace), (Signal::KILL, super::GRACE)] {
+    for (signal, limit) in [(signal, grace), (Signal::KILL, GRACE)] {
         add_groups_below(&mut groups, &processes::table()?);
         for &group in &groups {
             send(group, signal);
             // A stopped process handles nothing until it continues.
             send(group, Signal::CONT);
         }
-        let mut pauses = Pauses::within(limit);
+        let mut poller = Poller::within(limit);
         loop {
             groups.retain(|&group| has_members(group).unwrap_or(true));
             if groups.is_empty() {
                 return Ok(());
-            } else if !pauses.pause() {
+            } else if !poller.pause() {
                 break;
             }
         }
@@ -176,7 +182,8 @@ pub(super) fn end(group: u32, signal: Signal, grace: Duration) -> io::Result<()>
     Err(io::Error::other(format!("process group {group} outlives SIGKILL; it may belong to another user")))
 }
 
-/// A shell with job control, `timeout` and many test runners give their children a group of their own.
+/// Adds the groups that members of `groups` have started. A shell with job control, `timeout` and many test
+/// runners give their children a group of their own.
 fn add_groups_below(groups: &mut HashSet<u32>, table: &[Process]) {
     loop {
         let members: HashSet<u32> =
@@ -192,7 +199,7 @@ fn add_groups_below(groups: &mut HashSet<u32>, table: &[Process]) {
 }
 
 pub(super) fn has_members(group: u32) -> io::Result<bool> {
-    let is_live_member = |process: &Process| process.group == group && !lasting::has_ended(process.id);
+    let is_live_member = |process: &Process| process.group == group && !process.is_zombie;
     if as_pid(group).is_none_or(|group| test_kill_process_group(group) == Err(rustix::io::Errno::SRCH)) {
         return Ok(false);
     }
@@ -205,37 +212,7 @@ fn send(group: u32, signal: Signal) {
     let _ = as_pid(group).map(|group| kill_process_group(group, signal));
 }
 
-/// To the kernel, group 1 means every process.
+/// Converts a group's id for `kill`. It refuses 1, which to the kernel means every process.
 fn as_pid(group: u32) -> Option<Pid> {
     Pid::from_raw(i32::try_from(group).ok().filter(|&group| group > 1)?)
-}
-
-/// Pauses between looks at something that gives no notice: short at first, since most waits are.
-pub(super) struct Pauses {
-    next: Duration,
-    deadline: Option<Instant>,
-}
-
-impl Pauses {
-    const LONGEST: Duration = Duration::from_millis(100);
-
-    pub fn within(limit: Duration) -> Self {
-        Self { next: Duration::from_millis(1), deadline: Instant::now().checked_add(limit) }
-    }
-
-    pub fn time_left(&self) -> Duration {
-        time_until(self.deadline)
-    }
-
-    /// Sleeps a little, unless the time is up.
-    pub fn pause(&mut self) -> bool {
-        let left = self.time_left();
-        std::thread::sleep(self.next.min(left));
-        self.next = Self::LONGEST.min(self.next * 2);
-        !left.is_zero()
-    }
-}
-
-fn time_until(deadline: Option<Instant>) -> Duration {
-    deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
 }

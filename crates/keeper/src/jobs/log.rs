@@ -10,13 +10,14 @@ use regex::bytes::{Regex, RegexBuilder};
 use rustix::fs::SeekFrom;
 use store::Store;
 
-use super::State;
-use super::group::Pauses;
-use crate::jobs::stored::{Job, Name};
+use super::control;
+use super::poller::Poller;
+use super::record::{Job, JobName};
+use super::state::JobState;
 
 /// How much is read at once, and so the longest line that is matched or shown whole.
 const WINDOW: usize = 1 << 20;
-const LONGEST_SHOWN: usize = 4 << 10;
+const MAX_LINE_SHOWN: usize = 4 << 10;
 
 /// The last `count` lines of this run, from the log's last mebibyte, made safe to show.
 pub fn tail(store: &Store, job: &Job, count: usize) -> anyhow::Result<Vec<String>> {
@@ -32,28 +33,33 @@ pub fn tail(store: &Store, job: &Job, count: usize) -> anyhow::Result<Vec<String
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Waited {
+pub enum WaitOutcome {
     /// The first line that matches, made safe to show.
-    Milestone(String),
-    Ended(State),
+    Matched(String),
+    Ended(JobState),
     TimedOut,
 }
 
 /// Waits until a line of this run matches `pattern`, the job ends, or `limit` has passed.
-pub fn wait(store: &Store, name: &Name, pattern: Option<&str>, limit: Duration) -> anyhow::Result<Waited> {
-    let first = super::find(store, name)?;
+pub fn wait(
+    store: &Store,
+    name: &JobName,
+    pattern: Option<&str>,
+    limit: Duration,
+) -> anyhow::Result<WaitOutcome> {
+    let first = control::find(store, name)?;
     let mut search = pattern.map(|pattern| Search::new(store, &first, pattern)).transpose()?;
-    let mut pauses = Pauses::within(limit);
+    let mut poller = Poller::within(limit);
     loop {
-        let (job, state) = super::with_state(store, super::find(store, name)?)?;
+        let (job, state) = control::with_state(store, control::find(store, name)?)?;
         ensure!(job.started == first.started, "job {name} has been started anew");
-        // The log is read after the state, so that a job's last words are not missed.
-        if let Some(line) = search.as_mut().map(|search| search.advance(&pauses)).transpose()?.flatten() {
-            return Ok(Waited::Milestone(line));
-        } else if state != State::Running && search.as_ref().is_none_or(|search| search.has_read_all) {
-            return Ok(Waited::Ended(state));
-        } else if !pauses.pause() {
-            return Ok(Waited::TimedOut);
+        // The log is read after the state, so that a job's last lines are not missed.
+        if let Some(line) = search.as_mut().map(|search| search.advance(&poller)).transpose()?.flatten() {
+            return Ok(WaitOutcome::Matched(line));
+        } else if state != JobState::Running && search.as_ref().is_none_or(|search| search.has_read_all) {
+            return Ok(WaitOutcome::Ended(state));
+        } else if !poller.pause() {
+            return Ok(WaitOutcome::TimedOut);
         }
     }
 }
@@ -76,7 +82,7 @@ impl Search {
     }
 
     /// Reads on to a match, the log's end or the deadline.
-    fn advance(&mut self, pauses: &Pauses) -> io::Result<Option<String>> {
+    fn advance(&mut self, poller: &Poller) -> io::Result<Option<String>> {
         if self.log.metadata()?.len() < self.offset {
             // Somebody emptied it.
             self.offset = 0;
@@ -95,7 +101,7 @@ impl Search {
             }
             // A line longer than the window is read in halves that overlap.
             self.offset += whole_lines.unwrap_or(if self.has_read_all { 0 } else { WINDOW / 2 }) as u64;
-            if self.has_read_all || pauses.time_left().is_zero() {
+            if self.has_read_all || poller.time_left().is_zero() {
                 return Ok(None);
             }
         }
@@ -111,7 +117,7 @@ fn matching_line(pattern: &Regex, text: &[u8]) -> Option<String> {
     text[start..].split(is_break).next().map(shown)
 }
 
-/// Line by line, so that a sequence that never ends hides no more than its line.
+/// Strips escape sequences line by line, so that one that never ends hides no more than its line.
 fn without_escapes(text: &[u8]) -> Vec<u8> {
     let mut plain = Vec::with_capacity(text.len());
     for line in text.split(|&byte| byte == b'\n') {
@@ -122,17 +128,17 @@ fn without_escapes(text: &[u8]) -> Vec<u8> {
     plain
 }
 
-/// A line without its colours, and of a progress bar only the last drawing.
+/// Makes a line safe to show. It drops colours, and keeps only the last drawing of a progress bar.
 fn shown(line: &[u8]) -> String {
     let line = without_escapes(line);
     let line = line.trim_ascii_end().rsplit(|&byte| byte == b'\r').next().unwrap_or_default();
-    let text = String::from_utf8_lossy(&line[..line.len().min(LONGEST_SHOWN)]);
-    store::text::visible_lines(&text).into_owned() + if line.len() > LONGEST_SHOWN { "…" } else { "" }
+    let text = String::from_utf8_lossy(&line[..line.len().min(MAX_LINE_SHOWN)]);
+    store::text::visible_lines(&text).into_owned() + if line.len() > MAX_LINE_SHOWN { "…" } else { "" }
 }
 
 /// The log, and where this run begins in it.
 fn open(store: &Store, job: &Job) -> anyhow::Result<(File, u64)> {
     let from =
         job.log_from.with_context(|| format!("job {} has no log: it was run without --detach", job.name))?;
-    Ok((crate::jobs::stored::open_log(store, &job.name)?, from))
+    Ok((super::record::open_log(store, &job.name)?, from))
 }

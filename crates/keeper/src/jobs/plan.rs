@@ -9,15 +9,15 @@ use store::Store;
 use store::hash::sha256;
 use world::Git;
 
+use super::record::{Plan, Work};
 use super::steps::{Step, Steps};
-use crate::jobs::stored::{Plan, Work};
 
 /// Anything larger is a program or data, not a script.
-const LARGEST_SCRIPT: u64 = 4 << 20;
+const MAX_SCRIPT_SIZE: u64 = 4 << 20;
 
 pub fn current_directory() -> anyhow::Result<String> {
-    let folder = std::env::current_dir().context("the current folder is gone")?;
-    folder.into_os_string().into_string().ok().context("the current folder's name is not UTF-8")
+    let directory = std::env::current_dir().context("the current folder is gone")?;
+    directory.into_os_string().into_string().ok().context("the current folder's name is not UTF-8")
 }
 
 /// The world as the gate sees it for whoever runs this command.
@@ -27,10 +27,10 @@ pub fn machine(store: &Store) -> anyhow::Result<Machine> {
 
 /// A plan to do `work` in the current directory.
 pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
-    let (folder, machine) = (current_directory()?, machine(store)?);
+    let (directory, machine) = (current_directory()?, machine(store)?);
     // A link keeps its own name, since a script finds its neighbours by `$0`.
     let absolute = |file: &str| {
-        let file = if file.starts_with('/') { file.into() } else { path::join(&folder, file) };
+        let file = if file.starts_with('/') { file.into() } else { path::join(&directory, file) };
         path::join(&world::resolve(&machine, path::parent(&file).unwrap_or("/")), path::name(&file))
     };
     let mut files = Vec::new();
@@ -38,7 +38,7 @@ pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
         *file = absolute(file);
         files.push(file.clone());
     }
-    let effects = analysis::analyze(&as_call(&work, &folder, |_| false)?, &machine);
+    let effects = analysis::analyze(&as_call(&work, &directory, |_| false)?, &machine);
     files.extend(effects.iter().filter_map(|effect| effect.script()).map(String::from));
     // A script that the gate finds no effect in is still one that a reboot can take away.
     if let Work::Command(words) = &work {
@@ -58,7 +58,7 @@ pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
 
     let (outputs, project) = (outputs.collect(), machine.places().project.clone());
     let temp_worktrees = temp_worktrees(&machine).filter(|tree| exists(tree)).collect();
-    Ok(Plan { work, folder, project, scripts, outputs, temp_worktrees })
+    Ok(Plan { work, directory, project, scripts, outputs, temp_worktrees })
 }
 
 /// The project's worktrees in a temp directory, as git has them listed.
@@ -74,7 +74,7 @@ pub(super) fn temp_worktrees(machine: &Machine) -> impl Iterator<Item = String> 
 /// The tool call that would do `work` directly, without the steps that have finished.
 pub(super) fn as_call(
     work: &Work,
-    folder: &str,
+    directory: &str,
     has_finished: impl Fn(&Step) -> bool,
 ) -> anyhow::Result<ToolCall> {
     let commands = match work {
@@ -89,11 +89,11 @@ pub(super) fn as_call(
         }
     };
     let actions = commands.into_iter().map(|command| Action::Shell { command }).collect();
-    Ok(ToolCall { actions, ..ToolCall::shell("", folder) })
+    Ok(ToolCall { actions, ..ToolCall::shell("", directory) })
 }
 
 pub(super) fn digest_of(script: &str) -> Option<String> {
-    Some(sha256(&store::files::read(script.as_ref(), LARGEST_SCRIPT).ok()??))
+    Some(sha256(&store::files::read(script.as_ref(), MAX_SCRIPT_SIZE).ok()??))
 }
 
 pub(super) fn exists(path: &str) -> bool {

@@ -10,17 +10,17 @@ use machine::Machine;
 use model::{Finding, Level, Verdict};
 use store::Store;
 
+use super::journal::Journal;
 use super::plan::{self, exists};
+use super::record::{Job, Plan, Work};
 use super::steps::Step;
-use crate::jobs::stored::journal::Journal;
-use crate::jobs::stored::{Job, Plan, Work};
 
 /// Why `job` cannot be restarted as it is. Empty where it can.
 pub fn obstacles(store: &Store, job: &Job) -> anyhow::Result<Vec<String>> {
     let plan = &job.plan;
     let mut obstacles = Vec::new();
-    if !exists(&plan.folder) {
-        obstacles.push(format!("its folder {} has vanished", plan.folder));
+    if !exists(&plan.directory) {
+        obstacles.push(format!("its folder {} has vanished", plan.directory));
     }
     for (script, digest) in &plan.scripts {
         if !exists(script) {
@@ -38,20 +38,20 @@ pub fn obstacles(store: &Store, job: &Job) -> anyhow::Result<Vec<String>> {
 
 fn refusals(store: &Store, plan: &Plan) -> anyhow::Result<Vec<Finding>> {
     let journal = match &plan.work {
-        Work::Steps { file, .. } => Some(Journal::open(store, file, &plan.folder)?),
+        Work::Steps { file, .. } => Some(Journal::open(store, file, &plan.directory)?),
         Work::Command(_) => None,
     };
     let has_finished =
         |step: &Step| journal.as_ref().is_some_and(|it| it.has_finished(step.name, &step.digest));
-    let call = plan::as_call(&plan.work, &plan.folder, has_finished)?;
-    let machine = Machine::new(store, None, plan.project.as_ref().unwrap_or(&plan.folder));
+    let call = plan::as_call(&plan.work, &plan.directory, has_finished)?;
+    let machine = Machine::new(store, None, plan.project.as_ref().unwrap_or(&plan.directory));
     let mut findings = Judge::load(store, &machine, machine.seat())?.decide(&call, &machine).findings;
     findings
         .retain(|finding| finding.level.verdict() != Verdict::Pass && !replaces_own_output(finding, plan));
     Ok(findings)
 }
 
-/// Writing its half-made output again is what a job is resumed for.
+/// Says whether a finding is only about overwriting the job's own half-made output, which a resume is for.
 fn replaces_own_output(finding: &Finding, plan: &Plan) -> bool {
     (finding.rule.as_str(), finding.level) == ("work.replace", Level::Auth)
         && !finding.losses.is_empty()
@@ -75,5 +75,5 @@ pub fn command_line(job: &Job) -> String {
             format!("{} -- {}", model::value::line(&["run", "--detach", file]), model::value::line(arguments))
         }
     };
-    format!("{} && shutgate job {start}", model::value::line(&["cd", &job.plan.folder]))
+    format!("{} && shutgate job {start}", model::value::line(&["cd", &job.plan.directory]))
 }

@@ -5,10 +5,10 @@ use std::io;
 use sys::processes::{self, lasting};
 
 use super::group;
-use crate::jobs::stored::{End, Identity, Job};
+use super::record::{End, Identity, Job};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum JobState {
     Running,
     Exited(u8),
     Stopped,
@@ -16,7 +16,7 @@ pub enum State {
     CutOff,
 }
 
-impl State {
+impl JobState {
     pub fn of(job: &Job) -> io::Result<Self> {
         Ok(match job.end {
             Some(End { status: Some(status), .. }) => Self::Exited(status),
@@ -36,7 +36,7 @@ impl State {
     }
 }
 
-impl std::fmt::Display for State {
+impl std::fmt::Display for JobState {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Exited(status) => formatter.pad(&format!("exited {status}")),
@@ -46,7 +46,7 @@ impl std::fmt::Display for State {
 }
 
 pub fn identify(pid: u32) -> Identity {
-    // macOS hides a child that has already ended, and no live process matches a start of zero.
+    // If it is gone already, a start of zero makes sure that no later process is taken for it.
     Identity { pid, started: processes::find(pid).map_or(0, |process| process.started) }
 }
 
@@ -66,6 +66,5 @@ pub fn live_group(job: &Job) -> io::Result<Option<u32>> {
 }
 
 fn is_alive(process: Identity) -> bool {
-    processes::find(process.pid).is_some_and(|holder| holder.started == process.started)
-        && !lasting::has_ended(process.pid)
+    processes::find(process.pid).is_some_and(|holder| holder.started == process.started && !holder.is_zombie)
 }

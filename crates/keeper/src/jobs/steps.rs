@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use store::hash::sha256;
 
 /// A step is one argument to bash, and Linux takes 128 KiB in one.
-const LARGEST: u64 = 120 << 10;
+const MAX_FILE_SIZE: u64 = 120 << 10;
 
 pub struct Steps {
     /// Of the file's bytes.
@@ -25,8 +25,9 @@ pub struct Step<'a> {
 
 impl Steps {
     pub fn read(file: &str) -> anyhow::Result<Self> {
-        let read =
-            || Self::parse(&store::files::read(file.as_ref(), LARGEST)?.context("there is no such file")?);
+        let read = || {
+            Self::parse(&store::files::read(file.as_ref(), MAX_FILE_SIZE)?.context("there is no such file")?)
+        };
         read().with_context(|| file.to_owned())
     }
 

@@ -12,11 +12,11 @@ use signal_hook::consts::{SIGHUP, SIGTERM};
 use store::Store;
 use store::text::visible;
 
-use super::group::{self, Ending, Running, Signals};
+use super::group::{self, GRACE, Running, Signals, Termination};
+use super::journal::Journal;
+use super::record::{End, Job, JobName, Lock, Work};
 use super::steps::Steps;
-use super::{GRACE, bound, state};
-use crate::jobs::stored::journal::Journal;
-use crate::jobs::stored::{End, Job, Lock, Name, Work};
+use super::{control, log_limit, state};
 
 /// What a detached supervisor tells its starter. Any other answer is the problem.
 pub(super) const STARTED: &str = "started";
@@ -33,20 +33,20 @@ struct Supervisor<'a> {
 }
 
 /// Runs the job whose record names this very process, so that it can run nothing that was not launched.
-pub fn detached(store: &Store, name: &Name) -> anyhow::Result<u8> {
+pub fn detached(store: &Store, name: &JobName) -> anyhow::Result<u8> {
     // The starter holds the lock until it has written the record.
-    let job = Lock::take(store).map(|_lock| super::find(store, name))??;
+    let job = Lock::take(store).map(|_lock| control::find(store, name))??;
     ensure!(
         job.supervisor == state::identify(std::process::id()) && state::is_supervised(&job)?,
         "only `shutgate job start` starts a supervisor"
     );
     let (log, from) =
         (File::from(io::stderr().as_fd().try_clone_to_owned()?), job.log_from.unwrap_or_default());
-    bound::watch(log.try_clone()?, from)?;
+    log_limit::watch(log.try_clone()?, from)?;
     let mut supervisor = Supervisor { store, job, signals: Signals::catch()?, owes_answer: true };
     let status = supervisor.run()?;
-    supervisor.outlast_the_group()?;
-    bound::thin(&log, from);
+    supervisor.wait_for_group()?;
+    log_limit::trim(&log, from);
     Ok(status)
 }
 
@@ -56,25 +56,25 @@ pub(super) fn in_foreground(store: &Store, job: Job) -> anyhow::Result<u8> {
 
 impl Supervisor<'_> {
     fn run(&mut self) -> anyhow::Result<u8> {
-        let ending = match self.job.plan.work.clone() {
+        let termination = match self.job.plan.work.clone() {
             Work::Command(words) => self.command(&words),
             Work::Steps { file, arguments } => self.steps(&file, &arguments),
         };
-        let status = match ending {
+        let status = match termination {
             // As at a shutdown. A job without an end is one to resume.
-            Ok(ending @ Ending::Interrupted(SIGTERM | SIGHUP)) => return Ok(ending.status()),
-            Ok(Ending::Interrupted(_)) => None,
-            Ok(ending) => Some(ending.status()),
+            Ok(termination @ Termination::Interrupted(SIGTERM | SIGHUP)) => return Ok(termination.status()),
+            Ok(Termination::Interrupted(_)) => None,
+            Ok(termination) => Some(termination.status()),
             Err(_) => Some(1),
         };
         self.update(|job| job.end = Some(End { time: Timestamp::now(), status }))?;
-        Ok(ending?.status())
+        Ok(termination?.status())
     }
 
-    fn steps(&mut self, file: &str, arguments: &[String]) -> anyhow::Result<Ending> {
+    fn steps(&mut self, file: &str, arguments: &[String]) -> anyhow::Result<Termination> {
         let steps = Steps::read(file)?;
         ensure!(self.job.plan.scripts.get(file) == Some(&steps.digest), "{file} changed as the job started");
-        let mut journal = Journal::open(self.store, file, &self.job.plan.folder)?;
+        let mut journal = Journal::open(self.store, file, &self.job.plan.directory)?;
         self.answer(STARTED)?;
         for step in steps.each(file, arguments) {
             let report = |news: &str| say(&format!("step {}: {news}", step.name));
@@ -85,22 +85,22 @@ impl Supervisor<'_> {
             journal.begin(step.name)?;
             report("started");
             let started = Instant::now();
-            let ending = self.command(&step.words)?;
-            if ending != Ending::Exited(0) {
-                let failure = format!("failed with status {}", ending.status());
-                report(if matches!(ending, Ending::Exited(_)) { &failure } else { "interrupted" });
-                return Ok(ending);
+            let termination = self.command(&step.words)?;
+            if termination != Termination::Exited(0) {
+                let failure = format!("failed with status {}", termination.status());
+                report(if matches!(termination, Termination::Exited(_)) { &failure } else { "interrupted" });
+                return Ok(termination);
             }
             journal.finish(step.name, &step.digest)?;
             report(&format!("finished in {:.1} s", started.elapsed().as_secs_f64()));
         }
-        Ok(Ending::Exited(0))
+        Ok(Termination::Exited(0))
     }
 
-    fn command(&mut self, words: &[String]) -> anyhow::Result<Ending> {
-        let (folder, is_logged) = (self.job.plan.folder.clone(), self.job.log_from.is_some());
+    fn command(&mut self, words: &[String]) -> anyhow::Result<Termination> {
+        let (directory, is_logged) = (self.job.plan.directory.clone(), self.job.log_from.is_some());
         let prepare = |command: &mut Command| {
-            command.current_dir(&folder).env("PWD", &folder).stdin(Stdio::null());
+            command.current_dir(&directory).env("PWD", &directory).stdin(Stdio::null());
             if is_logged {
                 command.stdout(io::stderr());
             }
@@ -111,28 +111,31 @@ impl Supervisor<'_> {
                 .inspect(|running| job.process = Some(state::identify(running.id())))
         })?;
         let running = match started {
-            None => return Ok(Ending::Interrupted(SIGTERM)),
+            None => return Ok(Termination::Interrupted(SIGTERM)),
             Some(Ok(running)) => running,
-            Some(Err(unstarted)) => {
-                say(&unstarted.message);
+            Some(Err(error)) => {
+                say(&error.message);
                 self.update(|job| {
-                    job.end = Some(End { time: Timestamp::now(), status: Some(unstarted.status) })
+                    job.end = Some(End { time: Timestamp::now(), status: Some(error.status) })
                 })?;
-                self.answer(&unstarted.message)?;
-                return Ok(Ending::Exited(unstarted.status));
+                self.answer(&error.message)?;
+                return Ok(Termination::Exited(error.status));
             }
         };
         self.answer(STARTED)?;
-        let ending = running.wait(&self.signals, None, GRACE)?;
-        let lag = if ending == Ending::Exited(KILLED_BY_TERM) { SHUTDOWN_LAG } else { Duration::ZERO };
+        let termination = running.wait(&self.signals, None, GRACE)?;
+        let lag =
+            if termination == Termination::Exited(KILLED_BY_TERM) { SHUTDOWN_LAG } else { Duration::ZERO };
         // A step that tidies up and exits 0 when it is stopped has not finished.
         let was_stopped = self.is_over()?.then_some(SIGTERM);
-        Ok(was_stopped.or_else(|| self.signals.interruption(lag)).map_or(ending, Ending::Interrupted))
+        Ok(was_stopped
+            .or_else(|| self.signals.interruption(lag))
+            .map_or(termination, Termination::Interrupted))
     }
 
     /// Whether the job has been stopped, or a later run has taken its name.
     fn is_over(&self) -> anyhow::Result<bool> {
-        let stored = super::find(self.store, &self.job.name)?;
+        let stored = control::find(self.store, &self.job.name)?;
         Ok(stored.end.is_some() || stored.supervisor != self.job.supervisor)
     }
 
@@ -156,8 +159,9 @@ impl Supervisor<'_> {
         Ok(())
     }
 
-    /// While a supervisor lives, `stop` can trust that what the command left in its group is the job's.
-    fn outlast_the_group(&self) -> io::Result<()> {
+    /// Waits until the command's group is empty. While a supervisor lives, `stop` can trust that what is left
+    /// in that group is the job's.
+    fn wait_for_group(&self) -> io::Result<()> {
         let Some(leader) = self.job.process else { return Ok(()) };
         while group::has_members(leader.pid)? && self.signals.interruption(Duration::from_secs(2)).is_none() {
         }
@@ -165,7 +169,7 @@ impl Supervisor<'_> {
     }
 }
 
-/// A line of the job's output. A full disk or a closed pipe does not stop the work.
+/// Writes a line to the job's output. A full disk or a closed pipe does not stop the work.
 fn say(news: &str) {
     let _ = io::stderr().write_all(format!("shutgate: {}\n", visible(news)).as_bytes());
 }

@@ -11,9 +11,9 @@ use crate::command;
 use crate::config::Url;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-const NOTICE_LENGTH: usize = 1000;
+const MAX_NOTICE_LENGTH: usize = 1000;
 
-/// Slack and Mattermost read `text`, and Discord `content`. Neither may take a word of it for a mention.
+/// Posts `text` to a webhook, with mentions disabled. Slack and Mattermost read `text`, and Discord `content`.
 pub fn webhook(url: &Url, text: &str) -> Result<()> {
     let body = json!({
         "text": without_markup(text),
@@ -27,9 +27,9 @@ pub fn webhook(url: &Url, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// The text goes as an argument, and is never part of a script.
+/// Shows a desktop notification. The text is passed as an argument, and is never part of a script.
 pub fn desktop(text: &str) -> Result<()> {
-    let text = store::text::visible_lines(&text[..text.floor_char_boundary(NOTICE_LENGTH)]);
+    let text = store::text::visible_lines(&text[..text.floor_char_boundary(MAX_NOTICE_LENGTH)]);
     let mut notice;
     if cfg!(target_os = "macos") {
         notice = Command::new("osascript");

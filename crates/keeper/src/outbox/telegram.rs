@@ -5,20 +5,20 @@ use std::time::Duration;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
+use super::message::Button;
 use crate::config::{Telegram, Url};
-use crate::outbox::queue::Button;
 
 const API: &str = "https://api.telegram.org";
 /// Counted in UTF-16 units, which is never fewer than Telegram counts.
-const LENGTH_LIMIT: usize = 4096;
+const MAX_PART_LENGTH: usize = 4096;
 const TIMEOUT: Duration = Duration::from_secs(15);
-const ANSWER_LIMIT: u64 = 8 << 20;
+const MAX_ANSWER_SIZE: u64 = 8 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// May pass by itself, after the wait that Telegram asked for.
+    /// A retry may succeed, after the wait that Telegram asked for.
     #[error("{0}")]
-    Passing(String, Option<SignedDuration>),
+    Transient(String, Option<SignedDuration>),
     #[error("{0}")]
     Refused(String),
 }
@@ -35,7 +35,7 @@ impl<'a> Bot<'a> {
         Self { settings, agent: &AGENT }
     }
 
-    /// `text` is one of the [`parts`]. With no `parse_mode` it stays text, and no link in it is fetched.
+    /// Sends one of the [`parts`] of a message. With no `parse_mode` it stays text, and no link in it is fetched.
     pub fn send(&self, text: &str, buttons: &[Button]) -> Result<(), Failure> {
         let mut message = json!({"chat_id": self.settings.owner, "text": text, "link_preview_options": {"is_disabled": true}});
         if !buttons.is_empty() {
@@ -53,7 +53,8 @@ impl<'a> Bot<'a> {
             query["offset"] = offset.into();
         }
         let updates = self.call("getUpdates", &query, wait + TIMEOUT)?;
-        serde_json::from_value(updates).map_err(|_| Failure::Passing("the updates are no list".into(), None))
+        serde_json::from_value(updates)
+            .map_err(|_| Failure::Transient("the updates are no list".into(), None))
     }
 
     /// Ends the spinner on a pressed button, with a word on what came of it.
@@ -73,11 +74,12 @@ impl<'a> Bot<'a> {
     fn call(&self, method: &str, body: &Value, limit: Duration) -> Result<Value, Failure> {
         let Telegram { token, url, .. } = self.settings;
         let hidden = |text: String| text.replace(token, redact::MARK);
-        let passing = |error: ureq::Error| Failure::Passing(hidden(error.to_string()), None);
+        let passing = |error: ureq::Error| Failure::Transient(hidden(error.to_string()), None);
         let request = self.agent.post(Url::joined(url.as_ref(), API, &format!("bot{token}/{method}")));
         let request = request.content_type("application/json").config().timeout_global(Some(limit)).build();
         let mut response = request.send(body.to_string()).map_err(passing)?;
-        let bytes = response.body_mut().with_config().limit(ANSWER_LIMIT).read_to_vec().map_err(passing)?;
+        let bytes =
+            response.body_mut().with_config().limit(MAX_ANSWER_SIZE).read_to_vec().map_err(passing)?;
         let mut answer: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         if answer["ok"] == true {
             return Ok(answer["result"].take());
@@ -88,7 +90,7 @@ impl<'a> Bot<'a> {
         let asked = answer["parameters"]["retry_after"].as_i64().map(|wait| wait.clamp(1, 86_400));
         Err(match status.as_u16() {
             400..500 if !matches!(status.as_u16(), 408 | 429) => Failure::Refused(problem),
-            _ => Failure::Passing(problem, asked.map(SignedDuration::from_secs)),
+            _ => Failure::Transient(problem, asked.map(SignedDuration::from_secs)),
         })
     }
 }
@@ -100,7 +102,7 @@ pub fn parts(mut text: &str) -> Vec<&str> {
         let mut length = 0;
         let over = text.char_indices().find(|(_, c)| {
             length += c.len_utf16();
-            length > LENGTH_LIMIT
+            length > MAX_PART_LENGTH
         });
         let end = over.map_or(text.len(), |(limit, _)| {
             let after = |mark| text[..limit].rfind(mark).filter(|at| *at > limit / 2).map(|at| at + 1);
@@ -124,8 +126,8 @@ mod tests {
         {
             let parts = parts(&text);
             assert_eq!(parts.concat(), text);
-            assert!(parts.iter().all(|part| part.encode_utf16().count() <= LENGTH_LIMIT));
-            assert_eq!(parts.len(), text.encode_utf16().count().div_ceil(LENGTH_LIMIT));
+            assert!(parts.iter().all(|part| part.encode_utf16().count() <= MAX_PART_LENGTH));
+            assert_eq!(parts.len(), text.encode_utf16().count().div_ceil(MAX_PART_LENGTH));
             assert!(!text.contains('\n') || parts.iter().all(|part| part.ends_with('\n')));
         }
     }

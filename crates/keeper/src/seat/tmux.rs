@@ -12,7 +12,7 @@ use seats::Instance;
 
 use crate::command;
 
-const LIMIT: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const TYPING: &str = "typing";
 const SOCKET: &str = "tmux";
 
@@ -38,7 +38,7 @@ impl Session<'_> {
     }
 
     fn run(&self, words: &[&str]) -> Result<String> {
-        command::run(self.tmux().args(words), LIMIT)?.succeeded().context("tmux failed")
+        command::run(self.tmux().args(words), TIMEOUT)?.succeeded().context("tmux failed")
     }
 
     /// Its first pane, whatever someone who is attached has opened since.
@@ -55,10 +55,10 @@ impl Session<'_> {
         Some(Pane { process: process.try_into().ok()?, is_dead: dead != 0, last_key })
     }
 
-    /// Starts `words` in `folder` with no shell between, and gives its process.
-    pub fn start(&self, folder: &Path, words: Vec<OsString>) -> Result<u32> {
-        // The server is started apart, since it keeps its command line for all to see. A dead pane stays, so
-        // that its last words can be read.
+    /// Starts `words` in `directory` with no shell between, and gives its process.
+    pub fn start(&self, directory: &Path, words: Vec<OsString>) -> Result<u32> {
+        // The server is started on its own, since its command line stays visible to all. A dead pane stays, so
+        // that its last output can be read.
         self.run(&[
             "start-server",
             ";",
@@ -88,14 +88,14 @@ impl Session<'_> {
             "--",
         ]);
         // The directory is the client's own, since tmux would run a `#(command)` in one given with `-c`.
-        tmux.current_dir(folder).env("PWD", folder).args(words.into_iter().map(literal));
-        let started = command::run(&mut tmux, LIMIT);
+        tmux.current_dir(directory).env("PWD", directory).args(words.into_iter().map(literal));
+        let started = command::run(&mut tmux, TIMEOUT);
         self.run(&["set", "-g", "exit-empty", "on"])?;
         started?.succeeded().context("tmux failed")?.trim().parse().context("tmux did not name the process")
     }
 
     /// The last few lines on its screen.
-    pub fn last_words(&self) -> Option<String> {
+    pub fn last_lines(&self) -> Option<String> {
         let screen = self.run(&["capture-pane", "-p", "-J", "-S", "-50", "-t", &self.target()]).ok()?;
         let lines: Vec<_> = screen.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         Some(lines[lines.len().saturating_sub(6)..].join("\n"))
@@ -113,7 +113,7 @@ impl Session<'_> {
         self.put(&["send-keys", "-t", &self.target(), "Enter"])
     }
 
-    /// Someone may have left the pane in copy mode, in which a paste is not bracketed and no key arrives.
+    /// Sends input to the pane, after leaving copy mode, in which a paste is not bracketed and no key arrives.
     fn put(&self, input: &[&str]) -> Result<()> {
         self.run(&[&["copy-mode", "-q", "-t", &self.target(), ";"], input].concat()).map(drop)
     }
@@ -130,7 +130,7 @@ impl Session<'_> {
     }
 }
 
-/// tmux ends a command at a word that ends in `;`.
+/// Escapes a trailing `;`, at which tmux would end the command.
 fn literal(word: OsString) -> OsString {
     let mut bytes = word.into_vec();
     if bytes.ends_with(b";") {

@@ -9,18 +9,17 @@ use seats::Instance;
 use serde_json::Value;
 use store::text::local_time;
 
-use super::Reading;
+use super::reading::{Reading, WRONG_ACCOUNT};
 use crate::command;
 use crate::model_error::ModelError;
 
-pub const WRONG_ACCOUNT: &str = "wrong account";
-const FILE_LIMIT: u64 = 64 << 20;
+const MAX_FILE_SIZE: u64 = 64 << 20;
 const ASK_CLAUDE: &str = "claude -p 'Answer with the word ok.'";
 
-/// Nothing else of the file is ever quoted, not even in an error.
+/// Checks that `field` of a credential file names `account`. Nothing else of the file is ever quoted.
 pub fn identity(path: &Path, field: &str, account: &str) -> Result<Reading> {
     let shown = path.display();
-    let bytes = store::files::read(path, FILE_LIMIT).with_context(|| format!("{shown} cannot be read"))?;
+    let bytes = store::files::read(path, MAX_FILE_SIZE).with_context(|| format!("{shown} cannot be read"))?;
     let bytes = bytes.with_context(|| format!("{shown} is missing"))?;
     let text = String::from_utf8_lossy(&bytes);
     let text = text.trim_start_matches('\u{feff}');
@@ -33,9 +32,9 @@ pub fn identity(path: &Path, field: &str, account: &str) -> Result<Reading> {
         _ => anyhow::bail!("{shown} has no text at `{field}`"),
     };
     if held.trim().eq_ignore_ascii_case(account) {
-        return Ok(Reading::well(format!("{shown} holds {account}")));
+        return Ok(Reading::ok(format!("{shown} holds {account}")));
     }
-    // A mistaken `field` may lead to a key, and only an address is surely none.
+    // A mistaken `field` may lead to a key, so the value is shown only if it is an email address.
     let held = if held.contains('@') && !held.contains(':') { &held } else { "another account" };
     Ok(Reading::failed(WRONG_ACCOUNT, format!("{shown} holds {held}, not {account}")).urgent())
 }
@@ -43,15 +42,15 @@ pub fn identity(path: &Path, field: &str, account: &str) -> Result<Reading> {
 pub fn login(instance: &Instance, run: Option<&str>, limit: Duration, now: Timestamp) -> Result<Reading> {
     let ended = command::run(&mut command::shell(instance, run.unwrap_or(ASK_CLAUDE)), limit)?;
     if ended.status.success() {
-        return Ok(Reading::well("the model answers"));
+        return Ok(Reading::ok("the model answers"));
     }
     Ok(match ModelError::of(&ended.output, now) {
         ModelError::Capped(Some(reset)) => Reading::failed(
             "capped",
             format!("the login works, and its usage cap lifts at {}", local_time(reset)),
         ),
-        ModelError::Capped(None) => Reading::failed("capped", ended.last_words()),
-        ModelError::Login => Reading::failed("logged out", ended.last_words()).urgent(),
-        ModelError::Overflow | ModelError::Other => Reading::failed("failed", ended.last_words()),
+        ModelError::Capped(None) => Reading::failed("capped", ended.last_line()),
+        ModelError::Login => Reading::failed("logged out", ended.last_line()).urgent(),
+        ModelError::Overflow | ModelError::Other => Reading::failed("failed", ended.last_line()),
     })
 }

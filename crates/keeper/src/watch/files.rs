@@ -11,10 +11,10 @@ use setup::Places;
 use store::install::Install;
 use store::text::local_time;
 
-use super::Reading;
-use crate::config::Length;
+use super::reading::Reading;
+use crate::config::TimeSpan;
 
-/// `None` where it is missing.
+/// Hashes a file, or gives `None` where it is missing.
 fn hash(path: &Path) -> Result<Option<String>> {
     if !path.exists() {
         return Ok(None);
@@ -27,9 +27,9 @@ fn modified(path: &Path) -> Option<Timestamp> {
     fs::metadata(path).ok()?.modified().ok()?.try_into().ok()
 }
 
-/// A file, or the newest entry of a directory. A backup that failed often leaves an empty file, and a file
-/// manager a hidden one, so neither counts in a directory.
-pub fn backup(path: &Path, max_age: Length, now: Timestamp) -> Result<Reading> {
+/// Checks the age of a file, or of the newest entry of a directory. In a directory, empty files (from failed
+/// backups) and hidden ones (from file managers) do not count.
+pub fn backup(path: &Path, max_age: TimeSpan, now: Timestamp) -> Result<Reading> {
     let newest = if path.is_dir() {
         let entries = fs::read_dir(path).with_context(|| format!("{} cannot be listed", path.display()))?;
         let shown = entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
@@ -42,11 +42,11 @@ pub fn backup(path: &Path, max_age: Length, now: Timestamp) -> Result<Reading> {
         return Ok(Reading::failed("missing", format!("there is no backup at {}", path.display())));
     };
     let age = now.duration_since(newest);
-    let detail = format!("the newest backup at {} is {} old", path.display(), Length(age));
-    Ok(if age > max_age.0 { Reading::failed("stale", detail) } else { Reading::well(detail) })
+    let detail = format!("the newest backup at {} is {} old", path.display(), TimeSpan(age));
+    Ok(if age > max_age.0 { Reading::failed("stale", detail) } else { Reading::ok(detail) })
 }
 
-/// Always well: its mark makes the news when a file's content changes.
+/// Hashes the files. The reading is always ok, and a change of its mark is what raises the alert.
 pub fn contents(paths: impl Iterator<Item = PathBuf>) -> Result<Reading> {
     let (mut hashes, mut lines) = (Vec::new(), Vec::new());
     for path in paths {
@@ -55,7 +55,7 @@ pub fn contents(paths: impl Iterator<Item = PathBuf>) -> Result<Reading> {
             modified(&path).map_or("is missing".into(), |time| format!("was written {}", local_time(time)));
         lines.push(format!("{} {when}", path.display()));
     }
-    Ok(Reading::well(lines.join("; ")).marked(format!("{hashes:?}")))
+    Ok(Reading::ok(lines.join("; ")).marked(format!("{hashes:?}")))
 }
 
 /// For each host that `setup` has registered, what `doctor` can tell from its files.
@@ -75,7 +75,7 @@ pub fn hooks(instance: &Instance, project: Option<PathBuf>) -> Result<Reading> {
         problems.push("the hook's program is not the one that setup installed".into());
     }
     if problems.is_empty() {
-        return Ok(Reading::well("the hooks are as setup left them"));
+        return Ok(Reading::ok("the hooks are as setup left them"));
     }
     let detail = format!("{}. Run: shutgate doctor", problems.join("; "));
     Ok(Reading::failed("changed", &detail).marked(detail).urgent())

@@ -7,19 +7,19 @@ use jiff::Timestamp;
 use serde_json::Value;
 use ureq::http::Response;
 
-use super::Reading;
-use crate::config::{Length, Url};
+use super::reading::Reading;
+use crate::config::{TimeSpan, Url};
 
 /// It redirects to the registry that holds the domain.
 const RDAP: &str = "https://rdap.org";
-const BODY_LIMIT: u64 = 4 << 20;
+const MAX_BODY_SIZE: u64 = 4 << 20;
 
 fn get(url: &str, redirects: u32, limit: Duration) -> Result<Response<ureq::Body>, ureq::Error> {
     https::agent(limit).get(url).config().max_redirects(redirects).build().call()
 }
 
 fn body(answer: &mut Response<ureq::Body>) -> Result<Vec<u8>, ureq::Error> {
-    answer.body_mut().with_config().limit(BODY_LIMIT).read_to_vec()
+    answer.body_mut().with_config().limit(MAX_BODY_SIZE).read_to_vec()
 }
 
 pub fn http(url: &Url, status: Option<u16>, contains: Option<&str>, limit: Duration) -> Reading {
@@ -34,7 +34,7 @@ pub fn http(url: &Url, status: Option<u16>, contains: Option<&str>, limit: Durat
         Ok(format!("it answered {got}"))
     };
     match look() {
-        Ok(detail) => Reading::well(format!("{}: {detail}", url.host())),
+        Ok(detail) => Reading::ok(format!("{}: {detail}", url.host())),
         Err(error) => Reading::failed("down", format!("{}: {error}", url.host())),
     }
 }
@@ -50,9 +50,9 @@ pub fn expires(domain: &str, rdap: Option<&Url>, limit: Duration) -> Result<Time
         .with_context(|| format!("RDAP gives no date of expiry for {domain}"))
 }
 
-pub fn expiry(domain: &str, expires: Timestamp, [critical, warn]: [Length; 2], now: Timestamp) -> Reading {
+pub fn expiry(domain: &str, expires: Timestamp, [critical, warn]: [TimeSpan; 2], now: Timestamp) -> Reading {
     let (left, date) = (expires.duration_since(now), expires.strftime("%Y-%m-%d"));
-    let detail = format!("{domain} expires on {date}, in {}", Length(left));
+    let detail = format!("{domain} expires on {date}, in {}", TimeSpan(left));
     if left.is_negative() {
         Reading::failed("expired", format!("{domain} expired on {date}")).urgent()
     } else if left < critical.0 {
@@ -60,6 +60,6 @@ pub fn expiry(domain: &str, expires: Timestamp, [critical, warn]: [Length; 2], n
     } else if left < warn.0 {
         Reading::failed("warn", detail)
     } else {
-        Reading::well(detail)
+        Reading::ok(detail)
     }
 }

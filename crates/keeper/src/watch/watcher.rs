@@ -6,21 +6,24 @@ use anyhow::Result;
 use jiff::Timestamp;
 use seats::{Instance, MismatchedAccounts};
 
-use super::{Probing, Reading, accounts, machine, news};
+use super::alerts::alert_for;
+use super::machine;
+use super::probe::RunningProbe;
+use super::reading::{Reading, WRONG_ACCOUNT};
+use super::stored::WatchRecords;
 use crate::config::{Disk, Probe};
-use crate::moment::Moment;
 use crate::outbox::Alert;
-use crate::state::Watches;
+use crate::tick::TickContext;
 
 pub struct Watcher {
     /// Held here, so that a disk too full to save it does not repeat every alert.
-    state: Watches,
+    state: WatchRecords,
     probes: BTreeMap<String, Latest>,
 }
 
 struct Latest {
     started: Timestamp,
-    probing: Probing,
+    running: RunningProbe,
     is_read: bool,
 }
 
@@ -30,94 +33,95 @@ impl Watcher {
         Self { state: instance.load().unwrap_or_default(), probes: BTreeMap::new() }
     }
 
-    pub fn tend(&mut self, at: &Moment) -> Result<()> {
-        let (before, watches) = (self.state.clone(), &at.config.watches);
+    pub fn reconcile(&mut self, tick: &TickContext) -> Result<()> {
+        let (before, watches) = (self.state.clone(), &tick.config.watches);
         self.probes.retain(|name, _| watches.contains_key(name.as_str()));
         let mut accounts = Vec::new();
         for (name, watch) in watches {
             let Some(latest) = self.probes.get_mut(&**name).filter(|latest| {
-                !latest.is_read || at.now.duration_since(latest.started).abs() < watch.every().0
+                !latest.is_read || tick.now.duration_since(latest.started).abs() < watch.every().0
             }) else {
-                self.start(at, name, watch);
+                self.start(tick, name, watch);
                 continue;
             };
-            let Some(reading) = (!latest.is_read).then(|| latest.probing.reading()).flatten() else {
+            let Some(reading) = (!latest.is_read).then(|| latest.running.reading()).flatten() else {
                 continue;
             };
             latest.is_read = true;
-            self.report(at, name, &reading);
+            self.report(tick, name, &reading);
             match &watch.probe {
-                Probe::Disk(disk) if machine::calls_for_pruning(&reading) => self.prune(at, disk),
+                Probe::Disk(disk) if machine::calls_for_pruning(&reading) => self.prune(tick, disk),
                 Probe::Account { account, .. } => accounts.push((&**name, account, reading)),
                 _ => {}
             }
         }
         self.state.seen.retain(|name, _| name.contains(' ') || watches.contains_key(name.as_str()));
         if self.state != before {
-            at.instance.save(&self.state)?;
+            tick.instance.save(&self.state)?;
         }
-        feed_account_guard(at, &accounts)
+        feed_account_guard(tick, &accounts)
     }
 
-    fn start(&mut self, at: &Moment, name: &str, watch: &crate::config::Watch) {
-        // One thread that hangs for good must not become one more at each turn.
-        let stuck = self.probes.remove(name).map(|latest| latest.probing).filter(Probing::is_stuck);
-        let probing = stuck.unwrap_or_else(|| Probing::start(at.instance, watch));
-        self.probes.insert(name.into(), Latest { started: at.now, probing, is_read: false });
+    fn start(&mut self, tick: &TickContext, name: &str, watch: &crate::config::Watch) {
+        // One thread that hangs for good must not become one more at each tick.
+        let stuck = self.probes.remove(name).map(|latest| latest.running).filter(RunningProbe::is_stuck);
+        let running = stuck.unwrap_or_else(|| RunningProbe::start(tick.instance, watch));
+        self.probes.insert(name.into(), Latest { started: tick.now, running, is_read: false });
     }
 
     /// Treats a cron or a part of the keeper as a watch, so that its failures are told in the same way. `name`
     /// has a space in it, which no watch's has.
-    pub fn report_own(&mut self, at: &Moment, name: &str, problem: Option<String>) {
+    pub fn report_own(&mut self, tick: &TickContext, name: &str, problem: Option<String>) {
         let reading = match problem {
             Some(problem) => Reading::failed("failed", problem),
-            None if self.state.seen.contains_key(name) => Reading::well("it works again"),
+            None if self.state.seen.contains_key(name) => Reading::ok("it works again"),
             None => return,
         };
-        if self.report(at, name, &reading) {
-            // The next change of a watch saves it again, and reports a failure to.
-            let _ = at.instance.save(&self.state);
+        if self.report(tick, name, &reading) {
+            // If this fails, the next change of a watch saves it again and reports the error.
+            let _ = tick.instance.save(&self.state);
         }
     }
 
-    fn report(&mut self, at: &Moment, name: &str, reading: &Reading) -> bool {
-        let (text, seen) = news(name, self.state.seen.get(name), reading, at.now);
+    fn report(&mut self, tick: &TickContext, name: &str, reading: &Reading) -> bool {
+        let (text, seen) = alert_for(name, self.state.seen.get(name), reading, tick.now);
         self.state.seen.insert(name.into(), seen);
         let kind = if reading.is_urgent { Alert::Page } else { Alert::Machine };
-        text.inspect(|text| at.alert(kind, text)).is_some()
+        text.inspect(|text| tick.alert(kind, text)).is_some()
     }
 
-    fn prune(&mut self, at: &Moment, disk: &Disk) {
+    fn prune(&mut self, tick: &TickContext, disk: &Disk) {
         let has_cooled =
-            self.state.pruned.is_none_or(|last| at.now.duration_since(last).abs() >= disk.cooldown.0);
+            self.state.pruned.is_none_or(|last| tick.now.duration_since(last).abs() >= disk.cooldown.0);
         if disk.prune && has_cooled {
-            self.state.pruned = Some(at.now);
-            at.aside(|at| {
+            self.state.pruned = Some(tick.now);
+            tick.spawn_background(|tick| {
                 if let Some(outcome) = machine::prune_docker() {
-                    at.alert(Alert::Machine, &outcome);
+                    tick.alert(Alert::Machine, &outcome);
                 }
             });
         }
     }
 }
 
-/// An account stays barred while its file cannot be read. Only the right identity, or the end of the watch,
-/// lifts that.
-fn feed_account_guard(at: &Moment, readings: &[(&str, &String, Reading)]) -> Result<()> {
-    let before: MismatchedAccounts = at.instance.load()?;
+/// Updates the accounts that the gate bars. An account stays barred while its file cannot be read: only the
+/// right identity, or removing the watch, lifts that.
+fn feed_account_guard(tick: &TickContext, readings: &[(&str, &String, Reading)]) -> Result<()> {
+    let before: MismatchedAccounts = tick.instance.load()?;
     let mut barred = before.clone();
-    let is_watched =
-        |name: &str| at.config.watches.get(name).is_some_and(|it| matches!(it.probe, Probe::Account { .. }));
+    let is_watched = |name: &str| {
+        tick.config.watches.get(name).is_some_and(|it| matches!(it.probe, Probe::Account { .. }))
+    };
     barred.0.retain(|name, _| is_watched(name));
     for (name, account, reading) in readings {
-        if reading.is_well {
+        if reading.is_ok {
             barred.0.remove(*name);
-        } else if reading.state == accounts::WRONG_ACCOUNT {
+        } else if reading.state == WRONG_ACCOUNT {
             barred.0.insert(name.to_string(), account.to_string());
         }
     }
     if barred != before {
-        at.instance.save(&barred)?;
+        tick.instance.save(&barred)?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value, value};
 
-use super::Hook;
+use super::hook::Hook;
 use crate::disk::BOM;
 
 /// Marks a feature that we set, so that `uninstall` can tell it from the owner's own choice.

@@ -1,19 +1,18 @@
 //! Asks the installed Codex about its hooks.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-use super::Hook;
+use super::hook::Hook;
 use crate::entries;
 use crate::site::Site;
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Our hooks in `site` as Codex lists them; `None` if it is not installed or does not answer.
 pub fn our_hooks(site: &Site) -> Option<Vec<Hook>> {
@@ -62,5 +61,5 @@ fn exchange(server: &mut Child, method: &str, params: &Value) -> Option<Value> {
             lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok()).find(|reply| reply["id"] == 2),
         )
     });
-    answer.recv_timeout(PATIENCE).ok()??.get("result").cloned()
+    answer.recv_timeout(TIMEOUT).ok()??.get("result").cloned()
 }

@@ -6,82 +6,89 @@ use jiff::Timestamp;
 use store::install::{self, PROBE_SESSION};
 use store::text::local_time;
 
-use super::{Line, sink};
+use super::result::CheckResult;
+use super::sink;
 use crate::places::{Places, Scope};
-use crate::site::{Site, State};
+use crate::site::{Registration, Site};
 use crate::switches::{distrusts_directory, switches};
 use crate::{disk, json};
 
 /// How far a host is guarded, as far as can be told without running anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum HostStatus {
     NotRegistered,
-    /// No call has come from it since.
+    /// The hook is registered, but no call has come from the host since.
     Registered,
-    /// With the time of its last call.
+    /// Calls reach the gate, and this is the time of the last one.
     Live(Timestamp),
 }
 
-/// Each host that is installed or has the hook registered.
-pub fn standing(places: &Places) -> Vec<(Host, Standing)> {
+/// Gives the status of each host that is installed or has the hook registered.
+pub fn host_statuses(places: &Places) -> Vec<(Host, HostStatus)> {
     let of = |host| {
         let mut sites: Vec<_> = Site::all(places, host).collect();
-        sites.retain(|site| site.state().is_ok_and(|state| state == State::Registered));
+        sites.retain(|site| site.state().is_ok_and(|state| state == Registration::Registered));
         match sites.is_empty() {
-            true => Standing::NotRegistered,
-            false => last_call(places, host, &sites).map_or(Standing::Registered, Standing::Live),
+            true => HostStatus::NotRegistered,
+            false => last_call(places, host, &sites).map_or(HostStatus::Registered, HostStatus::Live),
         }
     };
     let installed = places.installed_hosts();
     let all = Host::ALL.into_iter().map(|host| (host, of(host)));
-    all.filter(|(host, standing)| installed.contains(host) || *standing != Standing::NotRegistered).collect()
+    all.filter(|(host, status)| installed.contains(host) || *status != HostStatus::NotRegistered).collect()
 }
 
-pub fn check(places: &Places) -> Vec<Line> {
-    let hosts = standing(places);
+pub fn check(places: &Places) -> Vec<CheckResult> {
+    let hosts = host_statuses(places);
     if hosts.is_empty() {
-        return vec![Line::failure("hosts", "no agent host was found", "shutgate setup --host HOST")];
+        return vec![CheckResult::failure("hosts", "no agent host was found", "shutgate setup --host HOST")];
     }
-    hosts.into_iter().flat_map(|(host, standing)| check_host(places, host, standing)).collect()
+    hosts.into_iter().flat_map(|(host, status)| check_host(places, host, status)).collect()
 }
 
 impl Places {
-    /// What is amiss with `host`'s hook here, as far as files show. It runs and records nothing.
-    pub fn hook_faults(&self, host: Host) -> Vec<Line> {
+    /// Lists what is wrong with `host`'s hook here, as far as files show. It runs and records nothing.
+    pub fn hook_faults(&self, host: Host) -> Vec<CheckResult> {
         let mut lines = check_files(self, host, |_| None);
-        lines.retain(|line| line.status != super::Status::Ok);
+        lines.retain(|line| line.status != super::result::CheckStatus::Ok);
         lines
     }
 }
 
-/// `test` adds a line for each site in which the hook is registered.
-fn check_files(places: &Places, host: Host, test: impl Fn(&Site) -> Option<Line>) -> Vec<Line> {
+/// Checks the host's hook files. `test` adds a result for each site in which the hook is registered.
+fn check_files(places: &Places, host: Host, test: impl Fn(&Site) -> Option<CheckResult>) -> Vec<CheckResult> {
     let name = |check| format!("{host}.{check}");
     let (mut lines, mut registered) = (Vec::new(), Vec::new());
     for site in Site::all(places, host) {
         match registration(places, &site) {
             Ok(true) => registered.push(site),
             Ok(false) => {}
-            Err((problem, fix)) => lines.push(Line::failure(name("registered"), problem, fix)),
+            Err((problem, fix)) => lines.push(CheckResult::failure(name("registered"), problem, fix)),
         }
     }
     if registered.is_empty() && lines.is_empty() {
         let problem = format!("{} is installed, but runs without the gate", host.title());
-        lines.push(Line::failure(name("registered"), problem, format!("shutgate setup --host {host}")));
+        lines.push(CheckResult::failure(
+            name("registered"),
+            problem,
+            format!("shutgate setup --host {host}"),
+        ));
     }
     for site in &registered {
         let file = places.shown(&site.path);
-        lines.push(Line::ok(name("registered"), format!("in {file}")));
+        lines.push(CheckResult::ok(name("registered"), format!("in {file}")));
         let off = switches(places, host, site.scope);
         if off.is_empty() {
             let trusted = if host == Host::Codex { "it is trusted, and " } else { "" };
-            lines.push(Line::ok(name("enabled"), format!("{trusted}no other setting switches it off")));
+            lines
+                .push(CheckResult::ok(name("enabled"), format!("{trusted}no other setting switches it off")));
         }
-        lines
-            .extend(off.into_iter().map(|switch| Line::failure(name("enabled"), switch.problem, switch.fix)));
+        lines.extend(
+            off.into_iter().map(|switch| CheckResult::failure(name("enabled"), switch.problem, switch.fix)),
+        );
         if has_changed(places, site) {
             let fix = format!("look through them, then accept them with: {}", site.setup_command());
-            lines.push(Line::warning(
+            lines.push(CheckResult::warning(
                 name("hash"),
                 format!("the hooks in {file} have changed since setup"),
                 fix,
@@ -91,7 +98,7 @@ fn check_files(places: &Places, host: Host, test: impl Fn(&Site) -> Option<Line>
     }
     if let [first, _, ..] = registered.as_slice() {
         let fix = format!("shutgate uninstall --host {host} --scope {}", first.scope.name());
-        lines.push(Line::warning(
+        lines.push(CheckResult::warning(
             name("registered"),
             "in several scopes, so each call is judged and recorded twice",
             fix,
@@ -99,7 +106,7 @@ fn check_files(places: &Places, host: Host, test: impl Fn(&Site) -> Option<Line>
     }
     if registered.iter().any(|site| distrusts_directory(places, site)) {
         let problem = format!("{} does not trust this folder, and skips the hook in it", host.title());
-        lines.push(Line::warning(
+        lines.push(CheckResult::warning(
             name("trusted"),
             problem,
             format!("start {host} here and trust the folder"),
@@ -108,18 +115,17 @@ fn check_files(places: &Places, host: Host, test: impl Fn(&Site) -> Option<Line>
     lines
 }
 
-fn check_host(places: &Places, host: Host, standing: Standing) -> Vec<Line> {
+fn check_host(places: &Places, host: Host, status: HostStatus) -> Vec<CheckResult> {
     let name = |check| format!("{host}.{check}");
     let mut lines = check_files(places, host, |site| Some(sink::test(places, site)));
-    match standing {
-        Standing::Live(time) => {
-            lines.push(Line::ok(name("live"), format!("its last call was judged at {}", local_time(time))))
-        }
-        Standing::Registered => {
+    match status {
+        HostStatus::Live(time) => lines
+            .push(CheckResult::ok(name("live"), format!("its last call was judged at {}", local_time(time)))),
+        HostStatus::Registered => {
             let fix = format!("restart {}, have it run any command, and run doctor again", host.title());
-            lines.push(Line::warning(name("live"), "no call has come from it since setup", fix));
+            lines.push(CheckResult::warning(name("live"), "no call has come from it since setup", fix));
         }
-        Standing::NotRegistered => {}
+        HostStatus::NotRegistered => {}
     }
     lines
 }
@@ -128,7 +134,7 @@ fn check_host(places: &Places, host: Host, standing: Standing) -> Vec<Line> {
 fn registration(places: &Places, site: &Site) -> Result<bool, (String, String)> {
     let file = places.shown(&site.path);
     match site.state() {
-        Ok(State::Altered) => {
+        Ok(Registration::Altered) => {
             let text = disk::read(&site.path).ok().flatten().unwrap_or_default();
             let problem = match text.starts_with(disk::BOM) && !json::takes_bom(site.host) {
                 true => {
@@ -138,7 +144,7 @@ fn registration(places: &Places, site: &Site) -> Result<bool, (String, String)> 
             };
             Err((problem, site.setup_command()))
         }
-        Ok(state) => Ok(state == State::Registered),
+        Ok(state) => Ok(state == Registration::Registered),
         Err(error) if site.scope == Scope::User => {
             Err((format!("{file}: {error:#}"), format!("repair it, then run: {}", site.setup_command())))
         }

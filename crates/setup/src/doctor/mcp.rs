@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use hosts::Host;
 use serde_json::Value;
 
-use super::Line;
+use super::result::CheckResult;
 use crate::disk;
 use crate::places::{CLI, Places, Scope};
 use crate::switches::settings;
 
-pub fn check(places: &Places) -> Vec<Line> {
+pub fn check(places: &Places) -> Vec<CheckResult> {
     let mut lines = Vec::new();
     for (file, servers) in lists(places) {
         let file = places.shown(&file);
         for (name, server) in servers.as_object().into_iter().flatten() {
             if let Some((problem, fix)) = fault(places, server) {
-                lines.push(Line::failure(
+                lines.push(CheckResult::failure(
                     "mcp",
                     format!("the server {name} in {file} cannot start: {problem}"),
                     fix,

@@ -11,25 +11,25 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use store::install::{self, PROBE_SESSION};
 
-use super::Line;
-use crate::entries::{self, Duty};
+use super::result::CheckResult;
+use crate::entries::{self, HookRole};
 use crate::places::Places;
 use crate::site::Site;
 
-const PATIENCE: Duration = Duration::from_secs(20);
-const OUTPUT_LIMIT: usize = 1 << 20;
+const TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_OUTPUT: usize = 1 << 20;
 
 /// `site` must be registered, so that its command is known to be ours and not a stranger's project's.
-pub fn test(places: &Places, site: &Site) -> Line {
+pub fn test(places: &Places, site: &Site) -> CheckResult {
     let check = format!("{}.sink", site.host);
     match run(places, site) {
-        Ok(()) => Line::ok(check, "the registered command refused a forbidden call, and recorded it"),
+        Ok(()) => CheckResult::ok(check, "the registered command refused a forbidden call, and recorded it"),
         Err(error) => {
             let fix = format!(
                 "mend any failure of the policy, record or panic check; else: {}",
                 site.setup_command()
             );
-            Line::failure(check, format!("{error:#}"), fix)
+            CheckResult::failure(check, format!("{error:#}"), fix)
         }
     }
 }
@@ -37,11 +37,11 @@ pub fn test(places: &Places, site: &Site) -> Line {
 fn run(places: &Places, site: &Site) -> Result<()> {
     let mut input = tempfile::NamedTempFile::new().context("the test call cannot be written")?;
     write!(input, "{}", payload(places, site.host))?;
-    let command = entries::command(site.host, &site.hook, Duty::Guard);
+    let command = entries::command(site.host, &site.hook, HookRole::Guard);
     let started = Timestamp::now();
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", "exec /bin/sh -c \"$0\" <\"$1\"", &command]).arg(input.path());
-    let output = sys::children::output(&mut shell, PATIENCE, OUTPUT_LIMIT)
+    let output = sys::children::output(&mut shell, TIMEOUT, MAX_OUTPUT)
         .context("the registered command gave no answer")?;
     ensure!(
         output.status.code() == Some(2),

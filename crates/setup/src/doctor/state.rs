@@ -12,76 +12,76 @@ use store::hash::sha256;
 use store::install;
 use store::text::local_time;
 
-use super::Line;
+use super::result::CheckResult;
 use crate::disk;
 use crate::places::{HOOK, Places, Scope};
 
 /// Claude Code loads no more of a memory index than this.
-const MEMORY_LINES: usize = 200;
+const MAX_MEMORY_LINES: usize = 200;
 const LIFECYCLE_HOURS: i64 = 24;
 
-pub fn binaries(places: &Places) -> Vec<Line> {
+pub fn binaries(places: &Places) -> Vec<CheckResult> {
     let hook = places.binaries(Scope::User).join(HOOK);
     let failure = |path, problem: &str| {
-        Line::failure("hook", format!("{} {problem}", places.shown(path)), "shutgate setup")
+        CheckResult::failure("hook", format!("{} {problem}", places.shown(path)), "shutgate setup")
     };
     vec![match (install::read(&places.store).map(|install| install.hook_hash), fs::read(&hook)) {
         (Err(error), _) => failure(&install::path(&places.store), &format!("cannot be read: {error}")),
         (Ok(None), _) => return Vec::new(),
         (_, Err(error)) => failure(&hook, &format!("cannot be read: {error}")),
         (Ok(Some(hash)), Ok(bytes)) if hash != sha256(&bytes) => failure(&hook, "has changed since setup"),
-        _ => Line::ok("hook", format!("{} is as setup installed it", places.shown(&hook))),
+        _ => CheckResult::ok("hook", format!("{} is as setup installed it", places.shown(&hook))),
     }]
 }
 
-pub fn policy(places: &Places) -> Vec<Line> {
+pub fn policy(places: &Places) -> Vec<CheckResult> {
     let start = places.project.as_deref().unwrap_or(places.store.home());
     let machine = Machine::new(&places.store, None, &start.to_string_lossy());
     vec![match Judge::load(&places.store, &machine, machine.seat()) {
-        Ok(_) => Line::ok("policy", "it loads"),
-        Err(fault) => Line::failure("policy", fault.problem, fault.way_out),
+        Ok(_) => CheckResult::ok("policy", "it loads"),
+        Err(fault) => CheckResult::failure("policy", fault.problem, fault.way_out),
     }]
 }
 
-pub fn record(places: &Places) -> Vec<Line> {
+pub fn record(places: &Places) -> Vec<CheckResult> {
     let fix = "shutgate audit verify";
     vec![match audit::verify::record(&places.store, &[]) {
         Ok(report) => match report.problems.first() {
-            None => Line::ok(
+            None => CheckResult::ok(
                 "record",
                 format!("the chain of {} is intact", store::text::count(report.records, "record")),
             ),
             Some(problem) => {
-                Line::failure("record", format!("the chain is broken: {}", problem.message), fix)
+                CheckResult::failure("record", format!("the chain is broken: {}", problem.message), fix)
             }
         },
-        Err(error) => Line::failure("record", format!("it cannot be read: {error}"), fix),
+        Err(error) => CheckResult::failure("record", format!("it cannot be read: {error}"), fix),
     }]
 }
 
-pub fn reserve(places: &Places) -> Vec<Line> {
+pub fn reserve(places: &Places) -> Vec<CheckResult> {
     let problem = "no room is set aside for the record, so a full disk would block every call at once";
     let warning =
-        Line::warning("reserve", problem, "free disk space if it is short, then run: shutgate setup");
+        CheckResult::warning("reserve", problem, "free disk space if it is short, then run: shutgate setup");
     // Before the first `setup` there is no gate to block anything, and other lines say to run it.
     let is_set_up = install::path(&places.store).exists();
     if !is_set_up || audit::has_reserve(&places.store) { Vec::new() } else { vec![warning] }
 }
 
-pub fn panic_window(places: &Places) -> Vec<Line> {
+pub fn panic_window(places: &Places) -> Vec<CheckResult> {
     let open = |window: panic::Window, fix: &str| {
         let problem = format!("every call passes until {}: {}", local_time(window.until), window.reason);
-        Line::failure("panic", problem, fix)
+        CheckResult::failure("panic", problem, fix)
     };
     vec![match (panic::window(&places.store), panic::Window::from_variables()) {
         (Some(window), _) => open(window, "shutgate panic off"),
         (_, Some(window)) => open(window, &format!("unset {}, and restart the hosts", panic::UNTIL_VARIABLE)),
-        _ => Line::ok("panic", "no window is open"),
+        _ => CheckResult::ok("panic", "no window is open"),
     }]
 }
 
-/// These hooks never block, so this is where their failures show.
-pub fn lifecycle(places: &Places) -> Vec<Line> {
+/// Reports a recent failure of a lifecycle hook. Those never block, so their failures show nowhere else.
+pub fn lifecycle(places: &Places) -> Vec<CheckResult> {
     let since = Timestamp::now() - SignedDuration::from_hours(LIFECYCLE_HOURS);
     let lines = Snapshot::take(&places.store).into_iter().flat_map(|files| files.since(since).backwards());
     let records = lines.filter_map(|line| line.ok()?.record().ok());
@@ -90,7 +90,7 @@ pub fn lifecycle(places: &Places) -> Vec<Line> {
     let warn = |record: audit::Record| {
         let problem =
             format!("at {}, in {}: {}", local_time(record.time), record.host, record.event?.message);
-        Some(Line::warning(
+        Some(CheckResult::warning(
             "lifecycle",
             problem,
             "mend the cause, and restart that session; this line goes after a day",
@@ -99,10 +99,10 @@ pub fn lifecycle(places: &Places) -> Vec<Line> {
     failure.and_then(warn).into_iter().collect()
 }
 
-pub fn checkpoints(places: &Places) -> Vec<Line> {
+pub fn checkpoints(places: &Places) -> Vec<CheckResult> {
     let failure = |note: std::path::PathBuf| {
         let problem = format!("CHECKPOINT FAILED before a compaction: see {}", places.shown(&note));
-        Line::failure(
+        CheckResult::failure(
             "checkpoint",
             problem,
             "mend the cause that it names; then compact again, or delete that file",
@@ -111,18 +111,18 @@ pub fn checkpoints(places: &Places) -> Vec<Line> {
     gate::context::directory::failures(&places.store).into_iter().map(failure).collect()
 }
 
-pub fn memory_indexes(places: &Places) -> Vec<Line> {
+pub fn memory_indexes(places: &Places) -> Vec<CheckResult> {
     let projects =
         fs::read_dir(places.user_directory(Host::Claude).join("projects")).into_iter().flatten().flatten();
     let warn = |project: fs::DirEntry| {
         let index = project.path().join("memory/MEMORY.md");
         let count = disk::read(&index).ok()??.lines().count();
         let problem = format!(
-            "{} has {count} lines, and only the first {MEMORY_LINES} are loaded",
+            "{} has {count} lines, and only the first {MAX_MEMORY_LINES} are loaded",
             places.shown(&index)
         );
-        (count > MEMORY_LINES)
-            .then(|| Line::warning("memory", problem, "move details into topic files beside it"))
+        (count > MAX_MEMORY_LINES)
+            .then(|| CheckResult::warning("memory", problem, "move details into topic files beside it"))
     };
     projects.filter_map(warn).collect()
 }

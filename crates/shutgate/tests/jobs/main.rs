@@ -3,6 +3,7 @@
 
 mod detached;
 mod judged;
+mod kills;
 mod logs;
 mod resume;
 mod spend;

@@ -1,8 +1,8 @@
 //! The keeper itself: its config, its instances, its service, and who pages when it stops.
 
 use jiff::SignedDuration;
-use keeper::Moment;
-use keeper::outbox::queue::Queue;
+use keeper::TickContext;
+use keeper::outbox::Queue;
 
 use crate::Home;
 use crate::calls::until;
@@ -66,9 +66,11 @@ fn the_timer_revives_a_dead_keeper_and_pages_after_fifteen_minutes() {
     let (instance, start) = (home.instance(), jiff::Timestamp::now());
     let restarts_at = |minutes| {
         let now = start + SignedDuration::from_mins(minutes);
-        let (at, mut restarted) =
-            (Moment { now, ..Moment::now(&instance, keeper::config::load(&instance).unwrap()) }, false);
-        keeper::daemon::revive(&at, || {
+        let (tick, mut restarted) = (
+            TickContext { now, ..TickContext::now(&instance, keeper::config::load(&instance).unwrap()) },
+            false,
+        );
+        keeper::daemon::revive(&tick, || {
             restarted = true;
             Ok(())
         })

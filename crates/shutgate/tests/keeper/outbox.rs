@@ -1,8 +1,9 @@
 //! Messages to the owner.
 
-use keeper::outbox::queue::Queue;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
+
+use keeper::outbox::Queue;
 
 use crate::calls::until;
 use crate::support::{feed, stderr, stdout};

@@ -1,7 +1,6 @@
 //! What comes from the owner: presses of buttons, and messages.
 
-use keeper::outbox::queue::Party;
-use keeper::outbox::queue::Queue;
+use keeper::outbox::{Party, Queue};
 use serde_json::json;
 
 use crate::Home;
@@ -64,7 +63,7 @@ fn what_the_owner_writes_survives_downtime_and_reaches_its_seat_once() {
     let _keeper = home.start();
     telegram.settle();
     // After a quiet week Telegram starts its ids anew.
-    until(|| home.instance().load::<keeper::state::Receiving>().unwrap().offset.is_none());
+    until(|| home.instance().load::<keeper::inbox::InboxState>().unwrap().offset.is_none());
     telegram.state().last_id = 7;
     telegram.write(OWNER, "/status");
     telegram.wait_for("docs: dark (cannot start: its folder");

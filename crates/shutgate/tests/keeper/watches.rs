@@ -1,6 +1,6 @@
 //! Each kind of watch, by `watch once`, and what the daemon makes of their readings.
 
-use keeper::outbox::queue::Queue;
+use keeper::outbox::Queue;
 use serde_json::{Value, json};
 
 use crate::calls::until;

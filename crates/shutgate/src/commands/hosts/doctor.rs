@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use setup::Places;
-use setup::doctor::{self, Line, Status};
+use setup::doctor::{self, CheckResult, CheckStatus};
 use store::Store;
 use store::text::visible;
 
@@ -12,13 +12,13 @@ use crate::terminal::{BAD, GOOD, STRONG, WARNING, answer, wrapped};
 
 pub fn run(store: &Store, json: bool) -> anyhow::Result<ExitCode> {
     let lines = [doctor::examine(&Places::here(store)?), keeper::health::examine(store)].concat();
-    let is_well = lines.iter().all(|line| line.status != Status::Failure);
+    let is_ok = lines.iter().all(|line| line.status != CheckStatus::Failure);
     let printed = if json {
-        writeln!(io::stdout(), "{}", serde_json::json!({"version": 1, "ok": is_well, "checks": lines}))
+        writeln!(io::stdout(), "{}", serde_json::json!({"version": 1, "ok": is_ok, "checks": lines}))
     } else {
         print(&lines)
     };
-    answer(is_well, printed)
+    answer(is_ok, printed)
 }
 
 pub fn broken_servers(store: &Store) -> anyhow::Result<ExitCode> {
@@ -28,14 +28,14 @@ pub fn broken_servers(store: &Store) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn print(lines: &[Line]) -> io::Result<()> {
+fn print(lines: &[CheckResult]) -> io::Result<()> {
     let mut out = anstream::stdout().lock();
     let width = lines.iter().map(|line| line.check.len()).max().unwrap_or_default();
     for line in lines {
         let (label, style) = match line.status {
-            Status::Ok => ("ok", GOOD),
-            Status::Warning => ("warn", WARNING),
-            Status::Failure => ("FAIL", BAD),
+            CheckStatus::Ok => ("ok", GOOD),
+            CheckStatus::Warning => ("warn", WARNING),
+            CheckStatus::Failure => ("FAIL", BAD),
         };
         let lead = format!("{style}{label:<4}{style:#}  {:<width$}  ", line.check);
         writeln!(out, "{}", wrapped(&lead, &visible(&line.message)))?;
@@ -48,8 +48,8 @@ fn print(lines: &[Line]) -> io::Result<()> {
     writeln!(
         out,
         "\n{} ok, {} to look at, {} failed",
-        count(Status::Ok),
-        count(Status::Warning),
-        count(Status::Failure)
+        count(CheckStatus::Ok),
+        count(CheckStatus::Warning),
+        count(CheckStatus::Failure)
     )
 }

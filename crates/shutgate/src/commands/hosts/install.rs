@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hosts::Host;
-use keeper::daemon::service;
-use setup::{Change, Installer, Places, Scope};
+use keeper::daemon::{self, service};
+use setup::{FileChange, Installer, Places, Scope};
 use store::Store;
 use store::text::{visible, visible_lines};
 
@@ -94,7 +94,7 @@ pub fn uninstall(store: &Store, options: &Options) -> Result<ExitCode> {
     }
     if options.hosts.is_empty() && options.scope == Scope::User {
         for instance in keeper::health::instances(store).iter().filter(|it| service::is_installed(it)) {
-            let removed = if options.dry_run { Ok(()) } else { service::uninstall(instance) };
+            let removed = if options.dry_run { Ok(()) } else { daemon::uninstall(instance) };
             let done = format!("{} the service of {}", report.verb("removed", "remove"), instance.name());
             report.line(
                 "Keeper",
@@ -139,14 +139,14 @@ impl<'a> Report<'a> {
     }
 
     /// Says what was done for one host, and whether it worked.
-    fn host(&mut self, host: Host, changes: Result<Vec<Change>>, if_none: &str) -> bool {
+    fn host(&mut self, host: Host, changes: Result<Vec<FileChange>>, if_none: &str) -> bool {
         if changes.as_ref().is_ok_and(Vec::is_empty) {
             self.line(host.title(), if_none);
         }
         self.changes(host, changes)
     }
 
-    fn changes(&mut self, host: Host, changes: Result<Vec<Change>>) -> bool {
+    fn changes(&mut self, host: Host, changes: Result<Vec<FileChange>>) -> bool {
         match &changes {
             Ok(changes) => changes.iter().for_each(|change| self.change(host, change)),
             Err(error) => self.failure(host, &format!("{error:#}")),
@@ -154,7 +154,7 @@ impl<'a> Report<'a> {
         changes.is_ok()
     }
 
-    fn change(&mut self, host: Host, change: &Change) {
+    fn change(&mut self, host: Host, change: &FileChange) {
         if !self.changed.contains(&host.title()) {
             self.changed.push(host.title());
         }

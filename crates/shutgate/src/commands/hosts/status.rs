@@ -11,7 +11,7 @@ use jiff::ZonedDateTime;
 use judge::Judge;
 use machine::Machine;
 use setup::Places;
-use setup::doctor::{self, Standing};
+use setup::doctor::{self, HostStatus};
 use store::Store;
 use store::text::{local_time, visible};
 
@@ -46,15 +46,15 @@ fn mode(store: &Store) -> Result<String> {
 }
 
 fn hosts(places: &Places) -> String {
-    let row = |(host, standing): (hosts::Host, Standing)| {
-        let state = match standing {
-            Standing::Live(time) => format!("{GOOD}live{GOOD:#}, last call {}", local_time(time)),
-            Standing::Registered => format!("{WARNING}registered{WARNING:#}, no call yet"),
-            Standing::NotRegistered => format!("{BAD}not guarded{BAD:#}: shutgate setup --host {host}"),
+    let row = |(host, status): (hosts::Host, HostStatus)| {
+        let state = match status {
+            HostStatus::Live(time) => format!("{GOOD}live{GOOD:#}, last call {}", local_time(time)),
+            HostStatus::Registered => format!("{WARNING}registered{WARNING:#}, no call yet"),
+            HostStatus::NotRegistered => format!("{BAD}not guarded{BAD:#}: shutgate setup --host {host}"),
         };
         format!("{:<12} {state}", host.title())
     };
-    let rows: Vec<_> = doctor::standing(places).into_iter().map(row).collect();
+    let rows: Vec<_> = doctor::host_statuses(places).into_iter().map(row).collect();
     if rows.is_empty() { "none found".into() } else { rows.join("\n") }
 }
 
@@ -71,12 +71,12 @@ fn panic_window(store: &Store) -> String {
 /// Nothing on a machine that has none.
 fn keepers(store: &Store) -> Option<String> {
     let row = |instance: &seats::Instance| {
-        let at = keeper::Moment::now(instance, keeper::config::load_or_last_good(instance));
-        let state = match keeper::daemon::down(instance, at.now) {
+        let tick = keeper::TickContext::now(instance, keeper::config::load_or_last_good(instance));
+        let state = match keeper::daemon::down(instance, tick.now) {
             None => format!("{GOOD}up{GOOD:#}"),
             Some(_) => format!("{BAD}down{BAD:#}"),
         };
-        let seats = keeper::seat::list(&at).unwrap_or_default();
+        let seats = keeper::seat::list(&tick).unwrap_or_default();
         let seats: String =
             seats.iter().map(|it| format!(", {} {}", it.name, store::text::name(it.state))).collect();
         format!("{:<12} {state}{seats}", instance.name())

@@ -4,16 +4,17 @@ use std::io::{Write, stdout};
 use std::time::Duration;
 
 use keeper::jobs::launch::Launch;
-use keeper::jobs::stored::{Name, Work};
-use keeper::jobs::{self, State, Waited, group, plan, supervisor};
+use keeper::jobs::record::{JobName, Work};
+use keeper::jobs::{self, JobState, WaitOutcome, group, plan, supervisor};
 use store::Store;
 use store::text::visible;
 
-use super::{Grace, list, parse_duration, resume};
+use super::durations::{Grace, parse_duration};
+use super::{list, resume};
 
 /// How `wait` says that the job ended without what was waited for. 1 and 2 are this command's own errors.
 const ENDED_OTHERWISE: u8 = 3;
-const LAST_WORDS: usize = 10;
+const TAIL_LINES: usize = 10;
 
 #[derive(clap::Subcommand)]
 pub enum Job {
@@ -21,7 +22,7 @@ pub enum Job {
     Start {
         /// What to call it [default: the program's name and a number]
         #[arg(long)]
-        name: Option<Name>,
+        name: Option<JobName>,
         /// The program and its arguments. For a line of shell: sh -c '...'
         #[arg(last = true, required = true, value_name = "CMD")]
         words: Vec<String>,
@@ -45,7 +46,7 @@ pub enum Job {
     /// Show the end of a job's output
     Log {
         /// The job's name, as `job list` shows it
-        job: Name,
+        job: JobName,
         /// How many lines
         #[arg(short = 'n', long, default_value_t = 50)]
         lines: usize,
@@ -53,7 +54,7 @@ pub enum Job {
     /// Wait for a line of output, or for success. Exit 0 then, 3 if the job ends otherwise, 124 on timeout
     Wait {
         /// The job's name, as `job list` shows it
-        job: Name,
+        job: JobName,
         /// A regular expression that the line matches
         #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
         until: Option<String>,
@@ -64,14 +65,14 @@ pub enum Job {
     /// End a job and all that it started
     Stop {
         /// The job's name, as `job list` shows it
-        job: Name,
+        job: JobName,
         #[command(flatten)]
         grace: Grace,
     },
     /// Restart what a reboot cut off, and report what vanished with the temp folder
     Resume(resume::Resume),
     #[command(hide = true)]
-    Supervise { job: Name },
+    Supervise { job: JobName },
 }
 
 impl Job {
@@ -112,26 +113,26 @@ impl Job {
 fn detach(store: &Store, launch: Launch) -> anyhow::Result<()> {
     let name = launch.detached()?.name;
     writeln!(stdout(), "{name}")?;
-    let log = keeper::jobs::stored::log_path(store, &name);
+    let log = keeper::jobs::record::log_path(store, &name);
     eprintln!("Started job {name}. Its output goes to\n  {}", visible(&log.to_string_lossy()));
     Ok(())
 }
 
-fn wait(store: &Store, name: &Name, until: Option<&str>, timeout: Option<Duration>) -> anyhow::Result<u8> {
+fn wait(store: &Store, name: &JobName, until: Option<&str>, timeout: Option<Duration>) -> anyhow::Result<u8> {
     let (news, status) = match jobs::wait(store, name, until, timeout.unwrap_or(Duration::MAX))? {
-        Waited::Milestone(line) => return Ok(writeln!(stdout(), "{line}").map(|()| 0)?),
-        Waited::Ended(State::Exited(0)) if until.is_none() => {
+        WaitOutcome::Matched(line) => return Ok(writeln!(stdout(), "{line}").map(|()| 0)?),
+        WaitOutcome::Ended(JobState::Exited(0)) if until.is_none() => {
             return Ok(writeln!(stdout(), "Job {name} exited 0.").map(|()| 0)?);
         }
-        Waited::Ended(state) => {
-            let verb = if matches!(state, State::Exited(_)) { "" } else { "was " };
+        WaitOutcome::Ended(state) => {
+            let verb = if matches!(state, JobState::Exited(_)) { "" } else { "was " };
             let unmet = if until.is_some() { ", and no line matched" } else { "" };
             (format!("job {name} {verb}{state}{unmet}"), ENDED_OTHERWISE)
         }
-        Waited::TimedOut => (format!("the time is up; job {name} is left as it is"), group::TIMED_OUT),
+        WaitOutcome::TimedOut => (format!("the time is up; job {name} is left as it is"), group::TIMED_OUT),
     };
     eprintln!("shutgate: {news}");
-    for line in jobs::tail(store, &jobs::find(store, name)?, LAST_WORDS).unwrap_or_default() {
+    for line in jobs::tail(store, &jobs::find(store, name)?, TAIL_LINES).unwrap_or_default() {
         eprintln!("  {line}");
     }
     Ok(status)

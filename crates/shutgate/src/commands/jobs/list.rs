@@ -3,14 +3,13 @@
 use std::io::{Write, stdout};
 
 use anstyle::Style;
-use keeper::jobs::State;
-use keeper::jobs::stored::{self, Job, Work};
+use keeper::jobs::JobState;
+use keeper::jobs::record::{self, Job, Work};
 use redact::secrets_in_command;
 use serde_json::json;
 use store::Store;
-use store::text::local_time;
+use store::text::{local_time, visible};
 
-use super::shown;
 use crate::terminal::table;
 
 #[derive(clap::Args)]
@@ -26,13 +25,13 @@ impl List {
         for job in readable_jobs(store) {
             let (job, state) = keeper::jobs::with_state(store, job)?;
             let command = command(&job);
-            let pid = job.process.map(|process| process.pid).filter(|_| state == State::Running);
+            let pid = job.process.map(|process| process.pid).filter(|_| state == JobState::Running);
             if self.json {
                 let row = json!({
                     "name": job.name, "state": state.name(), "status": job.end.and_then(|end| end.status),
                     "pid": pid, "started": job.started, "ended": job.end.map(|end| end.time),
-                    "folder": job.plan.folder, "command": secrets_in_command(&command),
-                    "log": job.log_from.map(|_| stored::log_path(store, &job.name).to_string_lossy().into_owned()),
+                    "folder": job.plan.directory, "command": secrets_in_command(&command),
+                    "log": job.log_from.map(|_| record::log_path(store, &job.name).to_string_lossy().into_owned()),
                 });
                 writeln!(stdout(), "{row}")?;
             } else {
@@ -43,7 +42,7 @@ impl List {
                         state.to_string(),
                         pid.map(|pid| pid.to_string()).unwrap_or_default(),
                         local_time(job.started),
-                        shown(&job.plan.folder),
+                        shown(&job.plan.directory),
                         shown(&command),
                     ],
                 ));
@@ -61,7 +60,7 @@ impl List {
 /// Oldest first. A record that cannot be read is reported and left out.
 pub fn readable_jobs(store: &Store) -> Vec<Job> {
     let report = |error: &std::io::Error| eprintln!("shutgate: {}", shown(&error.to_string()));
-    let mut jobs: Vec<_> = stored::all(store).filter_map(|job| job.inspect_err(report).ok()).collect();
+    let mut jobs: Vec<_> = record::all(store).filter_map(|job| job.inspect_err(report).ok()).collect();
     jobs.sort_by_key(|job| job.started);
     jobs
 }
@@ -73,4 +72,9 @@ pub fn command(job: &Job) -> String {
             model::value::line(&[std::slice::from_ref(file), arguments].concat())
         }
     }
+}
+
+/// A command or a path as it may be shown: without secrets, and as plain text on one line.
+pub fn shown(text: &str) -> String {
+    visible(&secrets_in_command(text)).into_owned()
 }

@@ -4,18 +4,18 @@ use std::io::{Write, stdout};
 
 use anyhow::ensure;
 use keeper::jobs::launch::Launch;
-use keeper::jobs::stored::{Job, Name};
-use keeper::jobs::{self, State, plan, resume};
+use keeper::jobs::record::{Job, JobName};
+use keeper::jobs::{self, JobState, plan, resume};
 use store::Store;
 use store::text::count;
 
-use super::{list, shown};
+use super::list::{self, shown};
 
 #[derive(clap::Args)]
 pub struct Resume {
     /// Only these [default: this project's, or outside a project all]
     #[arg(value_name = "JOB")]
-    names: Vec<Name>,
+    names: Vec<JobName>,
     /// The jobs of every project
     #[arg(long, conflicts_with = "names")]
     all: bool,
@@ -67,17 +67,17 @@ impl Resume {
         let (mut chosen, mut elsewhere) = (Vec::new(), 0);
         for name in &self.names {
             let (job, state) = jobs::with_state(store, jobs::find(store, name)?)?;
-            ensure!(state == State::CutOff, "job {name} was not cut off: its state is `{state}`");
+            ensure!(state == JobState::CutOff, "job {name} was not cut off: its state is `{state}`");
             chosen.push(job);
         }
         if self.names.is_empty() {
             for job in list::readable_jobs(store) {
                 let (job, state) = jobs::with_state(store, job)?;
                 match state {
-                    State::CutOff if project.is_none() || project == job.plan.project.as_ref() => {
+                    JobState::CutOff if project.is_none() || project == job.plan.project.as_ref() => {
                         chosen.push(job)
                     }
-                    State::CutOff => elsewhere += 1,
+                    JobState::CutOff => elsewhere += 1,
                     _ => {}
                 }
             }

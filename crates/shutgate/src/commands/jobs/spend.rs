@@ -16,7 +16,7 @@ use store::text::visible;
 
 use crate::terminal::table;
 
-const LONGEST_LABEL: usize = 200;
+const MAX_LABEL_SIZE: usize = 200;
 
 #[derive(clap::Subcommand)]
 pub enum Spend {
@@ -55,7 +55,7 @@ pub struct Add {
 impl Add {
     fn run(self, store: &Store) -> anyhow::Result<()> {
         let kept = |mut text: String| {
-            redact::in_place(&mut text, LONGEST_LABEL);
+            redact::in_place(&mut text, MAX_LABEL_SIZE);
             text
         };
         let machine = plan::machine(store)?;

@@ -3,15 +3,14 @@
 use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
-use keeper::Moment;
-use keeper::config::{Length, edit};
-use keeper::cron::chores;
-use keeper::state::Crons;
+use keeper::TickContext;
+use keeper::config::{TimeSpan, edit};
+use keeper::cron::{CronRecords, entries};
 use seats::Instance;
 use store::text::local_time;
 use toml_edit::{Table, value};
 
-use super::{machine_here, note_if_down, now, say};
+use super::common::{machine_here, note_if_down, now, say};
 use crate::commands::person;
 use crate::terminal::{BAD, FAINT, GOOD, WARNING, table};
 
@@ -62,12 +61,12 @@ pub struct Add {
 
 impl Command {
     pub fn run(self, instance: &Instance) -> Result<()> {
-        let at = now(instance)?;
+        let tick = now(instance)?;
         match self {
-            Command::Add(add) => add.run(&at),
-            Command::List { json } => list(&at, json),
+            Command::Add(add) => add.run(&tick),
+            Command::List { json } => list(&tick, json),
             Command::Remove { name } => {
-                if at.config.crons.get(name.as_str()).is_some_and(|cron| cron.by.is_none()) {
+                if tick.config.crons.get(name.as_str()).is_some_and(|cron| cron.by.is_none()) {
                     person::require("remove one of the owner's crons")?;
                 }
                 ensure!(edit::remove(instance, "cron", &name)?, "no cron is called `{name}`");
@@ -78,17 +77,17 @@ impl Command {
 }
 
 impl Add {
-    fn run(self, at: &Moment) -> Result<()> {
+    fn run(self, tick: &TickContext) -> Result<()> {
         let person = person::require("have the keeper run a command");
-        let machine = machine_here(at.instance.store());
+        let machine = machine_here(tick.instance.store());
         let by = person.is_err().then(|| machine.seat().to_owned());
         if self.run.is_some() {
             person?;
         }
         let seat = self.seat.or_else(|| self.prompt.is_some().then(|| machine.seat().into()));
-        let time = self
-            .at
-            .map(|time| Length::try_from(time.clone()).map_or(time, |it| format!("{:.0}", at.now + it.0)));
+        let time = self.at.map(|time| {
+            TimeSpan::try_from(time.clone()).map_or(time, |it| format!("{:.0}", tick.now + it.0))
+        });
         let keys = [
             ("schedule", self.schedule),
             ("every", self.every),
@@ -100,23 +99,24 @@ impl Add {
             ("by", by),
         ];
         let table: Table = keys.into_iter().filter_map(|(key, text)| Some((key, value(text?)))).collect();
-        let config = edit::add(at.instance, "cron", &self.name, table)?;
+        let config = edit::add(tick.instance, "cron", &self.name, table)?;
         let schedule = &config.crons.get(self.name.as_str()).context("it was not added")?.schedule;
-        note_if_down(at.instance);
+        note_if_down(tick.instance);
         let first =
-            schedule.next_after(at.now).map_or("at once, since its time has passed".into(), local_time);
+            schedule.next_after(tick.now).map_or("at once, since its time has passed".into(), local_time);
         say(&format!("Added {}. It first fires {first}.", self.name))
     }
 }
 
-fn list(at: &Moment, json: bool) -> Result<()> {
-    let known = at.instance.load::<Crons>()?.0;
-    note_if_down(at.instance);
+fn list(tick: &TickContext, json: bool) -> Result<()> {
+    let known = tick.instance.load::<CronRecords>()?.0;
+    note_if_down(tick.instance);
     let (mut rows, mut objects) = (Vec::new(), Vec::new());
-    for chore in chores(&at.config) {
-        let schedule = chore.schedule.to_string();
-        let state = known.get(&chore.name).filter(|cron| cron.schedule == schedule);
-        let next = chore.schedule.next_after(state.map_or(chore.schedule.start(at.now), |cron| cron.handled));
+    for entry in entries(&tick.config) {
+        let schedule = entry.schedule.to_string();
+        let state = known.get(&entry.name).filter(|cron| cron.schedule == schedule);
+        let next =
+            entry.schedule.next_after(state.map_or(entry.schedule.start(tick.now), |cron| cron.handled));
         let (open, receipt) =
             (state.and_then(|it| it.open.as_ref()), state.and_then(|it| it.receipt.as_ref()));
         let (style, word, note) = match (open, receipt) {
@@ -126,10 +126,10 @@ fn list(at: &Moment, json: bool) -> Result<()> {
             (None, None) => (FAINT, "new", String::new()),
         };
         objects.push(serde_json::json!({
-            "name": chore.name, "schedule": schedule, "next": next, "open": open.map(|it| it.due), "receipt": receipt,
+            "name": entry.name, "schedule": schedule, "next": next, "open": open.map(|it| it.due), "receipt": receipt,
         }));
         let next = next.map_or(String::new(), |next| format!("next {}", local_time(next)));
-        rows.push((style, [chore.name, word.into(), schedule, next, note]));
+        rows.push((style, [entry.name, word.into(), schedule, next, note]));
     }
     if json {
         return Ok(writeln!(std::io::stdout(), "{}", serde_json::json!({"version": 1, "crons": objects}))?);

@@ -6,16 +6,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use keeper::daemon::{self, aimed_at, service};
-use keeper::state::Watches;
-use keeper::{Moment, config, seat};
+use keeper::daemon::{self, service};
+use keeper::watch::WatchRecords;
+use keeper::{TickContext, config, seat};
 use seats::Instance;
 use store::text::count;
 
-use super::say;
+use super::common::say;
 use crate::terminal::{BAD, GOOD, WARNING, answer, table};
 
-const TIME_TO_START: Duration = Duration::from_secs(10);
+const START_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -66,23 +66,23 @@ impl Command {
                 }
             }
             Command::Uninstall => {
-                super::must_exist(instance)?;
-                service::uninstall(instance)?;
+                super::common::must_exist(instance)?;
+                daemon::uninstall(instance)?;
                 say("The keeper is stopped and has no service. Its config and state are kept.")?;
             }
             Command::Start => start(instance)?,
             Command::Stop => {
-                super::must_exist(instance)?;
+                super::common::must_exist(instance)?;
                 if daemon::stop(instance)? {
                     say("Stopped. The seats run on.")?
                 } else {
-                    super::note_if_down(instance)
+                    super::common::note_if_down(instance)
                 }
             }
             Command::Run => daemon::run(instance)?,
             Command::Revive => {
-                let at = Moment::now(instance, config::load_or_last_good(instance));
-                daemon::revive(&at, || service::restart(instance))?;
+                let tick = TickContext::now(instance, config::load_or_last_good(instance));
+                daemon::revive(&tick, || service::restart(instance))?;
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -91,12 +91,12 @@ impl Command {
 
 fn start(instance: &Instance) -> Result<()> {
     let (is_up, by_hand) =
-        (|| daemon::down(instance, Timestamp::now()).is_none(), aimed_at(instance, "keeper run"));
+        (|| daemon::down(instance, Timestamp::now()).is_none(), instance.command_line("keeper run"));
     let is_installed = service::is_installed(instance);
     ensure!(
         is_installed || is_up(),
         "the keeper is not installed. Run: {}",
-        aimed_at(instance, "keeper install")
+        instance.command_line("keeper install")
     );
     if is_installed {
         config::load(instance)?;
@@ -104,17 +104,17 @@ fn start(instance: &Instance) -> Result<()> {
     }
     let since = Instant::now();
     while !is_up() {
-        ensure!(since.elapsed() < TIME_TO_START, "the keeper has not come up. See why with: {by_hand}");
+        ensure!(since.elapsed() < START_TIMEOUT, "the keeper has not come up. See why with: {by_hand}");
         std::thread::sleep(Duration::from_millis(50));
     }
     say(&format!("The keeper {} is up.", instance.name()))
 }
 
 fn status(instance: &Instance, json: bool) -> Result<ExitCode> {
-    let at = Moment::now(instance, config::load_or_last_good(instance));
-    let (down, process) = (daemon::down(instance, at.now), daemon::process(instance).map(|it| it.id));
+    let tick = TickContext::now(instance, config::load_or_last_good(instance));
+    let (down, process) = (daemon::down(instance, tick.now), daemon::process(instance).map(|it| it.id));
     let problem = config::load(instance).err().map(|error| format!("{error:#}"));
-    let (seats, watches) = (seat::list(&at)?, instance.load::<Watches>()?.seen);
+    let (seats, watches) = (seat::list(&tick)?, instance.load::<WatchRecords>()?.seen);
     let (waiting, undelivered) = keeper::outbox::courier::backlog(instance)?;
     let printed = if json {
         let status = serde_json::json!({
@@ -142,7 +142,7 @@ fn status(instance: &Instance, json: bool) -> Result<ExitCode> {
         // What a keeper that is down last saw says nothing of now.
         rows.extend(watches.iter().filter(|_| down.is_none()).map(|(name, seen)| {
             let since = format!("since {}", store::text::local_time(seen.since));
-            row(if seen.state == keeper::watch::WELL { GOOD } else { BAD }, [name, &seen.state, &since])
+            row(if seen.state == keeper::watch::OK { GOOD } else { BAD }, [name, &seen.state, &since])
         }));
         rows.push(match waiting {
             0 => row(GOOD, ["outbox", "empty", ""]),

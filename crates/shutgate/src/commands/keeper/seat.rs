@@ -8,14 +8,13 @@ use anstyle::Style;
 use anyhow::{Context, Result, bail, ensure};
 use hosts::Host;
 use keeper::config::{Role, edit};
-use keeper::seat::{self, State};
-use keeper::state::Wish;
-use keeper::{Moment, daemon};
+use keeper::seat::{self, DesiredState, SeatState};
+use keeper::{TickContext, daemon};
 use seats::Instance;
 use store::text::{name, parse_name};
 use toml_edit::{Array, Table, value};
 
-use super::{note_if_down, now, say};
+use super::common::{note_if_down, now, say};
 use crate::commands::person;
 use crate::terminal::{BAD, FAINT, GOOD, WARNING, table};
 
@@ -61,8 +60,8 @@ pub struct Add {
     /// The seat's name
     name: String,
     /// Where it works
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    folder: PathBuf,
+    #[arg(long = "folder", value_name = "DIR", default_value = ".")]
+    directory: PathBuf,
     /// claude, codex, gemini, copilot, cursor or opencode
     #[arg(long, default_value = "claude")]
     host: Host,
@@ -81,8 +80,8 @@ impl Command {
             Command::List { json } => list(&now(instance)?, json),
             Command::Start { name } => start(&now(instance)?, &name, seat::start),
             Command::Restart { name } => start(&now(instance)?, &name, seat::restart),
-            Command::Stop { name } => stop(instance, &name, Wish::Stop, "stopped"),
-            Command::Retire { name } => stop(instance, &name, Wish::Retire, "retired"),
+            Command::Stop { name } => stop(instance, &name, DesiredState::Stop, "stopped"),
+            Command::Retire { name } => stop(instance, &name, DesiredState::Retire, "retired"),
             Command::Attach { name } => {
                 let mut tmux = seat::attach(&now(instance)?, &name)?;
                 person::require("type into a seat")?;
@@ -94,13 +93,13 @@ impl Command {
 
 impl Add {
     fn run(self, instance: &Instance) -> Result<()> {
-        let folder = self
-            .folder
+        let directory = self
+            .directory
             .canonicalize()
-            .with_context(|| format!("{} cannot be found", self.folder.display()))?;
-        ensure!(folder.is_dir(), "{} is no folder", folder.display());
+            .with_context(|| format!("{} cannot be found", self.directory.display()))?;
+        ensure!(directory.is_dir(), "{} is no folder", directory.display());
         let mut seat = Table::new();
-        seat["folder"] = value(folder.to_str().context("the folder's name is not UTF-8")?);
+        seat["folder"] = value(directory.to_str().context("the folder's name is not UTF-8")?);
         seat["host"] = value(self.host.name());
         seat["role"] = value(name(self.role));
         if !self.args.is_empty() {
@@ -109,58 +108,65 @@ impl Add {
         }
         edit::add(instance, "seat", &self.name, seat)?;
         note_if_down(instance);
-        say(&format!("Added {}, in {}.", self.name, folder.display()))
+        say(&format!("Added {}, in {}.", self.name, directory.display()))
     }
 }
 
-fn start(at: &Moment, name: &str, how: fn(&Moment, &str) -> Result<()>) -> Result<()> {
-    if seat::wish(at, name)? == Wish::Retire {
+fn start(tick: &TickContext, name: &str, how: fn(&TickContext, &str) -> Result<()>) -> Result<()> {
+    if seat::desired_state(tick, name)? == DesiredState::Retire {
         person::require("bring back a retired seat")?;
     }
-    if let Some(down) = daemon::down(at.instance, at.now) {
+    if let Some(down) = daemon::down(tick.instance, tick.now) {
         bail!(down);
     }
-    how(at, name)?;
+    how(tick, name)?;
     say(&format!("The keeper is starting {name}."))
 }
 
 /// A broken config must not keep anyone from stopping a seat.
-fn stop(instance: &Instance, name: &str, wish: Wish, done: &str) -> Result<()> {
-    super::must_exist(instance)?;
-    seat::stop(&Moment::now(instance, keeper::config::load_or_last_good(instance)), name, wish)?;
+fn stop(instance: &Instance, name: &str, desired: DesiredState, done: &str) -> Result<()> {
+    super::common::must_exist(instance)?;
+    seat::stop(&TickContext::now(instance, keeper::config::load_or_last_good(instance)), name, desired)?;
     say(&format!("{name} is {done}."))
 }
 
-pub fn style(state: State) -> Style {
+pub fn style(state: SeatState) -> Style {
     match state {
-        State::Working | State::Idle => GOOD,
-        State::Waiting | State::Capped => WARNING,
-        State::Dark => BAD,
-        State::Stopped | State::Retired => FAINT,
+        SeatState::Working | SeatState::Idle => GOOD,
+        SeatState::Waiting | SeatState::Capped => WARNING,
+        SeatState::Unresponsive => BAD,
+        SeatState::Stopped | SeatState::Retired => FAINT,
     }
 }
 
-fn list(at: &Moment, json: bool) -> Result<()> {
-    let seats = seat::list(at)?;
-    note_if_down(at.instance);
+fn list(tick: &TickContext, json: bool) -> Result<()> {
+    let seats = seat::list(tick)?;
+    note_if_down(tick.instance);
     if json {
         return Ok(writeln!(std::io::stdout(), "{}", serde_json::json!({"version": 1, "seats": seats}))?);
     }
     if seats.is_empty() {
         return say(&format!(
             "There are no seats. Add one with: {}",
-            at.command("seat add NAME --folder DIR")
+            tick.instance.command_line("seat add NAME --folder DIR")
         ));
     }
-    let row = |seat: seat::Status| {
+    let row = |seat: seat::SeatStatus| {
         let context = seat.context.map(|used| format!("context {used}%"));
         let waiting = (seat.messages_waiting > 0).then(|| format!("{} to be typed", seat.messages_waiting));
         let notes: Vec<_> =
             [Some(seat.detail).filter(|it| !it.is_empty()), context, waiting].into_iter().flatten().collect();
-        let folder = seat.folder.display().to_string();
+        let directory = seat.directory.display().to_string();
         (
             style(seat.state),
-            [seat.name, name(seat.state), name(seat.role), seat.host.to_string(), folder, notes.join("; ")],
+            [
+                seat.name,
+                name(seat.state),
+                name(seat.role),
+                seat.host.to_string(),
+                directory,
+                notes.join("; "),
+            ],
         )
     };
     Ok(table(None, &seats.into_iter().map(row).collect::<Vec<_>>())?)

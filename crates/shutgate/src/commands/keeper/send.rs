@@ -7,15 +7,13 @@ use approval::tokens;
 use audit::{self, Outcome, Record};
 use jiff::Timestamp;
 use judge::Judge;
-use keeper::outbox::queue::Queue;
-use keeper::outbox::queue::{Message, Party};
-use keeper::outbox::{self, TEXT_LIMIT, courier};
-use keeper::state::Wish;
-use keeper::{Moment, config, daemon, seat};
+use keeper::outbox::{self, MAX_TEXT_SIZE, Message, Party, Queue, courier};
+use keeper::seat::{self, DesiredState};
+use keeper::{TickContext, config, daemon};
 use machine::Machine;
 use store::Store;
 
-use super::{Aim, machine_here, must_exist, note_if_down, say};
+use super::common::{InstanceArg, machine_here, must_exist, note_if_down, say};
 use crate::commands::person;
 
 const LINT: &str = "team.lint";
@@ -23,7 +21,7 @@ const LINT: &str = "team.lint";
 #[derive(clap::Args)]
 pub struct Send {
     #[command(flatten)]
-    aim: Aim,
+    which: InstanceArg,
     /// A seat, in place of the owner. It is typed there once the seat's turn has ended
     #[arg(long, value_name = "SEAT")]
     to: Option<String>,
@@ -33,22 +31,25 @@ pub struct Send {
 
 impl Send {
     pub fn run(self, store: &Store) -> Result<()> {
-        let instance = self.aim.instance(store)?;
+        let instance = self.which.instance(store)?;
         must_exist(&instance)?;
         let text = if self.text.is_empty() || self.text == ["-"] { stdin()? } else { self.text.join(" ") };
         ensure!(!text.trim().is_empty(), "the message is empty");
-        let at = Moment::now(&instance, config::load_or_last_good(&instance));
+        let tick = TickContext::now(&instance, config::load_or_last_good(&instance));
         if let Some(to) = &self.to {
-            ensure!(seat::wish(&at, to)? != Wish::Retire, "{to} is retired, and takes no messages");
+            ensure!(
+                seat::desired_state(&tick, to)? != DesiredState::Retire,
+                "{to} is retired, and takes no messages"
+            );
         }
         let machine = machine_here(store);
         let from = person::require("").map_or_else(|_| Party::Seat(machine.seat().into()), |()| Party::Owner);
         if self.to.is_none() && from != Party::Owner {
             lint(store, &machine, &text)?;
         }
-        let id = outbox::send(&at, Message::new(from, text.trim_end(), at.now), self.to.as_deref())?;
-        if self.to.is_none() && daemon::down(&instance, at.now).is_some() {
-            courier::deliver(&at)?;
+        let id = outbox::send(&tick, Message::new(from, text.trim_end(), tick.now), self.to.as_deref())?;
+        if self.to.is_none() && daemon::down(&instance, tick.now).is_some() {
+            courier::deliver(&tick)?;
             if !Queue::to_owner(&instance).holds(&id) {
                 return say("Sent.");
             }
@@ -64,8 +65,8 @@ impl Send {
     }
 }
 
-/// The gate cannot see every text, such as one that a script puts together. Where it has seen the flaws and let
-/// the call through, its word stands.
+/// Lints a message to the owner, since the gate cannot see a text that a script puts together. If the gate saw
+/// the flaws and let the call through, the message is sent.
 fn lint(store: &Store, machine: &Machine, text: &str) -> Result<()> {
     // A policy that does not load blocks every agent, and the owner must be able to hear of that.
     let Ok(judge) = Judge::load(store, machine, machine.seat()) else { return Ok(()) };
@@ -90,7 +91,7 @@ fn was_released(store: &Store, seat: &str) -> Result<bool> {
 fn stdin() -> Result<String> {
     ensure!(!std::io::stdin().is_terminal(), "give the message as an argument, or pipe it in");
     let mut bytes = Vec::new();
-    std::io::stdin().take(TEXT_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= TEXT_LIMIT, "a message may have at most {} KiB", TEXT_LIMIT >> 10);
+    std::io::stdin().take(MAX_TEXT_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= MAX_TEXT_SIZE, "a message may have at most {} KiB", MAX_TEXT_SIZE >> 10);
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }

@@ -8,7 +8,7 @@ use keeper::watch::{self, Reading};
 use seats::Instance;
 use serde_json::json;
 
-use super::{now, say};
+use super::common::{now, say};
 use crate::terminal::{BAD, GOOD, answer, progress, table};
 
 #[derive(clap::Subcommand)]
@@ -25,8 +25,8 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, instance: &Instance) -> Result<ExitCode> {
-        let (Command::Once { name, json }, at) = (self, now(instance)?);
-        let all = at.config.watches.iter().map(|(name, watch)| (&**name, watch));
+        let (Command::Once { name, json }, tick) = (self, now(instance)?);
+        let all = tick.config.watches.iter().map(|(name, watch)| (&**name, watch));
         let chosen: Vec<_> =
             all.clone().filter(|(known, _)| name.as_ref().is_none_or(|name| name == known)).collect();
         let file = instance.config_path();
@@ -37,21 +37,21 @@ impl Command {
         if !chosen.is_empty() {
             progress("Probing…");
         }
-        let readings = watch::once(instance, &at.config, &chosen);
-        let is_well = readings.iter().all(|(_, reading)| reading.is_well);
+        let readings = watch::once(instance, &tick.config, &chosen);
+        let is_ok = readings.iter().all(|(_, reading)| reading.is_ok);
         let printed = if json {
-            let object = |(name, it): &(&str, Reading)| json!({"name": name, "ok": it.is_well, "state": it.state, "detail": it.detail});
+            let object = |(name, it): &(&str, Reading)| json!({"name": name, "ok": it.is_ok, "state": it.state, "detail": it.detail});
             let watches: Vec<_> = readings.iter().map(object).collect();
-            writeln!(std::io::stdout(), "{}", json!({"version": 1, "ok": is_well, "watches": watches}))
+            writeln!(std::io::stdout(), "{}", json!({"version": 1, "ok": is_ok, "watches": watches}))
                 .map_err(Into::into)
         } else if readings.is_empty() {
             say(&format!("There is no [watch.NAME] in {}.", file.display()))
         } else {
             let row = |(name, it): (&str, Reading)| {
-                (if it.is_well { GOOD } else { BAD }, [name.into(), it.state, it.detail])
+                (if it.is_ok { GOOD } else { BAD }, [name.into(), it.state, it.detail])
             };
             table(None, &readings.into_iter().map(row).collect::<Vec<_>>()).map_err(Into::into)
         };
-        answer(is_well, printed)
+        answer(is_ok, printed)
     }
 }

@@ -6,17 +6,18 @@ use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::config::Length;
+use super::values::TimeSpan;
 
 #[derive(Clone)]
 pub enum Schedule {
     WallClock(Box<croner::Cron>, TimeZone),
-    Every(Length),
+    Every(TimeSpan),
     Once(Timestamp),
 }
 
 impl Schedule {
-    /// A fixed time that daylight saving skips comes right after the jump, and one that it repeats comes once.
+    /// Parses a five-field cron expression. A fixed time that daylight saving skips comes right after the
+    /// jump, and one that it repeats comes once.
     pub fn wall_clock(fields: &str, zone: TimeZone) -> Result<Self, String> {
         let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed);
         let cron = parser.fixed_time_rule(FixedTimeRule::NoWildcard).build().parse(fields).map_err(|error| {
@@ -27,7 +28,7 @@ impl Schedule {
         Ok(schedule)
     }
 
-    /// A time without an offset is one in `zone`.
+    /// Parses the time of a one-shot. A time without an offset is taken to be in `zone`.
     pub fn once(time: &str, zone: TimeZone) -> Result<Self, String> {
         let local = |_| time.parse().and_then(|local| zone.to_timestamp(local));
         let time = time
@@ -59,7 +60,7 @@ impl Schedule {
 
     /// What counts as handled once the firing for `due` is made at `now`. All that a sleep missed makes one
     /// firing, and an interval does not drift.
-    pub(super) fn handled(&self, due: Timestamp, now: Timestamp) -> Timestamp {
+    pub(crate) fn handled(&self, due: Timestamp, now: Timestamp) -> Timestamp {
         match self {
             Self::Every(length) if now.duration_since(due) < length.0 / 2 => due,
             _ => now,

@@ -1,9 +1,7 @@
 //! Jobs: `jobs/<name>.json` says what each runs and how it stands.
 //!
-//! A record is what `job resume` restarts, so it lies in the control plane, as does the [`journal`] of
+//! A record is what `job resume` restarts, so it lies in the control plane, as does the journal of
 //! a steps file. Only the log lies where agents can read it.
-
-pub mod journal;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -19,11 +17,11 @@ use store::versioned::{self, Versioned};
 use store::{Store, files};
 
 const VERSION: u32 = 1;
-const DIRECTORY: &str = "jobs";
+pub(super) const DIRECTORY: &str = "jobs";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
-    pub name: Name,
+    pub name: JobName,
     #[serde(flatten)]
     pub plan: Plan,
     /// The agent session that started it; `None` for a person.
@@ -43,7 +41,8 @@ pub struct Job {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
     pub work: Work,
-    pub folder: String,
+    #[serde(rename = "folder")]
+    pub directory: String,
     pub project: Option<String>,
     /// The SHA-256 of each file whose code it runs.
     pub scripts: BTreeMap<String, String>,
@@ -77,9 +76,9 @@ pub struct End {
 /// A job's name, which is safe in a path, a command and a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Name(String);
+pub struct JobName(String);
 
-impl TryFrom<String> for Name {
+impl TryFrom<String> for JobName {
     type Error = &'static str;
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
@@ -92,7 +91,7 @@ impl TryFrom<String> for Name {
     }
 }
 
-impl std::str::FromStr for Name {
+impl std::str::FromStr for JobName {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
@@ -100,13 +99,13 @@ impl std::str::FromStr for Name {
     }
 }
 
-impl std::fmt::Display for Name {
+impl std::fmt::Display for JobName {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.pad(&self.0)
     }
 }
 
-/// Whoever changes a record holds this from reading to saving. Readers need none.
+/// The lock on all job records. A writer holds it from reading to saving. Readers need none.
 pub struct Lock<'a> {
     store: &'a Store,
     _file: File,
@@ -123,20 +122,20 @@ impl<'a> Lock<'a> {
     }
 
     /// Removes the record and the log.
-    pub fn forget(&self, name: &Name) -> io::Result<()> {
+    pub fn forget(&self, name: &JobName) -> io::Result<()> {
         // A job that ran in the foreground has none.
         let _ = fs::remove_file(log_path(self.store, name));
         let _ = fs::remove_file(older_log_path(self.store, name));
         fs::remove_file(record_path(self.store, name))
     }
 
-    /// Has the next run start a new log. This one takes the place of the one set aside before.
-    pub fn set_log_aside(&self, name: &Name) -> io::Result<()> {
+    /// Has the next run start a new log. This one replaces the one rotated before.
+    pub fn rotate_log(&self, name: &JobName) -> io::Result<()> {
         fs::rename(log_path(self.store, name), older_log_path(self.store, name))
     }
 }
 
-pub fn find(store: &Store, name: &Name) -> io::Result<Option<Job>> {
+pub fn find(store: &Store, name: &JobName) -> io::Result<Option<Job>> {
     read(&record_path(store, name))
 }
 
@@ -148,16 +147,16 @@ pub fn all(store: &Store) -> impl Iterator<Item = io::Result<Job>> {
         .filter_map(|it| read(&it).transpose())
 }
 
-pub fn log_path(store: &Store, name: &Name) -> PathBuf {
+pub fn log_path(store: &Store, name: &JobName) -> PathBuf {
     store.open_path(format!("{DIRECTORY}/{name}.log"))
 }
 
-fn older_log_path(store: &Store, name: &Name) -> PathBuf {
+fn older_log_path(store: &Store, name: &JobName) -> PathBuf {
     log_path(store, name).with_added_extension("1")
 }
 
 /// Opens a log to read and append. Agents can write its directory, so a link to another file is refused.
-pub fn open_log(store: &Store, name: &Name) -> io::Result<File> {
+pub fn open_log(store: &Store, name: &JobName) -> io::Result<File> {
     files::create_directory(&store.open_path(DIRECTORY))?;
     let path = log_path(store, name);
     let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
@@ -168,11 +167,11 @@ pub fn open_log(store: &Store, name: &Name) -> io::Result<File> {
     if metadata.is_file() && metadata.nlink() == 1 { Ok(log) } else { Err(about(&path, "not a plain file")) }
 }
 
-fn record_path(store: &Store, name: &Name) -> PathBuf {
+fn record_path(store: &Store, name: &JobName) -> PathBuf {
     store.path(format!("{DIRECTORY}/{name}.json"))
 }
 
-fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
+pub(super) fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
     let Some(bytes) = files::read(path, 16 << 20).map_err(|error| about(path, error))? else {
         return Ok(None);
     };
@@ -183,7 +182,7 @@ fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
     }
 }
 
-fn write(path: &Path, content: impl Serialize) -> io::Result<()> {
+pub(super) fn write(path: &Path, content: impl Serialize) -> io::Result<()> {
     versioned::write(path, VERSION, content)
 }
 

@@ -6,9 +6,10 @@ use seats::Instance;
 use store::text::visible_lines;
 
 use crate::config::Role;
-use crate::outbox::queue::{Message, Party};
+use crate::outbox::{Message, Party};
 
-/// Outside the control plane, since the agent writes and reads it.
+/// The file in which a seat leaves notes for its successor. It is outside the control plane, since the agent
+/// writes and reads it.
 pub fn hand_off_file(instance: &Instance, seat: &str) -> PathBuf {
     instance.store().open_path("seats").join(instance.name()).join(seat).join("HANDOFF.md")
 }

@@ -7,16 +7,17 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use store::files;
 
-use super::{Instance, VERSION, Versioned};
+use crate::document::{VERSION, Versioned};
+use crate::instance::Instance;
 
-/// While no keeper reads them, older signs give way at this size. The newest say all that matters.
-const KEPT_BYTES: u64 = 1 << 20;
+/// While no keeper reads them, older events are dropped at this size. The newest say all that matters.
+const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sign {
+pub struct SeatEvent {
     pub time: Timestamp,
-    /// The processes above the hook, short of a second host. A host that the seat's agent started has
-    /// the seat's variables too, but not the seat's process in here.
+    /// The hook's ancestors, up to the nearest host. A host that the seat's agent started inherits the
+    /// seat's variables, and is told apart by not having the seat's process in this list.
     pub lineage: Vec<u32>,
     /// The subagent that it comes from, if any.
     pub subagent: Option<String>,
@@ -24,12 +25,12 @@ pub struct Sign {
     pub transcript: Option<String>,
     /// The model's context window in tokens, where the host says.
     pub window: Option<u64>,
-    pub kind: Kind,
+    pub kind: SeatEventKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum SeatEventKind {
     /// Says nothing about the turn.
     Alive,
     Working,
@@ -44,31 +45,36 @@ pub enum Kind {
 }
 
 impl Instance {
-    pub fn leave_sign(&self, seat: &str, sign: &Sign) -> io::Result<()> {
-        super::check_name(seat)?;
-        let mut line = serde_json::to_vec(&Versioned { version: VERSION, content: sign })?;
+    /// Appends an event to the seat's file, for the keeper to read.
+    pub fn record_event(&self, seat: &str, event: &SeatEvent) -> io::Result<()> {
+        crate::instance::check_name(seat)?;
+        let mut line = serde_json::to_vec(&Versioned { version: VERSION, content: event })?;
         line.push(b'\n');
-        let mut file = files::lock(&self.signs_path(seat))?;
-        if file.metadata()?.len() > KEPT_BYTES {
+        let mut file = files::lock(&self.events_path(seat))?;
+        if file.metadata()?.len() > MAX_BYTES {
             file.set_len(0)?;
         }
         file.write_all(&line)
     }
 
-    /// Hands any new signs to `keep`, oldest first, and forgets them once it has succeeded.
-    pub fn take_signs(&self, seat: &str, keep: impl FnOnce(Vec<Sign>) -> io::Result<()>) -> io::Result<()> {
-        let path = self.signs_path(seat);
+    /// Hands any new events to `keep`, oldest first, and forgets them once it has succeeded.
+    pub fn drain_events(
+        &self,
+        seat: &str,
+        keep: impl FnOnce(Vec<SeatEvent>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let path = self.events_path(seat);
         if !path.metadata().is_ok_and(|file| file.len() > 0) {
             return Ok(());
         }
         let file = files::lock(&path)?;
         let lines = BufReader::new(&file).split(b'\n').map_while(Result::ok);
-        let signs = lines.filter_map(|line| serde_json::from_slice::<Versioned<Sign>>(&line).ok());
-        keep(signs.filter(|sign| sign.version == VERSION).map(|sign| sign.content).collect())?;
+        let events = lines.filter_map(|line| serde_json::from_slice::<Versioned<SeatEvent>>(&line).ok());
+        keep(events.filter(|event| event.version == VERSION).map(|event| event.content).collect())?;
         file.set_len(0)
     }
 
-    fn signs_path(&self, seat: &str) -> PathBuf {
+    fn events_path(&self, seat: &str) -> PathBuf {
         self.path("signs").join(format!("{seat}.jsonl"))
     }
 }
