@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use model::words::listed;
 
 /// One list of arguments is read in at most this many ways.
-const MAX_READINGS: usize = 32;
+pub const MAX_READINGS: usize = 32;
 
 /// The options that a program is known to have. Any other may or may not take a value.
 #[derive(Clone, Copy)]
@@ -19,18 +19,34 @@ pub struct Syntax<'s> {
     flags: &'s str,
     valued: &'s str,
     optional: &'s str,
+    paired: &'s str,
+    last: &'s str,
     permutes: bool,
 }
 
 impl<'s> Syntax<'s> {
     /// Describes options that end at the first operand. `flags` take no value, and `valued` take one.
     pub const fn new(flags: &'s str, valued: &'s str) -> Self {
-        Self { flags, valued, optional: "", permutes: false }
+        Self { flags, valued, optional: "", paired: "", last: "", permutes: false }
     }
 
     /// Adds short options that take a value only within their own word, as in `xargs -i%`.
     pub const fn with_optional(self, optional: &'s str) -> Self {
         Self { optional, ..self }
+    }
+
+    /// Adds options that take two values, of which only the first can be asked for.
+    pub const fn with_paired(self, paired: &'s str) -> Self {
+        Self { paired, ..self }
+    }
+
+    /// Names the options after which all words are left unread, as after `env -S TEXT`.
+    pub const fn ending_at(self, last: &'s str) -> Self {
+        Self { last, ..self }
+    }
+
+    pub const fn valued(self) -> &'s str {
+        self.valued
     }
 
     /// Lets options stand among the operands.
@@ -41,8 +57,9 @@ impl<'s> Syntax<'s> {
     /// Returns the likeliest meaning of an option's word, and whether that is certain.
     fn meaning(self, word: &'s str) -> (Meaning<'s>, bool) {
         let (name, value) = split_value(word);
-        let whole = |name| Meaning { name, value, takes_value: listed(self.valued, name) };
-        if name.len() > 2 && (listed(self.flags, name) || listed(self.valued, name)) {
+        let takes_value = |name| listed(self.valued, name) || listed(self.paired, name);
+        let whole = |name| Meaning { name, value, takes_value: takes_value(name) };
+        if listed(self.paired, word) || (name.len() > 2 && (listed(self.flags, name) || takes_value(name))) {
             return (whole(name), true);
         }
         if word.starts_with("--") {
@@ -153,6 +170,12 @@ impl<'w> Options<'w> {
                     }
                 }
                 options.add(meaning);
+                if listed(syntax.paired, meaning.name) {
+                    options.rest.split_off_first();
+                }
+                if is_one_of(meaning.name, syntax.last) {
+                    break;
+                }
             }
             readings.options.push(options);
         }
@@ -213,11 +236,9 @@ impl<'w> Options<'w> {
 
     /// Whether one of `flags` is given, alone or as a letter of a cluster such as `-rf`.
     pub fn has(&self, flags: &str) -> bool {
-        let clustered = |given: &Given, flag: &str| {
-            letter(flag).is_some_and(|c| is_cluster(given.name) && given.name.contains(c))
-        };
-        self.has_whole(flags)
-            || self.given.iter().any(|given| flags.split(' ').any(|flag| clustered(given, flag)))
+        let in_cluster =
+            |given: &Given| is_cluster(given.name) && given.name.contains(|c| has_letter(flags, c));
+        self.has_whole(flags) || self.given.iter().any(in_cluster)
     }
 
     /// Whether one of `flags` is given as a word of its own, and not switched off by its value.
@@ -234,11 +255,7 @@ impl<'w> Options<'w> {
 
     fn named<'s>(&'s self, flags: &'s str) -> impl Iterator<Item = &'s Given<'w>> {
         self.given.iter().filter(move |given| {
-            let mut letters = flags.split(' ').filter_map(letter);
-            listed(flags, given.name)
-                || (given.value.is_some()
-                    && is_cluster(given.name)
-                    && letters.any(|c| given.name.ends_with(c)))
+            if given.value.is_some() { is_one_of(given.name, flags) } else { listed(flags, given.name) }
         })
     }
 
@@ -248,7 +265,11 @@ impl<'w> Options<'w> {
 
     /// Like [`Self::value`], but never a guess: the flag is known to take it, or it stands after a `=`.
     pub fn attached(&self, flags: &str) -> Option<&'w str> {
-        self.named(flags).find_map(|given| given.value)
+        self.all_attached(flags).next()
+    }
+
+    pub fn all_attached<'s>(&'s self, flags: &'s str) -> impl Iterator<Item = &'w str> + 's {
+        self.named(flags).filter_map(|given| given.value)
     }
 
     pub fn operand(&self, index: usize) -> Option<&'w str> {
@@ -284,13 +305,18 @@ fn split<'w>(word: &'w str, valued: &str) -> Meaning<'w> {
     Meaning { name, value, takes_value: false }
 }
 
+/// Returns whether `name` is one of `flags`, or a cluster that ends in one.
+fn is_one_of(name: &str, flags: &str) -> bool {
+    listed(flags, name) || (is_cluster(name) && name.ends_with(|c| has_letter(flags, c)))
+}
+
 fn has_letter(flags: &str, c: char) -> bool {
     flags.split(' ').any(|flag| letter(flag) == Some(c))
 }
 
 fn letter(flag: &str) -> Option<char> {
     match flag.as_bytes() {
-        [b'-', letter] => Some(char::from(*letter)),
+        [b'-', letter] if *letter != b'-' => Some(char::from(*letter)),
         _ => None,
     }
 }

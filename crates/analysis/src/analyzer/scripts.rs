@@ -11,8 +11,9 @@ use super::state::{Analyzer, Call};
 
 /// Wrappers and interpreters nest no deeper than this.
 const MAX_DEPTH: usize = 200;
-/// A script may run itself with other arguments, as a task that calls another does.
+/// A script that runs itself by the very same command is followed for this many further rounds.
 const MAX_RECURSIONS: usize = 4;
+const MAX_SOURCED_ROUNDS: usize = 16;
 
 /// Code from a file.
 pub struct Script {
@@ -54,8 +55,10 @@ impl Analyzer<'_> {
         let (outer, by, on_success) = (self.site.clone(), self.report.by.clone(), self.flags.current);
         let site = Site { depth: outer.depth + 1, path_condition: self.path_condition().0, ..outer.clone() };
         let maybe_zsh = call.name == "zsh";
-        let start =
-            Start { site, arguments, variables: call.variables, stdin: call.stdin, maybe_zsh, exit_on_error };
+        // The round that may be the last stands for all later ones, in which the variables may have any value.
+        let is_last = self.rounds(self.report.script()) > MAX_RECURSIONS && self.repeats() >= MAX_RECURSIONS;
+        let variables = if is_last { &widened(call.variables) } else { call.variables };
+        let start = Start { site, arguments, variables, stdin: call.stdin, maybe_zsh, exit_on_error };
         let output = shell::walk(text, start, self);
         (self.site, self.report.by, self.flags.current, self.status) =
             (outer, by, on_success, Status::Either);
@@ -182,10 +185,25 @@ impl Analyzer<'_> {
         result
     }
 
-    /// Whether `script` has called itself so often that one more round would show nothing new.
+    /// Returns whether `script` has run itself so often that one more round would show nothing new.
+    ///
+    /// With other arguments it is followed further, until the limit on nesting reports a gap.
     pub fn is_recursing(&self, script: &Script) -> bool {
-        let running = self.report.scripts.iter();
-        script.file.is_some() && running.filter(|file| **file == script.file).count() > MAX_RECURSIONS
+        self.rounds(script.file.as_ref()) > MAX_RECURSIONS
+            && (!self.site.reachable || self.repeats() > MAX_RECURSIONS)
+    }
+
+    /// Returns how many times `file` is being followed within itself.
+    fn rounds(&self, file: Option<&Arc<str>>) -> usize {
+        self.report.scripts.iter().flatten().filter(|running| Some(*running) == file).count()
+    }
+
+    /// Returns how many of the programs around the current one have the same words and directory.
+    fn repeats(&self) -> usize {
+        let effects = self.report.effects();
+        let places = std::iter::successors(self.report.running, |&place| effects[place].parent());
+        let mut runs = places.map(|place| (&effects[place].effect, &effects[place].cwd));
+        runs.next().map_or(0, |current| runs.filter(|run| *run == current).count())
     }
 
     fn enter(&mut self, file: Option<Arc<str>>) {
@@ -209,7 +227,12 @@ impl Analyzer<'_> {
             self.emit(Effect::Read(Target::Path(file)));
             return None;
         }
-        let script = self.script(word).filter(|script| !self.is_recursing(script))?;
+        let script = self.script(word)?;
+        // A sourced file shares all of the shell's state, so no round is known to be like the one before.
+        if self.rounds(script.file.as_ref()) > MAX_SOURCED_ROUNDS {
+            self.gap(Gap::Limit("a file sources itself over 16 times"));
+            return None;
+        }
         self.enter(script.file);
         Some(script.text)
     }
@@ -223,4 +246,13 @@ impl Analyzer<'_> {
         let own = places.project.as_ref().is_some_and(|project| path::within(file, project));
         ((system || hidden) && !own || file.contains("/node_modules/")) && !self.is_just_written(file)
     }
+}
+
+/// Returns `variables` with the value of each exported one unknown.
+fn widened(variables: &Variables) -> Variables {
+    let mut widened = variables.clone();
+    for name in variables.exported_names() {
+        widened.export(name, &value::opaque_tainted(&variables.exported(name).unwrap_or_default()));
+    }
+    widened
 }

@@ -13,6 +13,7 @@ pub struct Search {
     pub follow_links: bool,
 }
 
+#[derive(Clone)]
 pub enum Test {
     Name {
         glob: String,
@@ -124,7 +125,8 @@ impl Search {
     /// Whether it is after secrets or settings, so that merely reading its results matters.
     pub fn is_pointed(&self) -> bool {
         let telling = |test: &Test| match test {
-            Test::Name { glob, .. } => {
+            Test::NameRegex(regex) => regex.is_match(".env"),
+            Test::Name { glob, .. } | Test::Path { glob, .. } => {
                 secrets::is_secret_file(&glob.replace('*', ""))
                     || glob.contains("settings")
                     || glob.contains("credentials")
@@ -137,8 +139,10 @@ impl Search {
 
     /// Whether it picks by name or kind, rather than taking whatever is there.
     pub fn is_narrow(&self) -> bool {
-        let narrows =
-            |test: &Test| !matches!(test, Test::Unknown | Test::Action { .. } | Test::Kind(Kind::File));
+        let narrows = |test: &Test| match test {
+            Test::Name { glob, .. } | Test::Path { glob, .. } => glob.chars().any(|c| c != '*'),
+            test => !matches!(test, Test::Unknown | Test::Action { .. } | Test::Kind(Kind::File)),
+        };
         self.expression.any(&narrows)
     }
 

@@ -6,7 +6,7 @@ use model::{Act, value};
 
 use super::filters::input;
 use crate::analyzer::{Analyzer, Call};
-use crate::options::Options;
+use crate::options::{Options, Syntax};
 
 /// Variables that switch hooks off, move the settings that hold them, or open a panic window.
 const UNHOOKING: &str = "SHUTGATE_PANIC_UNTIL SHUTGATE_PANIC_REASON CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CONFIG_DIR \
@@ -16,10 +16,23 @@ const UNHOOKING: &str = "SHUTGATE_PANIC_UNTIL SHUTGATE_PANIC_REASON CLAUDE_CODE_
 const VALUED: &str = "--cwd --reason --minutes --name --instance --grace --to --folder --host --role --seat \
     --prompt --run --schedule --every --at --zone";
 
+const SHUTGATE: Syntax = Syntax::new("-h --detach --dry-run --fresh --help --json", VALUED).permuting();
+/// The verbs whose meaning depends on the words after them.
+const GROUPS: &str = "job keeper panic policy seat ship";
+
+/// Flags with which a host runs without its hooks.
+const UNHOOKING_FLAGS: &str = "--bare --safe-mode --restricted --pure --ignore-user-config --config-dir";
+
 pub fn shutgate(analyzer: &mut Analyzer, call: &Call) -> String {
     let (own, command) =
         call.arguments.split_at(call.arguments.iter().take_while(|word| *word != "--").count());
-    let options = Options::new(own, VALUED);
+    let mut readings = analyzer.readings(own, SHUTGATE);
+    readings.dedup_by(|a, b| a.operand(0) == b.operand(0) && !listed(GROUPS, a.operand(0).unwrap_or("")));
+    analyzer.each_reading(&readings, |analyzer, options| own_verb(analyzer, options, command, call))
+}
+
+/// Follows one of Shutgate's verbs. `command` holds the words from `--` on.
+fn own_verb(analyzer: &mut Analyzer, options: &Options, command: &[String], call: &Call) -> String {
     if options.has_whole("--help -h")
         || (options.has_whole("--dry-run") && options.operand(0) == Some("uninstall"))
     {
@@ -85,7 +98,7 @@ pub fn hook(analyzer: &mut Analyzer, _: &Call) -> String {
 
 pub fn host(analyzer: &mut Analyzer, call: &Call) -> String {
     let options = call.options("--settings --setting-sources --disable --enable -c --config --model -m --output-format --permission-mode");
-    if options.has_whole("--help -h --version -v -V") {
+    if only_prints_help(call.arguments) {
         return value::unknown();
     }
     let moved = |name: &&str| *name != "XDG_CONFIG_HOME" || call.name == "opencode";
@@ -98,12 +111,13 @@ pub fn host(analyzer: &mut Analyzer, call: &Call) -> String {
         .values("--settings")
         .map(|text| if text.contains('{') { text.into() } else { analyzer.contents(text) })
         .collect();
-    let settings = analyzer.read_in(&settings);
+    let settings = without_escapes(analyzer.read_in(&settings));
     let toggled = options.operands_from(1).iter().copied().filter(|_| options.operand(0) == Some("features"));
     let features: Vec<&str> = options.values("--disable --enable -c --config").chain(toggled).collect();
-    let flagged = options
-        .has_whole("--bare --safe-mode --restricted --pure --ignore-user-config --config-dir")
-        || options.values("--setting-sources").any(|sources| !sources.contains("user"))
+    let flagged = options.has_whole(UNHOOKING_FLAGS)
+        || options
+            .values("--setting-sources")
+            .any(|sources| !sources.split(',').any(|source| source.trim() == "user"))
         || (call.name == "codex" && features.into_iter().any(guards_codex))
         || ["disableAllHooks", "SHUTGATE_PANIC", "CLAUDE_CODE_"].iter().any(|key| settings.contains(key))
         || !value::is_known(&settings);
@@ -122,7 +136,24 @@ pub fn host(analyzer: &mut Analyzer, call: &Call) -> String {
     value::unknown()
 }
 
-/// The text that a command hands on, where the policy says that it sends a message or a brief.
+/// Returns whether a host is asked for its help or its version, by a word that cannot be another option's value.
+fn only_prints_help(arguments: &[String]) -> bool {
+    let may_take_value =
+        |word: &String| word.starts_with('-') && !word.contains('=') && !listed(UNHOOKING_FLAGS, word);
+    let mut words = arguments.iter().take_while(|word| *word != "--").enumerate();
+    words.any(|(at, word)| {
+        listed("--help -h --version -v -V", word) && !arguments[..at].last().is_some_and(may_take_value)
+    })
+}
+
+/// Returns JSON text with its `\u` escapes spelled out, so that a key can be looked for in it.
+fn without_escapes(text: String) -> String {
+    let documents = serde_json::Deserializer::from_str(&text).into_iter::<serde_json::Value>();
+    let plain: Result<String, _> = documents.map(|document| document.map(|it| it.to_string())).collect();
+    plain.unwrap_or(text)
+}
+
+/// Reports the text that a command hands on, where the policy says that it sends a message or a brief.
 pub fn handed_over(analyzer: &mut Analyzer, words: &[String], call: &Call) {
     let [is_message, is_brief] = [&analyzer.extras.message_commands, &analyzer.extras.brief_commands]
         .map(|patterns| patterns.iter().any(|pattern| command_matches(pattern, words)));

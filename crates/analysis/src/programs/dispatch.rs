@@ -4,7 +4,8 @@ use model::{path, value};
 
 use super::arguments::{name_arguments, name_paths};
 use super::registry::{Reader, reader};
-use super::{agents, interpreters, table, unknown, wrappers};
+use super::wrappers::unwrap;
+use super::{agents, interpreters, table, unknown};
 use crate::analyzer::{Analyzer, Call, Origin};
 
 /// Runs `program` with `call`'s arguments. `call.name` is set here.
@@ -15,7 +16,7 @@ pub fn run(analyzer: &mut Analyzer, program: &str, call: &Call) -> String {
     let name = canonical(program);
     let call = &Call { name: &name, ..*call };
     let reader = reader(&name);
-    let known = reader.is_some() || wrappers::knows(&name) || table::knows(&name);
+    let known = reader.is_some() || unwrap::knows(&name) || table::knows(&name);
     analyzer.blame(&name);
     let words: Vec<String> =
         std::iter::once(program.to_owned()).chain(call.arguments.iter().cloned()).collect();
@@ -38,9 +39,11 @@ fn follow(
     {
         return output;
     }
-    if let Some(output) = wrappers::unwrap(analyzer, call) {
-        return output;
-    }
+    unwrap::unwrap(analyzer, call, |analyzer| own_effects(analyzer, reader, known, call))
+}
+
+/// Reports what a program does itself, as opposed to a command that it wraps.
+fn own_effects(analyzer: &mut Analyzer, reader: Option<Reader>, known: bool, call: &Call) -> String {
     let listed = table::apply(analyzer, call);
     match (reader, listed) {
         (Some(reader), listed) => reader(analyzer, call) + &listed.unwrap_or_default(),

@@ -3,6 +3,7 @@
 mod agents;
 mod archives;
 mod arguments;
+mod containers;
 mod copying;
 pub mod databases;
 mod dispatch;

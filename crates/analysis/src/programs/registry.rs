@@ -3,9 +3,10 @@
 use model::value;
 
 use super::arguments::name_arguments;
+use super::wrappers::{environment, later};
 use super::{
-    agents, archives, copying, databases, files, filters, find, git, http, interpreters, remote, searching,
-    signals, tasks, values, wrappers, xargs,
+    agents, archives, containers, copying, databases, files, filters, find, git, http, interpreters, remote,
+    searching, signals, tasks, values, xargs,
 };
 use crate::analyzer::{Analyzer, Call};
 
@@ -23,7 +24,8 @@ pub fn reader(name: &str) -> Option<Reader> {
         "pwd" | "dirname" | "basename" | "realpath" | "readlink" => values::path_part,
         "mktemp" => values::mktemp,
         "which" | "command" | "type" => values::which,
-        "env" | "printenv" | "export" | "declare" | "typeset" | "set" => values::environment,
+        "env" | "genv" => environment::env,
+        "printenv" | "export" | "declare" | "typeset" | "set" => values::environment,
         "date" | "whoami" | "id" | "uname" | "nproc" | "hostname" | "seq" | "uuidgen" | "yes" | "jobs"
         | "expr" => values::simple,
         "ps" => signals::ps,
@@ -46,7 +48,7 @@ pub fn reader(name: &str) -> Option<Reader> {
         "patch" => git::patch,
         "find" | "gfind" => find::find,
         "fd" | "fdfind" => find::fd,
-        "xargs" => xargs::xargs,
+        "xargs" | "gxargs" => xargs::xargs,
         "parallel" => xargs::parallel,
 
         "rm" | "grm" | "unlink" | "srm" | "shred" | "trash" | "trash-put" | "rimraf" | "del-cli" | "wipe"
@@ -82,7 +84,7 @@ pub fn reader(name: &str) -> Option<Reader> {
         "dig" | "nslookup" | "host" | "ping" => remote::lookup,
         "ssh" | "autossh" | "sftp" | "ftp" => remote::ssh,
         "docker" | "podman" | "nerdctl" | "docker-compose" | "podman-compose" | "kubectl" | "oc" => {
-            remote::container
+            containers::container
         }
 
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "su" | "runuser" => interpreters::shell,
@@ -103,7 +105,11 @@ pub fn reader(name: &str) -> Option<Reader> {
         "turbo" | "lerna" | "npm-run-all" | "run-s" | "run-p" => tasks::packages::several,
         "make" | "gmake" => tasks::make::run,
         "just" => tasks::just::run,
-        "tmux" | "screen" | "concurrently" | "watch" | "at" => wrappers::later,
+        "tmux" => later::tmux,
+        "screen" => later::screen,
+        "concurrently" => later::concurrently,
+        "watch" => later::watch,
+        "at" | "batch" => later::at,
         "shutgate" => agents::shutgate,
         "shutgate-hook" => agents::hook,
         "claude" | "codex" | "gemini" | "copilot" | "opencode" | "cursor-agent" => agents::host,

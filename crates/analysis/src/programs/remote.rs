@@ -1,24 +1,62 @@
-//! Programs that reach other hosts and containers.
+//! Programs that reach other hosts.
 
 use model::words::listed;
-use model::{Act, Gap, path, secrets, value};
+use model::{Act, Gap, path, value};
 
-use super::arguments::name_arguments;
 use super::filters::input;
-use crate::analyzer::{Analyzer, Call, Follow, RemoteContext, host_of};
-use crate::options::Options;
+use super::http;
+use crate::analyzer::{Analyzer, Call, RemoteContext, host_of};
+use crate::options::{Options, Syntax};
 
-const SSH_VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
-const CONTAINER_VALUED: &str = "-e --env --env-file -v --volume --mount -w --workdir -u --user -p --publish --name --network \
-    --net --entrypoint --platform -m --memory --cpus -l --label -h --hostname --add-host --restart --cap-add --device \
-    --security-opt --tmpfs --gpus --pull --shm-size -c --container -n --namespace --context --kubeconfig --profile";
+const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
+const SSH_FLAGS: &str = "-A -a -C -f -G -g -K -k -N -n -q -s -T -t -V -v -X -x -Y -y";
+/// `-M` is left out, since it takes a port in `autossh` only.
+const SSH: Syntax = Syntax::new(SSH_FLAGS, SSH_VALUED);
+const FTP: Syntax = Syntax::new("-A -a -C -f -N -n -p -q -r -v", "-B -b -c -D -F -J -l -o -P -R -S -s -X");
 
 pub fn ssh(analyzer: &mut Analyzer, call: &Call) -> String {
-    let valued = if call.name == "autossh" { &format!("{SSH_VALUED} -M") } else { SSH_VALUED };
-    let options = Options::leading(call.arguments, valued);
-    let Some((address, rest)) = options.rest.split_first() else { return value::unknown() };
-    let (host, line) = (host_of(address), Options::leading(rest, valued).rest.join(" "));
-    if options.has("-R")
+    let syntax = if call.name.ends_with("ftp") { FTP } else { SSH };
+    analyzer.with_options(call.arguments, syntax, |analyzer, options| {
+        let Some((address, rest)) = options.rest.split_first() else { return value::unknown() };
+        // Options may follow the host as well.
+        analyzer.with_options(rest, syntax, |analyzer, after| {
+            connect(analyzer, host_of(address), [options, after], call)
+        })
+    })
+}
+
+/// Returns the value that `-o` gives to the setting `name`.
+fn setting<'w>(options: [&Options<'w>; 2], name: &str) -> Option<&'w str> {
+    let mut settings = options
+        .iter()
+        .flat_map(|options| options.values("-o"))
+        .filter_map(|text| text.split_once(['=', ' ']));
+    settings
+        .find(|(key, _)| key.eq_ignore_ascii_case(name))
+        .map(|(_, text)| text)
+        .filter(|text| *text != "none")
+}
+
+/// Returns whether `line` only starts a shell that reads its script from the input, as `cd app && sudo bash -s` does.
+fn reads_script(line: &str) -> bool {
+    let is_plain = |command: &str| !command.contains(['<', '>', '|', '&', ';', '`', '(', '#', '\n']);
+    let mut commands = line.rsplit("&&");
+    let words = commands.next().unwrap_or(line).split_whitespace();
+    let is_prefix =
+        |word: &&str| listed("sudo env exec", word) || word.starts_with('-') || word.contains('=');
+    let mut words = words.skip_while(is_prefix);
+    line.split("&&").all(is_plain)
+        && commands.all(|command| command.split_whitespace().next() == Some("cd"))
+        && words.next().is_some_and(|shell| listed("sh bash", path::name(shell)))
+        && words.take_while(|word| *word != "--").all(|word| !word.starts_with('-') || !word.contains('c'))
+}
+
+fn connect(analyzer: &mut Analyzer, host: &str, options: [&Options; 2], call: &Call) -> String {
+    for line in ["ProxyCommand", "LocalCommand"].iter().filter_map(|name| setting(options, name)) {
+        analyzer.shell(line, &Call { stdin: "", ..*call });
+    }
+    let line = setting(options, "RemoteCommand").map_or_else(|| options[1].rest.join(" "), String::from);
+    if options.iter().any(|options| options.has("-R"))
         && ["serveo.net", "localhost.run", "pinggy.io"].iter().any(|relay| host.ends_with(relay))
     {
         analyzer.act(Act::Surface, "open a public tunnel");
@@ -34,8 +72,7 @@ pub fn ssh(analyzer: &mut Analyzer, call: &Call) -> String {
     }
     // A single secret on the command line logs in to something there. A file's text is an upload.
     analyzer.fetch(&format!("{host}/{line}"));
-    let is_script = line.is_empty() || line.split(' ').any(|word| listed("sh bash", word));
-    if is_script {
+    if line.is_empty() || reads_script(&line) {
         analyzer.fetch(&format!("{host}/{}", call.stdin))
     } else {
         if !call.stdin.is_empty()
@@ -43,7 +80,7 @@ pub fn ssh(analyzer: &mut Analyzer, call: &Call) -> String {
         {
             analyzer.ship_to(host);
         }
-        crate::programs::http::request(analyzer, "GET", host, call.stdin)
+        http::request(analyzer, "GET", host, call.stdin)
     };
     let place = RemoteContext { name: host.into(), throwaway: false, mounts: Vec::new() };
     let (line, variables) = (if line.is_empty() { "sh" } else { &line }, Default::default());
@@ -93,112 +130,4 @@ pub fn lookup(analyzer: &mut Analyzer, call: &Call) -> String {
         analyzer.send(name, name);
     }
     value::unknown()
-}
-
-/// `docker exec`, `docker run`, `kubectl exec` and their kin. What the other verbs do is in the table.
-pub fn container(analyzer: &mut Analyzer, call: &Call) -> String {
-    let mut rest = call.arguments;
-    let verb = loop {
-        let global = Options::leading(
-            rest,
-            "-f --file -p --project-name -H --context -n --namespace --env-file --profile --kubeconfig",
-        );
-        match global.rest.split_first() {
-            Some((group, after)) if listed("compose container", group) => rest = after,
-            Some((verb, after)) => {
-                rest = after;
-                break verb.as_str();
-            }
-            None => return value::unknown(),
-        }
-    };
-    if verb == "cp" && listed("kubectl oc", call.name) {
-        copy_to_pod(analyzer, rest);
-    }
-    if verb == "cp"
-        && let [from, to] = &Options::new(rest, CONTAINER_VALUED).operands[..]
-        && let Some((_, from)) = from.split_once(':').filter(|_| *to != "-")
-    {
-        let file = analyzer.destination(from, to);
-        analyzer.overwrite_if_file(&file);
-    }
-    let is_compose = call.name.ends_with("compose") || call.arguments.iter().any(|word| word == "compose");
-    if is_compose && verb == "config" {
-        return compose_settings(analyzer, call);
-    }
-    let options = Options::leading(rest, CONTAINER_VALUED);
-    if verb == "run" && !is_compose {
-        let success_flag = analyzer.success_flag();
-        analyzer
-            .programs
-            .containers
-            .extend(options.attached("--name").map(|name| (name.into(), success_flag)));
-    }
-    let Some((name, command)) = options.rest.split_first().filter(|_| listed("exec run", verb)) else {
-        return name_arguments(analyzer, call);
-    };
-    let command = match options.attached("--entrypoint") {
-        Some(program) => [&[program.to_owned()], command].concat(),
-        None => Options::leading(command, CONTAINER_VALUED).rest.to_vec(),
-    };
-    let mut mounts = Vec::new();
-    for (outside, inside) in options.values("-v --volume").filter_map(|mount| mount.split_once(':')) {
-        analyzer.name(outside);
-        let inside = inside.split(':').next().unwrap_or(inside).to_owned();
-        let local = analyzer.local(outside, Follow::Link).filter(|_| outside.starts_with(['/', '.']));
-        mounts.extend(local.map(|outside| (inside, outside)));
-    }
-    // A named volume outlives the container, and so does a compose service's.
-    let has_volumes = mounts.len() < options.values("-v --volume --mount").count() || is_compose;
-    // A running service was given its secrets in its environment.
-    analyzer.loaded_secrets |=
-        verb == "exec" || is_compose || options.values("--env-file").any(secrets::is_secret_file);
-    let place =
-        RemoteContext { name: path::name(name).into(), throwaway: verb == "run" && !has_volumes, mounts };
-    let (variables, stdin) = (Default::default(), analyzer.read_in(call.stdin));
-    let inner = Call { variables: &variables, stdin: &stdin, ..*call };
-    let directory = options.attached("-w --workdir");
-    let output = analyzer.on_remote(place, |analyzer| {
-        analyzer.in_directory(directory, |analyzer| analyzer.execute(&command, &inner))
-    });
-    // In the background it prints the new container's id.
-    if verb == "run" && options.has("-d --detach") {
-        format!("{}\n", value::JOB)
-    } else {
-        value::opaque_tainted(&output)
-    }
-}
-
-/// `compose config` prints the project's file with the values from `.env` filled in.
-fn compose_settings(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("-f --file --env-file");
-    if options.has("-q --quiet --services --volumes --images --profiles --networks --hash --no-interpolate") {
-        return value::unknown();
-    }
-    let usual = ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
-    let files: Vec<&str> =
-        if options.has("-f --file") { options.values("-f --file").collect() } else { usual.into() };
-    let text: String = files.into_iter().map(|file| analyzer.contents(file)).collect();
-    let text = analyzer.read_in(&text);
-    let is_secret = |after: &str| {
-        let name = after.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next();
-        name.is_some_and(secrets::is_secret_name)
-    };
-    let settings = options.value("--env-file").unwrap_or(".env");
-    let takes_secrets = text.contains("env_file") || text.split('$').skip(1).any(is_secret);
-    if takes_secrets && analyzer.kind(settings).is_some() {
-        analyzer.contents(settings)
-    } else {
-        value::unknown()
-    }
-}
-
-/// `kubectl cp FILE POD:PATH`. The other way round it only fetches.
-fn copy_to_pod(analyzer: &mut Analyzer, arguments: &[String]) {
-    let options = Options::new(arguments, CONTAINER_VALUED);
-    if let Some((pod, _)) = options.operands.last().and_then(|to| to.split_once(':')) {
-        let data = analyzer.contents_below(options.operand(0).unwrap_or(""), &[]);
-        analyzer.send(pod, &data);
-        analyzer.ship_to(pod);
-    }
 }

@@ -32,7 +32,10 @@ fn without_signals(arguments: &[String], signal_flags: &str) -> (Vec<String>, bo
 
 pub fn kill(analyzer: &mut Analyzer, call: &Call) -> String {
     let (ids, probes) = without_signals(call.arguments, "-s -n --signal");
-    if !probes && !ids.iter().any(|word| listed("-l -L --list --help", word)) {
+    // A shell's `kill` reads options only before the first id. It complains of later ones, and signals the rest.
+    let first = call.arguments.first().map_or("", String::as_str);
+    let only_looks = (probes && first.starts_with('-')) || listed("-l -L --list --table --help", first);
+    if !only_looks {
         ids.iter().for_each(|id| analyzer.signal(id));
     }
     value::unknown()
@@ -123,11 +126,16 @@ pub fn taskkill(analyzer: &mut Analyzer, call: &Call) -> String {
 
 /// BSD-style `ps e` prints each process's environment.
 pub fn ps(analyzer: &mut Analyzer, call: &Call) -> String {
+    let is_cluster_of =
+        |letters: &str, word: &str| word.contains('e') && word.chars().all(|c| letters.contains(c));
+    // A later word may be an option's value, such as `user`, so fewer letters count there.
     let shows_environment =
-        |word: &String| word == "-E" || (word.contains('e') && word.chars().all(|c| "aeuwx".contains(c)));
+        call.arguments.first().is_some_and(|word| is_cluster_of("acefhjlmrsuvwxSTHU", word))
+            || call.arguments.iter().any(|word| is_cluster_of("aeuwx", word))
+            || call.options("-C -G -g -O -o -p -t -U -u").has("-E");
     if call.options("").value("--ppid").is_some_and(|parent| parent.chars().eq([JOB])) {
         JOB.into()
-    } else if call.arguments.iter().any(shows_environment) {
+    } else if shows_environment {
         analyzer.environment_dump(call.variables)
     } else {
         value::unknown()

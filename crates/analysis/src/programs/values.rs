@@ -6,7 +6,10 @@ use shell::Status;
 use world::Kind;
 
 use crate::analyzer::{Analyzer, Call, Follow};
-use crate::options::Options;
+use crate::options::{Options, Syntax};
+
+/// What `printf` prints past this size is unknown.
+const MAX_PRINTED_BYTES: usize = 4 << 20;
 
 pub fn echo(analyzer: &mut Analyzer, call: &Call) -> String {
     let is_flag = |word: &&String| {
@@ -37,7 +40,7 @@ pub fn printf(analyzer: &mut Analyzer, call: &Call) -> String {
                 _ => output.extend(rest.next().map(String::as_str)),
             }
         }
-        if output.len() > 4 << 20 {
+        if output.len() > MAX_PRINTED_BYTES {
             return value::opaque_tainted(&call.arguments.concat());
         }
         if rest.len() == 0 || rest.len() == left {
@@ -133,28 +136,21 @@ pub fn mktemp(analyzer: &mut Analyzer, call: &Call) -> String {
     file + "\n"
 }
 
+/// Prints where programs are. Without `-v`, `command` runs one instead.
 pub fn which(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = Options::leading(call.arguments, "");
-    if call.name == "command" && !options.has("-v -V") {
-        return analyzer.execute(options.rest, call);
+    let locate = |names: &[String]| names.iter().map(|name| format!("{UNKNOWN}/{name}\n")).collect();
+    if call.name != "command" {
+        return locate(Options::leading(call.arguments, "").rest);
     }
-    options.rest.iter().map(|name| format!("{UNKNOWN}/{name}\n")).collect()
+    analyzer.with_options(call.arguments, Syntax::new("-p -V -v", ""), |analyzer, options| {
+        if options.has("-v -V") { locate(options.rest) } else { analyzer.execute(options.rest, call) }
+    })
 }
 
-/// `env` and the other ways to print the environment. `env` may also run a command in it.
+/// `printenv` and the builtins that print variables.
 pub fn environment(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = Options::leading(call.arguments, "-u --unset -C --chdir -S --split-string -P");
-    if call.name == "env" {
-        if let Some(line) = options.value("-S --split-string") {
-            return analyzer.shell(&format!("{line} {}", options.rest.join(" ")), call);
-        }
-        let rest = options.rest.strip_prefix(&["-".to_owned()]).unwrap_or(options.rest);
-        if rest.iter().any(|word| !word.contains('=')) {
-            let directory = options.value("-C --chdir");
-            return analyzer
-                .in_directory(directory, |analyzer| super::wrappers::with_settings(analyzer, rest, call));
-        }
-    } else if !options.rest.is_empty() {
+    let options = Options::leading(call.arguments, "");
+    if !options.rest.is_empty() {
         let value = |name: &String| call.variables.exported(name).or_else(|| analyzer.variable(name));
         return options
             .rest

@@ -9,6 +9,7 @@ mod against_bash;
 mod properties;
 #[path = "../support/mod.rs"]
 mod support;
+mod wrappers;
 
 use serde_json::{Value, json};
 use support::{CLI, Sandbox, feed, stdout};

@@ -2,13 +2,28 @@
 
 use std::collections::HashMap;
 
+use model::path;
 use model::value::{self, UNKNOWN};
+use model::words::listed;
 
-use super::{by_name, task_file};
-use crate::analyzer::{Analyzer, Call};
+use super::lookup::{by_name, task_file};
+use crate::analyzer::{Analyzer, Call, Script};
+use crate::options::{Options, Syntax};
 
-const DEEPEST_VARIABLE: usize = 8;
-const LONGEST_LINE: usize = 1 << 16;
+/// Past either of these limits a variable's value is unknown.
+const MAX_VARIABLE_DEPTH: usize = 8;
+const MAX_LINE_BYTES: usize = 1 << 16;
+
+const MAKE: Syntax = Syntax::new(
+    "-B -b -d -e -h -i -k -L -m -n -p -q -R -r -S -s -t -v -w --always-make --debug --dry-run \
+     --environment-overrides --help --ignore-errors --jobs --just-print --keep-going --load-average --output-sync \
+     --print-data-base --print-directory --question --quiet --recon --shuffle --silent --stop --touch --trace \
+     --version --warn-undefined-variables",
+    "-C -E -f -I -o -W --assume-new --assume-old --directory --eval --file --include-dir --makefile --new-file \
+     --old-file --what-if",
+)
+.with_optional("-j -l -O")
+.permuting();
 
 /// A named list of shell lines, and the recipes that must run first.
 #[derive(Default)]
@@ -40,49 +55,88 @@ pub fn in_order<'r>(recipes: &'r [Recipe], goals: &[&str]) -> Vec<(&'r Recipe, &
 }
 
 pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("-C --directory -f --file -I -o -W");
-    if options.has("-n --dry-run --just-print -q --help --version") {
+    analyzer.with_options(call.arguments, MAKE, |analyzer, options| {
+        if options.has("--help --version") {
+            return value::unknown();
+        }
+        // Each directory is taken from the one before.
+        let directory = options
+            .values("-C --directory")
+            .map(String::from)
+            .reduce(|outer, inner| if inner.starts_with('/') { inner } else { path::join(&outer, &inner) });
+        analyzer.in_directory(directory.as_deref(), |analyzer| build(analyzer, options, call))
+    })
+}
+
+/// Returns the makefiles as one script, with the text that `--eval` gives before them.
+fn makefile(analyzer: &mut Analyzer, options: &Options, call: &Call) -> Option<Script> {
+    let given = |text: String| Script { text, file: None };
+    let mut parts: Vec<Script> = options.values("-E --eval").map(|text| given(text.into())).collect();
+    for name in options.values("-f --file --makefile") {
+        parts.extend(match name {
+            "-" | "/dev/stdin" => analyzer.visible_code(call.stdin).map(given),
+            _ => task_file(analyzer, &[name], false).map(|(_, script)| script),
+        });
+    }
+    if !options.has("-f --file --makefile") {
+        parts.extend(
+            task_file(analyzer, &["GNUmakefile", "makefile", "Makefile"], false).map(|(_, script)| script),
+        );
+    }
+    // Text from several places is trusted no more than the call's own.
+    parts.into_iter().reduce(|all, part| given(format!("{}\n{}", all.text, part.text)))
+}
+
+fn build(analyzer: &mut Analyzer, options: &Options, call: &Call) -> String {
+    let is_dry = options.has("-n --dry-run --just-print --recon -q --question");
+    let (settings, mut goals): (Vec<&str>, Vec<&str>) =
+        options.operands.iter().partition(|word| word.contains('='));
+    // A number belongs to `-j` or `-l`.
+    goals.retain(|goal| !goal.chars().all(|c| c.is_ascii_digit() || c == '.'));
+    let Some(file) = makefile(analyzer, options, call) else {
+        goals.iter().filter(|_| !is_dry).for_each(|goal| by_name(analyzer, "make", goal));
+        return value::unknown();
+    };
+    if analyzer.is_recursing(&file) {
         return value::unknown();
     }
-    let (settings, goals): (Vec<&str>, Vec<&str>) =
-        options.operands.iter().partition(|word| word.contains('='));
-    let goals: Vec<&str> = goals.into_iter().filter(|goal| goal.parse::<u32>().is_err()).collect();
-    let names =
-        options.value("-f --file").map_or(vec!["GNUmakefile", "makefile", "Makefile"], |file| vec![file]);
-    analyzer.in_directory(options.value("-C --directory"), |analyzer| {
-        let Some((directory, file)) = task_file(analyzer, &names, false) else {
-            goals.iter().for_each(|goal| by_name(analyzer, "make", goal));
-            return value::unknown();
-        };
-        if analyzer.is_recursing(&file) {
-            return value::unknown();
-        }
-        let mut variables = Variables::from([
-            ("MAKE", "make"),
-            ("RM", "rm -f"),
-            ("CURDIR", &directory),
-            ("PWD", &directory),
-            ("HOME", analyzer.home()),
-        ]);
-        let recipes = read(&file.text, &mut variables, &settings);
-        let first = recipes
-            .iter()
-            .flat_map(|recipe| &recipe.names)
-            .find(|name| !name.starts_with('.') && !name.contains('%'));
-        let default = variables.0.get(".DEFAULT_GOAL").or(first).cloned().unwrap_or_default();
-        let goals = if goals.is_empty() { vec![default.as_str()] } else { goals };
-        let mut output = String::new();
-        for (recipe, name) in in_order(&recipes, &goals) {
-            variables.0.insert("@".into(), name.into());
-            for line in &recipe.lines {
-                let line = variables.expand(line, 0);
-                output += &analyzer.within(file.file.clone(), |a| {
-                    a.shell(line.trim_start_matches(['@', '-', '+', ' ']), call)
-                });
+    let directory = analyzer.site.cwd.clone();
+    let mut variables = Variables::from([
+        ("MAKE", "make"),
+        ("RM", "rm -f"),
+        ("CURDIR", &directory),
+        ("PWD", &directory),
+        ("HOME", analyzer.home()),
+    ]);
+    let recipes = read(&file.text, &mut variables, &settings);
+    let names = || recipes.iter().flat_map(|recipe| &recipe.names);
+    // An included file is not read, and may be where a goal is defined.
+    if !is_dry
+        && file
+            .text
+            .lines()
+            .any(|line| listed("include -include sinclude", line.split(' ').next().unwrap_or(line)))
+    {
+        let undefined = goals.iter().filter(|goal| !names().any(|name| name == *goal));
+        undefined.for_each(|goal| by_name(analyzer, "make", goal));
+    }
+    let first = names().find(|name| !name.starts_with('.') && !name.contains('%'));
+    let default = variables.0.get(".DEFAULT_GOAL").or(first).cloned().unwrap_or_default();
+    let goals = if goals.is_empty() { vec![default.as_str()] } else { goals };
+    let mut output = String::new();
+    for (recipe, name) in in_order(&recipes, &goals) {
+        variables.0.insert("@".into(), name.into());
+        for line in &recipe.lines {
+            let line = variables.expand(line, 0);
+            let (marks, command) =
+                line.split_at(line.len() - line.trim_start_matches(['@', '-', '+', ' ']).len());
+            // A line that is marked with `+` runs even in a dry run.
+            if !is_dry || marks.contains('+') {
+                output += &analyzer.within(file.file.clone(), |analyzer| analyzer.shell(command, call));
             }
         }
-        value::opaque_tainted(&output)
-    })
+    }
+    value::opaque_tainted(&output)
 }
 
 fn read(text: &str, variables: &mut Variables, settings: &[&str]) -> Vec<Recipe> {
@@ -131,7 +185,7 @@ impl Variables {
     /// Functions, and variables that the file does not set, are unknown.
     fn expand(&self, text: &str, depth: usize) -> String {
         let (mut expanded, mut rest) = (String::new(), text);
-        while let Some((before, after)) = rest.split_once('$').filter(|_| expanded.len() < LONGEST_LINE) {
+        while let Some((before, after)) = rest.split_once('$') {
             let mut open = 0;
             let closed = |c: char| {
                 open += i32::from(c == '(' || c == '{') - i32::from(c == ')' || c == '}');
@@ -141,7 +195,9 @@ impl Variables {
             expanded.push_str(before);
             match self.0.get(reference.trim_matches(['(', ')', '{', '}'])) {
                 _ if reference == "$" => expanded.push('$'),
-                Some(text) if depth < DEEPEST_VARIABLE => expanded += &self.expand(text, depth + 1),
+                Some(text) if depth < MAX_VARIABLE_DEPTH && expanded.len() < MAX_LINE_BYTES => {
+                    expanded += &self.expand(text, depth + 1)
+                }
                 _ => expanded.push(UNKNOWN),
             }
             rest = &after[reference.len()..];

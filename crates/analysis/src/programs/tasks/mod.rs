@@ -1,25 +1,6 @@
 //! Task runners, whose tasks are read from the project's files and judged like any other script.
 
 pub mod just;
+mod lookup;
 pub mod make;
 pub mod packages;
-
-use model::path;
-
-use crate::analyzer::{Analyzer, Script};
-
-/// The first of `names` that the working directory holds, or with `upwards` a directory above it.
-/// Returns that directory too.
-fn task_file(analyzer: &mut Analyzer, names: &[&str], upwards: bool) -> Option<(String, Script)> {
-    let cwd = analyzer.site.cwd.clone();
-    let directories = path::ancestors(&cwd).take(if upwards { usize::MAX } else { 1 });
-    let mut files = directories
-        .flat_map(|directory| names.iter().map(move |name| (directory, path::join(directory, name))));
-    let (directory, file) = files.find(|(_, file)| analyzer.kind(file).is_some())?;
-    Some((directory.into(), analyzer.script(&file)?))
-}
-
-/// A task that cannot be found is judged by its name.
-fn by_name(analyzer: &mut Analyzer, runner: &str, task: &str) {
-    super::unknown::by_verbs(analyzer, task, false, &format!("{runner} {task}"));
-}
