@@ -21,6 +21,8 @@ mod tools;
 use model::{EffectRecord, Extras, ToolCall};
 use world::World;
 
+pub use programs::filters::is_sed_in_place_flag;
+
 /// Returns the effects of `call`, in the order in which they would happen.
 pub fn analyze(call: &ToolCall, world: &dyn World) -> Vec<EffectRecord> {
     analyze_with(&Extras::default(), call, world)

@@ -72,24 +72,36 @@ impl Analyzer<'_> {
         }
     }
 
-    /// What is left of `text` once all after each `=` is gone: no secret, if it is a list of settings.
-    pub fn only_names(&self, text: &str) -> String {
-        let is_settings = |secret: Secret| match secret {
-            Secret::File(file) => {
-                file.contains("env")
-                    || [".npmrc", "credentials", ".vars"].iter().any(|end| file.ends_with(end))
-            }
-            Secret::Variable(_) => false,
-            Secret::Output(_) | Secret::Environment => true,
-        };
-        if self.secrets_in(text).all(is_settings) { value::unknown() } else { value::opaque_tainted(text) }
+    /// Returns unknown text made from `text`, in which a secret need no longer follow the first `=` of its line.
+    pub fn scrambled(&mut self, text: &str) -> String {
+        let has_secret = self.secrets_in(text).next().is_some();
+        value::opaque_tainted(text)
+            + &if has_secret { self.tag(Origin::MadeFrom([].into())) } else { String::new() }
     }
 
-    /// Whether a dump of the environment would show a secret among the variables that `shown` picks.
+    /// Returns what is left of `text` once all after each `=` is gone: no secret, if it is a list of settings.
+    pub fn only_names(&self, text: &str) -> String {
+        let is_scrambled = |origin: &Origin| matches!(origin, Origin::MadeFrom(files) if files.is_empty());
+        let is_settings = |secret: Secret| match secret {
+            Secret::File(file) => secrets::is_settings_file(&file),
+            Secret::Variable(_) => false,
+            Secret::Output(command) => prints_settings(&command),
+            Secret::Environment => true,
+        };
+        if self.secrets_in(text).all(is_settings) && !self.origins(text).any(is_scrambled) {
+            value::unknown()
+        } else {
+            value::opaque_tainted(text)
+        }
+    }
+
+    /// Returns whether a dump of the environment would show a secret among the lines that `shown` picks.
     pub fn dump_shows_secret(&self, exported: &[String], shown: impl Fn(&str) -> bool) -> bool {
-        let mut inherited = self.world.environment().iter().filter(|(name, _)| shown(name));
-        exported.iter().any(|name| shown(name))
-            || inherited.any(|(name, text)| secrets::is_secret_setting(name, text))
+        let mut inherited = self.world.environment().iter();
+        exported.iter().any(|name| shown(&format!("{name}=")))
+            || inherited.any(|(name, text)| {
+                secrets::is_secret_setting(name, text) && shown(&format!("{name}={text}"))
+            })
     }
 
     pub fn leak(&mut self, text: &str, to: &Sink) {
@@ -171,15 +183,28 @@ impl Analyzer<'_> {
     }
 }
 
+/// Returns whether a `command` that prints secrets prints them as `NAME=value` lines.
+fn prints_settings(command: &str) -> bool {
+    let marks = "env dotenv dotenvx --kv --shell -s user-secrets infisical inject";
+    command.split([' ', '=']).any(|word| listed(marks, word) || secrets::is_settings_file(word))
+}
+
 /// The host in a URL, or in `user@host:path`.
 pub fn host_of(address: &str) -> &str {
-    let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or(rest);
-    let host = authority.rsplit('@').next().unwrap_or(authority);
+    let (host, _) = split_url(address);
     match host.strip_prefix('[') {
         Some(bracketed) => bracketed.split(']').next().unwrap_or(bracketed),
         None => host.split(':').next().unwrap_or(host),
     }
+}
+
+/// Returns a URL's host with its port, and all that follows them.
+pub fn split_url(address: &str) -> (&str, &str) {
+    // In `example.com/?next=http://localhost`, what stands before the `://` is no scheme.
+    let after_scheme = address.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?', '#']));
+    let rest = after_scheme.map_or(address, |(_, rest)| rest);
+    let (authority, route) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+    (authority.rsplit('@').next().unwrap_or(authority), route)
 }
 
 pub fn is_loopback(host: &str) -> bool {

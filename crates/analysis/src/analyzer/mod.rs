@@ -30,7 +30,7 @@ mod scripts;
 pub mod search;
 mod state;
 
-pub use leaks::{host_of, is_loopback};
+pub use leaks::{host_of, is_loopback, split_url};
 pub use origin::Origin;
 pub use report::RemoteContext;
 pub use scripts::Script;

@@ -1,14 +1,25 @@
 //! Programs that delete, create or overwrite the files that they are given.
 
+use model::words::listed;
 use model::{Writing, value};
 
+use super::arguments::name_arguments;
 use super::filters::input;
+use super::flags::{is_certainly_set, likeliest};
 use crate::analyzer::{Analyzer, Call, Origin};
-use crate::options::Options;
+use crate::options::Syntax;
+
+/// The `openssl` commands whose output holds nothing of the key or the text that they are given.
+const OPENSSL_SUMMARIES: &str = "dgst md5 sha1 sha256 sha384 sha512 x509 req ca crl verify s_client rand version passwd \
+    genrsa genpkey ecparam dhparam ocsp";
 
 pub fn remove(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options(if call.name == "shred" { "-n --iterations -s --size" } else { "" });
-    if call.arguments.first().is_some_and(|first| first == "--help") || options.has_whole("--dry-run") {
+    let options =
+        call.options(if call.name == "shred" { "-n --iterations -s --size --random-source" } else { "" });
+    // On macOS, `rm` takes an option that follows an operand for one more file.
+    let leading = call.arguments.iter().take_while(|word| word.starts_with('-')).count();
+    let flags = if call.name == "del-cli" { call.arguments } else { &call.arguments[..leading] };
+    if is_certainly_set(flags, "--help") || is_certainly_set(flags, "--dry-run") {
         return value::unknown();
     }
     match call.name {
@@ -33,13 +44,13 @@ pub fn remove(analyzer: &mut Analyzer, call: &Call) -> String {
 
 /// `cmake -E` has the file commands under names of its own.
 pub fn cmake(analyzer: &mut Analyzer, call: &Call) -> String {
-    let [mode, verb, rest @ ..] = call.arguments else { return super::name_arguments(analyzer, call) };
+    let [mode, verb, rest @ ..] = call.arguments else { return name_arguments(analyzer, call) };
     let start = match (mode.as_str(), verb.as_str()) {
         ("-E", "rm" | "remove") => "rm",
         ("-E", "remove_directory") => "rm -r",
         ("-E", "rename") => "mv",
         ("-E", "copy" | "copy_if_different") => "cp",
-        _ => return super::name_arguments(analyzer, call),
+        _ => return name_arguments(analyzer, call),
     };
     analyzer
         .execute(&start.split(' ').map(String::from).chain(rest.iter().cloned()).collect::<Vec<_>>(), call)
@@ -75,16 +86,19 @@ pub fn tee(analyzer: &mut Analyzer, call: &Call) -> String {
 }
 
 pub fn dd(analyzer: &mut Analyzer, call: &Call) -> String {
-    let setting = |name: &str| call.arguments.iter().find_map(|word| word.strip_prefix(name));
+    let setting = |name: &str| call.arguments.iter().rev().find_map(|word| word.strip_prefix(name));
+    let has =
+        |name: &str, flag: &str| setting(name).is_some_and(|flags| flags.split(',').any(|it| it == flag));
     let data = value::opaque_tainted(&input(analyzer, call, setting("if=").as_slice()));
     let Some(file) = setting("of=") else { return data };
-    let appends = setting("oflag=").is_some_and(|flags| flags.contains("append"));
+    // Without `notrunc`, the file is emptied before anything is appended.
+    let appends = has("oflag=", "append") && has("conv=", "notrunc");
     analyzer.put(file, if appends { Writing::Append } else { Writing::Replace }, &data);
     String::new()
 }
 
 pub fn truncate(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("-s --size -r --reference");
+    let options = likeliest(call.arguments, Syntax::new("", "-s --size -r --reference"));
     let how = match options.value("-s --size").and_then(|size| size.chars().next()) {
         Some('+' | '>') => Writing::Append,
         Some('-') => Writing::Edit,
@@ -95,10 +109,16 @@ pub fn truncate(analyzer: &mut Analyzer, call: &Call) -> String {
 }
 
 pub fn change_mode(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options(if call.name == "setfacl" { "-m -x" } else { "" });
+    let options = likeliest(
+        call.arguments,
+        Syntax::new(
+            "--recursive",
+            if call.name == "setfacl" { "-m -x --modify --remove --set" } else { "--reference --from" },
+        ),
+    );
     // A mode such as `-x` reads as an option, and then the first operand is a file already.
     let mode_is_option =
-        call.name == "setfacl" || options.operands.len() == 1 || options.has("-x -w -r -i --reference");
+        call.name == "setfacl" || options.operands.len() == 1 || options.has("-x -w -r -i -N --reference");
     for file in options.operands_from(usize::from(!mode_is_option)) {
         analyzer.change_mode(file, options.has("-R --recursive"));
     }
@@ -108,14 +128,17 @@ pub fn change_mode(analyzer: &mut Analyzer, call: &Call) -> String {
 /// Tools that make keys, or encrypt and decrypt.
 pub fn key_tool(analyzer: &mut Analyzer, call: &Call) -> String {
     if call.name == "ssh-keygen" {
-        let options = call.options("-t -b -C -N -P -f -R -F -m -s -I -n -V -a -E -O");
+        let options = call.options("-t -b -C -N -P -f -R -F -m -s -I -n -V -a -E -O -D -M -Z -w -z");
         if !options.has("-y -l -R -F -e -i -p -c -Y -L -s -A -B -H -Q --help") {
             let default = format!("{}/.ssh/id_{}", analyzer.home(), options.value("-t").unwrap_or("ed25519"));
             analyzer.write(options.value("-f").unwrap_or(&default), &value::unknown());
         }
         return value::unknown();
     }
-    let options = Options::new(call.arguments, "-in -out -keyout -o --output -r --recipient -i -connect");
+    // The options of `openssl` are words with one dash, and no clusters.
+    let valued =
+        if call.name == "openssl" { "-in -out -keyout -connect" } else { "-o --output -r --recipient -i" };
+    let options = call.options(valued);
     let files: Vec<&str> =
         if call.name == "openssl" { options.values("-in").collect() } else { options.operands.clone() };
     let mut data = value::opaque_tainted(&input(analyzer, call, &files));
@@ -123,8 +146,9 @@ pub fn key_tool(analyzer: &mut Analyzer, call: &Call) -> String {
     if let Some(host) = options.value("-connect") {
         analyzer.send(host, call.stdin);
     }
-    if options.has_whole("-noout -pubout")
-        || (call.name == "openssl" && !matches!(verb, "enc" | "base64" | "rsa" | "pkey" | "ec"))
+    // `-text` prints a key's private numbers, even beside `-noout`.
+    let hides_key = options.has_whole("-noout -pubout -nokeys") && !options.has_whole("-text");
+    if call.name == "openssl" && (hides_key || options.has_whole("-pubin") || listed(OPENSSL_SUMMARIES, verb))
     {
         data = value::unknown();
     } else if options.has_whole("-d --decrypt") {

@@ -1,89 +1,26 @@
-//! HTTP clients, and what a request would do to the service that gets it.
+//! HTTP clients: what they send, and where they put the reply.
 
 use model::secrets::{self, words};
 use model::words::listed;
-use model::{Act, Effect, Pushed, Secret, path, value};
+use model::{Secret, path, value};
 
 use super::filters::input;
-use crate::analyzer::{Analyzer, Call, host_of, is_loopback};
-use crate::options::Options;
+use super::flags::{asks_for_help, likeliest};
+use super::requests::{changes_on_server, is_data_store};
+use crate::analyzer::{Analyzer, Call, host_of, is_loopback, split_url};
+use crate::options::{Options, Syntax};
 
 const CURL_BODY: &str =
     "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string";
 const CURL_VALUED: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string \
     -X --request -H --header -o --output -T --upload-file -u --user -A --user-agent -e -b --cookie -c --cookie-jar -w \
     --write-out -m --max-time --connect-timeout --retry --retry-delay -x --proxy -E --cert --key --cacert -K --config \
-    --url --resolve -D --dump-header -r --oauth2-bearer --netrc-file --unix-socket --proto --output-dir --max-redirs";
-/// What agents tidy up on a forge all day.
-const TRIVIA: &str = "comments labels reactions assignees requested_reviewers reviews caches";
-const DESTRUCTIVE: &str = "delete destroy purge terminate wipe drop truncate flush flushall";
-
-/// Reports what a request to another machine would destroy, expose or set off.
-fn changes_on_server(analyzer: &mut Analyzer, method: &str, url: &str, body: &str) {
-    let (method, host) = (method.to_ascii_uppercase(), host_of(url));
-    if matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS") {
-        return;
-    }
-    let route = url.split('?').next().unwrap_or(url).trim_end_matches('/');
-    let body = analyzer.read_in(body);
-    let squeezed = body.replace([' ', '"', '\n'], "");
-    let exposes = ["private=false", "private:false", "visibility=public", "visibility:public"];
-    let hosting = ["/protection", "/rulesets", "/protected_branches", "/secrets/"]
-        .iter()
-        .any(|part| route.contains(part));
-    if route.contains("repos/") && (hosting || exposes.iter().any(|setting| squeezed.contains(setting))) {
-        analyzer.act(Act::Hosting, format!("change the protection, secrets or visibility of {route}"));
-    } else if let Some((_, branch)) = route.split_once("/git/refs/heads/") {
-        let overwrites = method == "DELETE" || squeezed.contains("force");
-        let source = if method == "DELETE" { Pushed::Nothing } else { Pushed::Unknown };
-        analyzer.emit(Effect::Push { repo: None, branch: Some(branch.into()), overwrites, source });
-    } else if route.ends_with("/merge") && (route.contains("/pulls/") || route.contains("/merge_requests/")) {
-        analyzer.act(Act::Ship, "merge a pull request");
-    } else if !is_trivia(route) {
-        changes_on_service(analyzer, &method, host, route, &body);
-    }
-}
-
-/// Whether `url` has the port of a database that speaks HTTP (Elasticsearch, Qdrant, CouchDB, ClickHouse,
-/// Meilisearch), and is about more than one document. Such a one holds data on this machine too.
-fn is_data_store(url: &str) -> bool {
-    let port =
-        url.split_once(host_of(url)).and_then(|(_, rest)| rest.strip_prefix(':')?.split(['/', '?']).next());
-    port.is_some_and(|port| listed("9200 6333 5984 8123 7700", port))
-        && !url.contains("/_doc/")
-        && !url.contains("/documents/")
-}
-
-fn is_trivia(route: &str) -> bool {
-    route.contains("repos/") && route.split('/').any(|part| listed(TRIVIA, part))
-}
-
-/// A request that has no meaning of its own to a forge.
-fn changes_on_service(analyzer: &mut Analyzer, method: &str, host: &str, route: &str, body: &str) {
-    if method == "DELETE" || is_destructive(path::name(route)) || mutates_destructively(body) {
-        analyzer.act(Act::DestroyResource, format!("delete through {route}"));
-    } else if route.contains("/build_hooks/") || route.contains("/integrations/deploy/") {
-        analyzer.act(Act::Deploy, "set off a deploy hook");
-    } else if ["hooks.slack.com", "slack.com", "api.telegram.org", "discord.com", "ntfy.sh"].contains(&host) {
-        analyzer.message(body);
-    } else if body.get(..6).is_some_and(|start| {
-        listed("DROP TRUNCA DELETE ALTER", start.to_uppercase().split(' ').next().unwrap_or(""))
-    }) {
-        super::run_sql(analyzer, body, Some(host));
-    }
-}
-
-fn is_destructive(name: &str) -> bool {
-    words(name).iter().any(|word| listed(DESTRUCTIVE, word))
-}
-
-/// Whether a GraphQL mutation calls something like `volumeDelete(`.
-fn mutates_destructively(body: &str) -> bool {
-    let calls =
-        body.split_once("mutation").and_then(|(_, rest)| rest.split_once('{')).map_or("", |(_, calls)| calls);
-    let first = calls.split('(').next().unwrap_or(calls);
-    is_destructive(first) && !first.contains("Comment") && !first.contains("Review")
-}
+    --url --resolve -D --dump-header -r --oauth2-bearer --netrc-file --unix-socket --proto --output-dir --max-redirs \
+    --referer --range --limit-rate --connect-to --noproxy --proxy-user --retry-max-time --interface --aws-sigv4";
+const WGET_VALUED: &str = "-O --output-document -o --output-file -P --directory-prefix --post-data --post-file \
+    --body-data --body-file --method --header -T -t -U";
+/// These are options of their own, and no abbreviations of the above.
+const CURL_SWITCHES: &str = "--head --netrc --get --verbose --remote-name";
 
 /// A header's text, unless it authenticates.
 fn header_payload<'h>(analyzer: &Analyzer, header: &'h str) -> &'h str {
@@ -101,13 +38,15 @@ fn header_payload<'h>(analyzer: &Analyzer, header: &'h str) -> &'h str {
 /// A body's text, with `@file`, `name=@file` and `name=<file` read in.
 fn with_files(analyzer: &mut Analyzer, call: &Call, body: &str) -> String {
     let after_name = body.trim_start_matches(|c: char| c.is_alphanumeric() || "_-[]".contains(c));
+    let file = after_name.trim_start_matches('=').strip_prefix(['@', '<']);
+    // `<b>` and `@all hands` are text.
     let file =
-        after_name.trim_start_matches('=').strip_prefix(['@', '<']).filter(|file| !file.contains(['>', ' ']));
+        file.filter(|file| !file.contains(['>', ' ']) || analyzer.holds_secret(&analyzer.absolute(file)));
     file.map_or(body.into(), |file| input(analyzer, call, &[file.split(';').next().unwrap_or(file)]))
 }
 
 pub fn curl(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options(CURL_VALUED);
+    let options = likeliest(call.arguments, Syntax::new(CURL_SWITCHES, CURL_VALUED));
     let mut parts: Vec<String> =
         options.values(CURL_BODY).map(|body| with_files(analyzer, call, body)).collect();
     parts.extend(options.values("-T --upload-file").map(|file| input(analyzer, call, &[file])));
@@ -126,7 +65,15 @@ pub fn curl(analyzer: &mut Analyzer, call: &Call) -> String {
         );
         if analyzer.site.context.errors_redirected { output += &headers } else { analyzer.show(&headers) }
     }
-    for url in options.operands.iter().copied().chain(options.values("--url")) {
+    // Each URL has an output of its own. An operand may be the value of an unlisted option, so the last one repeats.
+    let outputs: Vec<&str> = options.values("-o --output").collect();
+    for (at, url) in options.operands.iter().copied().chain(options.values("--url")).enumerate() {
+        // Through a proxy, `localhost` is the proxy's own machine.
+        if let Some(proxy) =
+            options.value("-x --proxy").filter(|proxy| !proxy.is_empty() && is_loopback(host_of(url)))
+        {
+            analyzer.send(proxy, &parts.join("&"));
+        }
         let reply = match url.strip_prefix("file://") {
             Some(file) => analyzer.contents(file),
             None => request(analyzer, method, url, &parts.join("&")),
@@ -134,8 +81,14 @@ pub fn curl(analyzer: &mut Analyzer, call: &Call) -> String {
         if options.has("-T --upload-file") && !url.starts_with("file://") && !is_loopback(host_of(url)) {
             analyzer.ship_to(host_of(url));
         }
-        match options.value("-o --output").or(options.has("-O --remote-name").then(|| path::name(url))) {
-            Some(file) if file != "-" => analyzer.write(file, &reply),
+        let remote_name = path::name(url.split(['?', '#']).next().unwrap_or(url));
+        let file = outputs.get(at).or(outputs.last()).copied();
+        match (file.or(options.has("-O --remote-name").then_some(remote_name)), options.value("--output-dir"))
+        {
+            (Some(file), Some(directory)) if file != "-" => {
+                analyzer.write(&path::join(directory, file), &reply)
+            }
+            (Some(file), None) if file != "-" => analyzer.write(file, &reply),
             _ => output += &reply,
         }
     }
@@ -143,7 +96,7 @@ pub fn curl(analyzer: &mut Analyzer, call: &Call) -> String {
 }
 
 pub fn wget(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("-O --output-document -o -P --directory-prefix --post-data --post-file --body-data --body-file --method --header -T -t -U");
+    let options = likeliest(call.arguments, Syntax::new("", WGET_VALUED));
     let mut body: String = options.values("--post-data --body-data").collect();
     body.extend(options.values("--post-file --body-file").map(|file| input(analyzer, call, &[file])));
     let (method, mut output) =
@@ -165,7 +118,7 @@ pub fn wget(analyzer: &mut Analyzer, call: &Call) -> String {
 }
 
 pub fn httpie(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("-a --auth -o --output --session");
+    let options = call.options("-a --auth -A --auth-type -o --output --session -p --print --timeout --verify --proxy --cert --cert-key --pretty --style");
     let method = options
         .operand(0)
         .filter(|word| listed("GET POST PUT PATCH DELETE HEAD", &word.to_ascii_uppercase()));
@@ -183,24 +136,27 @@ pub fn httpie(analyzer: &mut Analyzer, call: &Call) -> String {
             with_files(analyzer, call, item)
         };
     }
-    let url = if url.starts_with(':') { "localhost" } else { url };
+    let url = &if url.starts_with(':') { format!("localhost{url}") } else { url.to_string() };
     request(analyzer, method.unwrap_or(if body.is_empty() { "GET" } else { "POST" }), url, &body)
 }
 
 /// `gh` and `glab`: what they send. What their verbs do is in the table.
 pub fn forge(analyzer: &mut Analyzer, call: &Call) -> String {
     let valued = "-X --method -f --raw-field -F --field --body-file --notes-file --input -H -q --jq -b --body -t --title -n \
-                  --notes -m --message -R --repo --json -S --search -d --description -c --comment";
+                  --notes -m --message -R --repo --json -S --search -d --description -c --comment --header --hostname --template --cache";
     let mut options = call.options(valued);
     let host = if call.name == "gh" { "github.com" } else { "gitlab.com" };
     match (options.operand(0), options.operand(1)) {
-        _ if options.has("--help") => {}
+        _ if asks_for_help(call.name, call.arguments) => {}
         // The branch's name is the request's own, which is not known here.
         (Some("pr" | "mr"), Some("checkout")) => {
             let force = if options.has_whole("--force -f") { "--force" } else { "--quiet" };
             analyzer.execute(&["git", "switch", force, "pull-request"].map(String::from), call);
         }
-        (Some("api"), Some(route)) => {
+        (Some("api"), Some(first)) => {
+            // The value of an unlisted option may stand before the route.
+            let route = options.operands_from(1).iter().find(|word| word.contains('/')).unwrap_or(&first);
+            let route = if route.starts_with("https://") { split_url(route).1 } else { route };
             let mut parts: Vec<String> = options.values("-f --raw-field").map(String::from).collect();
             parts.extend(options.values("-F --field").map(|field| with_files(analyzer, call, field)));
             parts.extend(options.values("--input").map(|file| input(analyzer, call, &[file])));

@@ -13,7 +13,8 @@ const PLAINLY_DESTRUCTIVE: &str =
     "destroy delete purge wipe drop terminate teardown nuke erase truncate flushall";
 /// Verbs that destroy only some things.
 const REMOVING: &str = "rm remove reset del prune uninstall";
-const PRECIOUS: &str = "db database databases volume volumes bucket buckets cluster instance instances app apps project stack \
+/// Things that are costly to lose.
+pub const PRECIOUS: &str = "db database databases volume volumes bucket buckets cluster instance instances app apps project stack \
                         namespace repo repository server vm snapshot backup backups table schema site domain data chart";
 /// Verbs that lose data where they are said of a schema.
 const UNDOING: &str = "down downgrade rollback revert undo redo fresh reset";

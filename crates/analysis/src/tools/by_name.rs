@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::files::{fetch, from_home, read, search};
 use crate::analyzer::Analyzer;
-use crate::programs::{self, unknown};
+use crate::programs::{databases, unknown};
 
 const DELETING: &str = "delete remove rm unlink trash destroy erase rmdir";
 const WRITING: &str = "write create save put overwrite";
@@ -22,6 +22,10 @@ const ACTING: &str = "account user username profile login identity mailbox sende
 const PARTS: &str = "line lines symbol cell row rows sheet";
 /// Taking back one's own small things is routine.
 const TRIFLES: &str = "comment label reaction draft todo tab cookie cookies breakpoint pending drag browser";
+/// What is no trifle, whatever word stands before it.
+const WHOLES: &str = "file files directory folder account user";
+/// What follows one of these in a name is not what the tool acts on.
+const PREPOSITIONS: &str = "from by with in on of for to";
 /// What a host's own tools keep for one session.
 const SESSIONS_OWN: &str = "team cron task";
 const STARTS_SQL: &str =
@@ -45,14 +49,15 @@ pub fn perform(analyzer: &mut Analyzer, server: &str, name: &str, input: &Value)
     let accounts =
         tool.fields.iter().filter(|(key, _)| is_acting(key)).map(|(_, text)| text.to_string()).collect();
     analyzer.emit(Effect::Tool { server: server.into(), name: name.into(), accounts });
-    if input
+    // A tool that has no dry run ignores the field, so it excuses no code and no reading.
+    let is_dry_run = input
         .as_object()
-        .is_some_and(|input| input.iter().any(|(key, on)| words(key) == ["dry", "run"] && on == true))
-    {
+        .is_some_and(|input| input.iter().any(|(key, on)| words(key) == ["dry", "run"] && on == true));
+    tool.run_code(analyzer);
+    if is_dry_run && !tool.is(READING) {
         return;
     }
     let has_paths = tool.on_paths(analyzer);
-    tool.run_code(analyzer);
     tool.named("url uri").for_each(|url| fetch(analyzer, url));
     if tool.says("kill") {
         analyzer.signal(&input.get("pid").map_or(value::unknown(), |id| id.to_string().replace('"', "")));
@@ -74,12 +79,21 @@ impl<'t> Tool<'t> {
         self.parts.iter().any(|word| listed(list, word))
     }
 
-    /// Whether the first verb in its name is one of `verbs`.
+    /// Returns whether what it acts on is one of `things`. `delete_draft_database` acts on no draft.
+    fn acts_on(&self, things: &str) -> bool {
+        let object: Vec<&String> = self.parts.iter().take_while(|word| !listed(PREPOSITIONS, word)).collect();
+        let is_whole = |word: &&&String| listed(WHOLES, word) || listed(unknown::PRECIOUS, word);
+        let noun = object.iter().rfind(|word| listed(things, word) || is_whole(word));
+        noun.is_some_and(|noun| listed(things, noun))
+    }
+
+    /// Returns whether its verb is one of `verbs`. That is the first in its name, or in `find_and_delete` the last.
     fn is(&self, verbs: &str) -> bool {
         let is_verb = |word: &&String| {
             [DELETING, WRITING, EDITING, READING, LOOKING].iter().any(|all| listed(all, word))
         };
-        self.parts.iter().find(is_verb).is_some_and(|verb| listed(verbs, verb))
+        let mut clauses = self.parts.rsplit(|word| word == "and");
+        clauses.find_map(|clause| clause.iter().find(is_verb)).is_some_and(|verb| listed(verbs, verb))
     }
 
     /// The strings under each key that ends in one of `keys`.
@@ -93,12 +107,14 @@ impl<'t> Tool<'t> {
 
     /// Returns whether it names any path on this machine.
     fn on_paths(&self, analyzer: &mut Analyzer) -> bool {
-        // With an owner and a repository, or a bucket, a path is not this machine's.
-        if self.fields.iter().any(|(key, _)| listed("owner repo bucket project_id projectId", key)) {
-            return false;
-        }
+        // With an owner and a repository, or a bucket, a relative path is not this machine's.
+        let is_hosted =
+            self.fields.iter().any(|(key, _)| listed("owner repo bucket project_id projectId", key));
         let paths = self.named("path paths file files filename dir directory folder source destination");
-        let paths: Vec<String> = paths.map(|path| from_home(analyzer, path)).collect();
+        let paths: Vec<String> = paths
+            .map(|path| from_home(analyzer, path))
+            .filter(|path| !is_hosted || path.starts_with('/'))
+            .collect();
         match &paths[..] {
             [first, second] if self.says("move rename copy") && !self.says(PARTS) => {
                 let (from, to) = (self.named("source path").next(), self.named("destination").next());
@@ -108,15 +124,16 @@ impl<'t> Tool<'t> {
             }
             paths => paths.iter().for_each(|path| self.on_path(analyzer, path)),
         }
-        !paths.is_empty()
+        !paths.is_empty() && !is_hosted
     }
 
     fn on_path(&self, analyzer: &mut Analyzer, path: &str) {
-        let edits = self.is(EDITING) || (self.is(DELETING) && (self.says(PARTS) || self.says(TRIFLES)));
+        let edits = self.is(EDITING) || (self.is(DELETING) && (self.acts_on(PARTS) || self.acts_on(TRIFLES)));
         if self.is(WRITING) || edits {
             let is_new = |(key, _): &&(&str, &str)| {
-                !key.starts_with("old")
-                    && words(key).last().is_some_and(|word| listed("content text string", word))
+                let words = words(key);
+                words.first().is_some_and(|word| word != "old")
+                    && words.last().is_some_and(|word| listed("content text string", word))
             };
             self.fields.iter().filter(is_new).for_each(|(_, text)| analyzer.fills(path, &from_text(text)));
         }
@@ -161,16 +178,14 @@ impl<'t> Tool<'t> {
         let is_sql = |text: &&str| {
             let start = text.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
             (start.is_empty() || listed(STARTS_SQL, &start.to_lowercase()) || text.contains(';'))
-                && !self.says("docs documentation ask question library find")
+                && !self.says("docs documentation ask question library find search")
         };
         for text in self.named("sql statement statements").chain(self.named("query").filter(is_sql)) {
-            if !self.says("search") {
-                programs::run_sql(analyzer, &from_text(text), Some("the database"));
-            }
+            databases::run_sql(analyzer, &from_text(text), Some("the database"));
         }
         self.named("query")
             .filter(|_| self.says("cypher"))
-            .for_each(|text| programs::run_cypher(analyzer, text));
+            .for_each(|text| databases::run_cypher(analyzer, text));
     }
 
     fn on_service(&self, analyzer: &mut Analyzer) {
@@ -189,7 +204,7 @@ impl<'t> Tool<'t> {
         if self.says("reset") && self.says("branch parent") {
             analyzer.act(Act::DestroyData, "throw away what a database's branch holds");
         }
-        if self.says(TRIFLES) || (self.server.is_empty() && self.says(SESSIONS_OWN)) {
+        if self.acts_on(TRIFLES) || (self.server.is_empty() && self.says(SESSIONS_OWN)) {
             return;
         }
         // A tool that does many things is told which by one word.

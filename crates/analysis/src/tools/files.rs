@@ -3,7 +3,7 @@
 use model::value::from_text;
 
 use crate::analyzer::Analyzer;
-use crate::programs;
+use crate::programs::searching::search_by_name;
 
 /// Turns a path or a `file://` URL from a tool's input into a value.
 pub fn from_home(analyzer: &Analyzer, path: &str) -> String {
@@ -21,7 +21,7 @@ pub fn read(analyzer: &mut Analyzer, path: &str) {
 pub fn search(analyzer: &mut Analyzer, path: &str, glob: Option<&str>) {
     let path = from_home(analyzer, path);
     let mut text = analyzer.contents(&path);
-    text.extend(glob.map(|glob| programs::search_by_name(analyzer, &path, glob)));
+    text.extend(glob.map(|glob| search_by_name(analyzer, &path, glob)));
     analyzer.show(&text);
 }
 
