@@ -9,12 +9,14 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use model::bytes;
 use serde::{Deserialize, Serialize};
+use store::tail::ReverseLines;
 
-use crate::Session;
+use crate::file::{self, Session};
 
-/// How far back the beginning of a call that has just ended is looked for.
-const LOOK_BACK: u64 = 1 << 20;
+/// The line that begins a call is looked for among those that end in this many last bytes.
+const MAX_LOOK_BACK: u64 = 1 << 20;
 
 /// Nanoseconds since 1970.
 pub type Time = i64;
@@ -59,8 +61,9 @@ impl Stamp {
         }
     }
 
+    /// Returns the stamp of what is at `path`, without following a link there.
     pub fn at(path: &str) -> Option<Self> {
-        fs::symlink_metadata(path).ok().as_ref().map(Self::of)
+        fs::symlink_metadata(bytes::to_os(path)).ok().as_ref().map(Self::of)
     }
 }
 
@@ -76,21 +79,30 @@ pub struct Start {
 /// A call that was let through.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Began {
-    /// The same for the call's end. Not every host numbers its calls.
+    /// A hash of the call, by which its end finds it. Not every host numbers its calls.
     pub mark: u64,
     pub time: Time,
     /// It runs a program, so it may write files that it does not name.
     pub runs: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reads: Vec<String>,
-    /// Each as it was before.
+    /// The files that it will write, each as it was before.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<(String, Option<Stamp>)>,
 }
 
+impl Began {
+    /// Returns the files that it reads or writes.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.reads.iter().chain(self.writes.iter().map(|(file, _)| file))
+    }
+}
+
+/// The end of a call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ended {
-    began: Time,
+    /// The time of the call that it ends.
+    pub began: Time,
     pub time: Time,
     /// The files that it read or wrote, as it left them.
     #[serde(default, skip_serializing_if = "HashMap::is_empty")]
@@ -110,6 +122,8 @@ pub struct Past {
     pub start: Start,
     /// Oldest first.
     pub calls: Vec<(Began, Option<Ended>)>,
+    /// Some line could not be read, so calls or their ends may be missing.
+    pub is_damaged: bool,
 }
 
 pub struct Trail<'s> {
@@ -123,7 +137,8 @@ impl<'s> Trail<'s> {
 
     /// Takes the note, unless the session has one from before a compaction or a resume.
     pub fn start(&self, note: impl FnOnce() -> Start) -> io::Result<()> {
-        let has_note = lines(&self.session.bytes()?).any(|line| matches!(line, Line::Start(_)));
+        let has_note =
+            file::lines(&self.session.bytes()?).any(|line| matches!(parse(line), Ok(Some(Line::Start(_)))));
         if has_note { Ok(()) } else { self.append(&Line::Start(note())) }
     }
 
@@ -133,57 +148,77 @@ impl<'s> Trail<'s> {
 
     /// Ends the latest call with this mark that is still open.
     pub fn end(&self, mark: u64) -> io::Result<()> {
-        let mut ended = Vec::new();
-        let open = |line: &[u8]| match serde_json::from_slice(line).ok()? {
-            Line::Began(call) => Some(call).filter(|call| call.mark == mark && !ended.contains(&call.time)),
-            Line::Ended(end) => {
-                ended.push(end.began);
-                None
-            }
-            Line::Start(_) => None,
-        };
-        let Some(call) = store::tail::find_from_end(self.session.opened()?, LOOK_BACK, open)? else {
-            return Ok(());
-        };
-        let paths = call.reads.into_iter().chain(call.writes.into_iter().map(|(path, _)| path));
-        let left = paths.filter_map(|path| Stamp::at(&path).map(|stamp| (path, stamp))).collect();
+        let Some(call) = self.open_call(mark)? else { return Ok(()) };
+        let left = call.files().filter_map(|file| Some((file.clone(), Stamp::at(file)?))).collect();
         self.append(&Line::Ended(Ended { began: call.time, time: now(), left }))
     }
 
-    fn append(&self, line: &Line) -> io::Result<()> {
-        crate::append(self.session.opened()?, line)
+    fn open_call(&self, mark: u64) -> io::Result<Option<Began>> {
+        let file = self.session.opened()?;
+        let (size, mut ended) = (file.metadata()?.len(), HashSet::new());
+        for line in ReverseLines::new(file.try_clone()?, size) {
+            let (offset, line) = line?;
+            match serde_json::from_slice(&line) {
+                Ok(Line::Began(call)) if call.mark == mark && !ended.contains(&call.time) => {
+                    return Ok(Some(call));
+                }
+                Ok(Line::Ended(end)) => drop(ended.insert(end.began)),
+                _ => {}
+            }
+            if size - offset > MAX_LOOK_BACK {
+                break;
+            }
+        }
+        Ok(None)
     }
 
-    /// `None` without a start note. Calls from before it are left out.
+    fn append(&self, line: &Line) -> io::Result<()> {
+        file::append(self.session.opened()?, line)
+    }
+
+    /// Returns the start note and the calls after it, or `None` where there is no such note.
     pub fn read(&self) -> io::Result<Option<Past>> {
-        let (mut start, mut began, mut ended) = (None, Vec::new(), HashMap::new());
-        for line in lines(&self.session.bytes()?) {
-            match line {
-                Line::Start(note) => start = start.or(Some(note)),
-                Line::Began(call) => began.extend(start.is_some().then_some(call)),
-                Line::Ended(end) => drop(ended.insert(end.began, end)),
+        let (mut start, mut began, mut ended, mut is_damaged) = (None, Vec::new(), HashMap::new(), false);
+        for line in file::lines(&self.session.bytes()?) {
+            match parse(line) {
+                Ok(Some(Line::Start(note))) => start = start.or(Some(note)),
+                Ok(Some(Line::Began(call))) => began.extend(start.is_some().then_some(call)),
+                Ok(Some(Line::Ended(end))) => drop(ended.insert(end.began, end)),
+                Ok(None) => {}
+                Err(_) => is_damaged |= start.is_some(),
             }
         }
         let with_end = |call: Began| {
             let end = ended.remove(&call.time);
             (call, end)
         };
-        Ok(start.map(|start| Past { start, calls: began.into_iter().map(with_end).collect() }))
+        Ok(start.map(|start| Past { start, calls: began.into_iter().map(with_end).collect(), is_damaged }))
     }
 
-    pub(crate) fn written_since(&self, time: Time) -> io::Result<HashSet<String>> {
-        let bytes = self.session.bytes()?;
-        // Most lines name no write, and are not worth parsing.
-        let finder = memchr::memmem::Finder::new("\"writes\"");
-        let writing = bytes.split(|&byte| byte == b'\n').filter(|line| finder.find(line).is_some());
-        let writes = writing.flat_map(|line| match serde_json::from_slice(line) {
-            Ok(Line::Began(call)) if call.time >= time => call.writes,
-            _ => Vec::new(),
-        });
-        Ok(writes.map(|(path, _)| path).collect())
+    /// Returns the files that its calls have set out to write since `time`. It fails where a damaged line may
+    /// have named one.
+    fn written_since(&self, time: Time) -> io::Result<HashSet<String>> {
+        let (bytes, writes) = (self.session.bytes()?, memchr::memmem::Finder::new("\"writes\""));
+        // Most lines are plainly whole and name no write, and are not worth parsing.
+        let may_name_one = |line: &&[u8]| {
+            !(line.starts_with(b"{\"") && line.ends_with(b"}}")) || writes.find(line).is_some()
+        };
+        let (mut written, mut damage) = (HashSet::new(), None);
+        for line in file::lines(&bytes).filter(may_name_one) {
+            match parse(line) {
+                Ok(Some(Line::Began(call))) if call.time >= time => {
+                    written.extend(call.writes.into_iter().map(|(file, _)| file));
+                }
+                // A damaged line above this one is older still.
+                Ok(Some(Line::Began(_))) => damage = None,
+                Ok(_) => {}
+                Err(error) => damage = Some(error),
+            }
+        }
+        damage.map_or(Ok(written), Err)
     }
 
-    /// The files that other sessions have set out to write since `time`.
+    /// Returns the files that other sessions have set out to write since `time`.
     pub fn written_by_others(&self, time: Time) -> io::Result<HashSet<String>> {
         let mut written = HashSet::new();
         for other in self.session.others_since(UNIX_EPOCH + Duration::from_nanos(time.unsigned_abs()))? {
@@ -193,7 +228,18 @@ impl<'s> Trail<'s> {
     }
 }
 
-/// It leaves out the header, and any line that a crash tore.
-fn lines(bytes: &[u8]) -> impl Iterator<Item = Line> {
-    bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+impl Session {
+    /// Returns the files that its calls have set out to write.
+    pub fn written(&self) -> io::Result<HashSet<String>> {
+        Trail::of(self).written_since(0)
+    }
+}
+
+/// Parses one line of a session's file. It returns `None` for the header, and fails for a damaged line.
+fn parse(line: &[u8]) -> io::Result<Option<Line>> {
+    match serde_json::from_slice(line) {
+        Ok(line) => Ok(Some(line)),
+        Err(_) if file::is_header(line) => Ok(None),
+        Err(_) => Err(io::Error::new(io::ErrorKind::InvalidData, "a line of the session's file is damaged")),
+    }
 }

@@ -5,19 +5,19 @@ use std::io::{self, Seek, Write};
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::workspace::Workspace;
-use model::{Discard, History, known};
+use model::{Discard, History, bytes, known};
 use sys::children;
-use world::Git;
 
-use crate::{Commit, Holder, Objects};
+use crate::manifest::{Commit, Holder};
+use crate::objects::Objects;
+use crate::workspace::Workspace;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MAX_TEXT: usize = 16 << 20;
 
 /// A commit that is about to lose what holds it.
 #[derive(PartialEq, Eq)]
-pub(super) struct Tip {
+pub(crate) struct Tip {
     repo: String,
     id: String,
     held_by: Holder,
@@ -25,32 +25,33 @@ pub(super) struct Tip {
     range: Vec<String>,
 }
 
-/// Runs git on `input`, and returns the `most` bytes or fewer that it prints.
+/// Runs git on `input`, and returns what it prints, which may be at most `max_bytes`.
 fn filter(
     machine: &dyn Workspace,
     repo: &str,
     arguments: &[&str],
     input: impl Into<Stdio>,
-    most: usize,
+    max_bytes: usize,
 ) -> io::Result<Vec<u8>> {
     let mut git = machine.git_command(repo, arguments)?;
-    let output = children::output_from(&mut git, input.into(), TIME_LIMIT, most)?;
+    let output = children::output_from(&mut git, input.into(), TIME_LIMIT, max_bytes)?;
     match output.status.success() {
         true => Ok(output.stdout),
         false => Err(io::Error::other(format!("git {} failed in {repo}", arguments.join(" ")))),
     }
 }
 
+/// Runs git in `repo`, and returns what it prints.
 pub fn git(machine: &dyn Workspace, repo: &str, arguments: &[&str]) -> io::Result<String> {
     let printed = filter(machine, repo, arguments, Stdio::null(), MAX_TEXT)?;
-    Ok(String::from_utf8_lossy(&printed).trim_end().into())
+    Ok(bytes::encode(&printed).trim_end().into())
 }
 
-pub(super) fn resolve(machine: &dyn Workspace, repo: &str, revision: &str) -> io::Result<String> {
+pub(crate) fn resolve(machine: &dyn Workspace, repo: &str, revision: &str) -> io::Result<String> {
     git(machine, repo, &["rev-parse", "--verify", "--end-of-options", revision])
 }
 
-/// Each stash's commit and message, newest first.
+/// Returns each stash's commit and message, newest first.
 fn stashes(machine: &dyn Workspace, repo: &str) -> io::Result<Vec<(String, String)>> {
     let arguments =
         ["log", "--no-show-signature", "--format=%H %gs", "--walk-reflogs", "--glob=refs/stas[h]", "--"];
@@ -58,7 +59,8 @@ fn stashes(machine: &dyn Workspace, repo: &str) -> io::Result<Vec<(String, Strin
     Ok(git(machine, repo, &arguments)?.lines().filter_map(split).collect())
 }
 
-pub(super) fn tips(machine: &dyn Workspace, repo: &str, what: &Discard) -> io::Result<Vec<Tip>> {
+/// Returns the commits that `what` would leave without a stash or a branch.
+pub(crate) fn tips(machine: &dyn Workspace, repo: &str, what: &Discard) -> io::Result<Vec<Tip>> {
     let tip = |id: String, held_by, range| Tip { repo: repo.into(), id, held_by, range };
     match what {
         Discard::Stash(number) => {
@@ -95,8 +97,8 @@ impl Tip {
     }
 }
 
-/// Whether a stash or a branch holds the commit now.
-pub fn is_in_place(machine: &dyn Workspace, Commit { repo, id, held_by, .. }: &Commit) -> bool {
+/// Returns whether a stash or a branch holds the commit now.
+pub(crate) fn is_in_place(machine: &dyn Workspace, Commit { repo, id, held_by, .. }: &Commit) -> bool {
     match held_by {
         Holder::Stash(_) => stashes(machine, repo).is_ok_and(|all| all.iter().any(|(stash, _)| stash == id)),
         Holder::Branch(_) => {
@@ -107,7 +109,7 @@ pub fn is_in_place(machine: &dyn Workspace, Commit { repo, id, held_by, .. }: &C
 }
 
 /// Brings a commit back, and says where it is. No branch is ever moved.
-pub fn put_back(machine: &dyn Workspace, objects: &Objects, commit: &Commit) -> io::Result<String> {
+pub(crate) fn put_back(machine: &dyn Workspace, objects: &Objects, commit: &Commit) -> io::Result<String> {
     let Commit { repo, id, held_by, pack } = commit;
     filter(machine, repo, &["unpack-objects", "-q"], File::open(objects.checked(pack)?)?, MAX_TEXT)?;
     match held_by {

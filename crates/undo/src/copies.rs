@@ -9,80 +9,29 @@ use std::{fs, io};
 
 use jiff::{SignedDuration, Timestamp};
 use policy::settings::Undo as Bounds;
-use serde::{Deserialize, Serialize};
-use store::{Store, files, versioned};
+use store::{Store, files};
 
+use crate::attempts::Attempts;
+use crate::manifest::Manifest;
 use crate::objects::Objects;
-use crate::tree::{Content, Item};
 
-const VERSION: u32 = 1;
 const COPIES: &str = "undo/copies";
-/// Contents that no manifest names may belong to a copy that is being saved right now.
-const LONGEST_SAVE: SignedDuration = SignedDuration::from_hours(1);
+/// Contents that no manifest names may belong to a copy that is being saved, until they are this old.
+const MAX_SAVE_TIME: SignedDuration = SignedDuration::from_hours(1);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Manifest {
-    version: u32,
-    pub id: String,
-    pub time: Timestamp,
-    pub session: String,
-    pub project: Option<String>,
-    /// What was about to happen, without secrets.
-    pub cause: String,
-    /// For what `shutgate undo` overwrote: the copy that it restored.
-    pub restores: Option<String>,
-    /// A directory comes before what it holds.
-    pub items: Vec<Item>,
-    pub commits: Vec<Commit>,
-}
-
-/// A stash, or the tip of commits that were about to lose their branch.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Commit {
-    pub repo: String,
-    pub id: String,
-    pub held_by: Holder,
-    /// The object that holds it as a git pack.
-    pub pack: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Holder {
-    /// With its message.
-    Stash(String),
-    /// `None` for a detached `HEAD`.
-    Branch(Option<String>),
-}
-
-impl Manifest {
-    pub fn new(session: &str, project: Option<String>, cause: String) -> io::Result<Self> {
-        let id = format!("{:08x}", u32::from_ne_bytes(sys::random::bytes()?));
-        let (time, session) = (Timestamp::now(), session.into());
-        Ok(Self { version: VERSION, id, time, session, project, cause, ..Self::default() })
-    }
-
-    fn objects(&self) -> impl Iterator<Item = &str> {
-        let files = self.items.iter().filter_map(|item| match &item.content {
-            Content::File { object, .. } => Some(object.as_str()),
-            _ => None,
-        });
-        files.chain(self.commits.iter().map(|commit| commit.pack.as_str()))
-    }
-
-    /// Makes the copy one that can be restored. Its contents must be in [`Objects`] already.
-    /// All of it is on the disk when this returns, since the originals are about to go.
-    pub fn publish(&mut self, store: &Store) -> io::Result<()> {
-        self.time = Timestamp::now();
-        let (objects, json) = (Objects::new(store), serde_json::to_vec(self)?);
-        let distinct: HashSet<_> = self.objects().collect();
-        let bytes: u64 = distinct.iter().map(|object| objects.size(object)).sum::<io::Result<_>>()?;
-        let name = format!("{}-{}-{}.json", self.time.as_nanosecond(), self.id, bytes + json.len() as u64);
-        objects.write_out(&distinct)?;
-        files::replace(&store.path(COPIES).join(name), &json)?;
-        // The first copy makes these directories.
-        sys::disk::write_out(&[COPIES, "undo", ""].map(|directory| store.path(directory)))
-    }
+/// Makes `copy` one that can be restored. Its contents must be in [`Objects`] already.
+///
+/// All of it is on the disk when this returns, since the originals are about to go.
+pub fn publish(store: &Store, copy: &mut Manifest) -> io::Result<()> {
+    copy.time = Timestamp::now();
+    let (objects, json) = (Objects::new(store), serde_json::to_vec(copy)?);
+    let distinct: HashSet<_> = copy.objects().collect();
+    let bytes: u64 = distinct.iter().map(|object| objects.size(object)).sum::<io::Result<_>>()?;
+    let name = format!("{}-{}-{}.json", copy.time.as_nanosecond(), copy.id, bytes + json.len() as u64);
+    objects.write_out(&distinct)?;
+    files::replace(&store.path(COPIES).join(name), &json)?;
+    // The first copy makes these directories.
+    sys::disk::write_out(&[COPIES, "undo", ""].map(|directory| store.path(directory)))
 }
 
 /// A copy, as far as its file's name tells.
@@ -102,11 +51,13 @@ impl Listed {
     }
 
     pub fn read(&self) -> io::Result<Manifest> {
-        versioned::parse(&files::read(&self.file, u64::MAX)?.unwrap_or_default(), VERSION)
+        let read =
+            files::read(&self.file, u64::MAX).and_then(|json| Manifest::parse(&json.unwrap_or_default()));
+        read.map_err(|error| files::at(format_args!("the copy {} cannot be read", self.id), &error))
     }
 }
 
-/// Every copy, newest first.
+/// Returns every copy, newest first.
 pub fn list(store: &Store) -> io::Result<Vec<Listed>> {
     let mut copies: Vec<_> =
         files::list(&store.path(COPIES))?.into_iter().filter_map(Listed::parse).collect();
@@ -130,6 +81,7 @@ pub fn prune(store: &Store, bounds: &Bounds) -> io::Result<()> {
             break;
         }
         fs::remove_file(&oldest.file)?;
+        Attempts::new(store).forget(&oldest.id)?;
         total -= oldest.bytes;
         newest_gone = kept.pop().map(|gone| gone.time);
     }
@@ -140,5 +92,5 @@ pub fn prune(store: &Store, bounds: &Bounds) -> io::Result<()> {
     let manifests = kept.iter().map(Listed::read).filter(|read| !read.as_ref().is_err_and(is_damaged));
     let manifests = manifests.collect::<io::Result<Vec<_>>>()?;
     let named = manifests.iter().flat_map(Manifest::objects).collect();
-    Objects::new(store).sweep(&named, newest_gone.max(now - LONGEST_SAVE))
+    Objects::new(store).sweep(&named, newest_gone.max(now - MAX_SAVE_TIME))
 }

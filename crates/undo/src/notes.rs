@@ -4,12 +4,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::Path;
 
-use crate::commits;
-use crate::workspace::Workspace;
-use model::{Action, Fact, Note, ToolCall, directories, path};
+use model::{Action, Fact, Note, ToolCall, bytes, directories, path};
 use session::Session;
 use session::trail::{self, Began, Stamp, Start, Trail};
-use world::{Files, Git};
+
+use crate::commits;
+use crate::tree::{self, Reach};
+use crate::workspace::Workspace;
 
 /// The start note names at most this many of the files in directories that git does not track.
 const MAX_LISTED: usize = 2000;
@@ -31,18 +32,20 @@ pub fn note_start(session: &Session, machine: &dyn Workspace) -> io::Result<()> 
     })
 }
 
-/// Puts a directory's files in its place while there is room, so that a new one among them is known as such.
+/// Replaces each directory by the files in it, up to [`MAX_LISTED`]. A file that appears there later is then
+/// known to be new.
 fn file_by_file(rows: Vec<String>) -> Vec<String> {
     let (mut room, mut paths) = (MAX_LISTED, Vec::new());
     for row in rows {
-        let is_worth_it = room > 0 && !directories::is_output(path::name(&row)) && Path::new(&row).is_dir();
-        match is_worth_it.then(|| crate::survey([&*row], u64::MAX, room)) {
+        let is_worth_it =
+            room > 0 && !directories::is_output(path::name(&row)) && Path::new(&bytes::to_os(&row)).is_dir();
+        match is_worth_it.then(|| tree::survey([&*row], Reach::Work, u64::MAX, room)) {
             Some(Ok(found)) => {
                 room -= found.len();
                 paths.extend(found.into_iter().filter(|it| !it.metadata.is_dir()).map(|it| it.path));
             }
             tried => {
-                // A directory that was too large has cost its share too.
+                // A directory that was too large has taken time too, so less is tried after it.
                 room /= if tried.is_some() { 2 } else { 1 };
                 paths.push(row);
             }
@@ -51,6 +54,7 @@ fn file_by_file(rows: Vec<String>) -> Vec<String> {
     paths
 }
 
+/// Notes that a call has been let through, and how it finds the files that it will write.
 pub fn note_call(session: &Session, call: &ToolCall, notes: &[Note]) -> io::Result<()> {
     let runs =
         call.actions.iter().any(|action| matches!(action, Action::Shell { .. } | Action::Other { .. }));
@@ -71,11 +75,12 @@ pub fn note_call(session: &Session, call: &ToolCall, notes: &[Note]) -> io::Resu
     Trail::of(session).begin(began)
 }
 
+/// Notes that a call has ended, and how it has left the files that it named.
 pub fn note_end(session: &Session, call: &ToolCall) -> io::Result<()> {
     Trail::of(session).end(mark(call))
 }
 
-/// What a host says of a call both before and after it, less the contents, which may be long.
+/// Returns a hash that pairs a call with its end. It covers what hosts report both times, but no contents.
 fn mark(call: &ToolCall) -> u64 {
     let mut mark = DefaultHasher::new();
     call.tool.hash(&mut mark);

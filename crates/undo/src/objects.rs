@@ -20,7 +20,7 @@ impl Objects {
         Self { directory: store.path("undo/objects") }
     }
 
-    /// The name that a file's contents have, or would have.
+    /// Returns the name that a file's contents have, or would have.
     pub fn name_for(file: &Path) -> io::Result<String> {
         hash::of_file(file)
     }
@@ -35,7 +35,7 @@ impl Objects {
         if has_room { Ok(()) } else { Err(io::Error::other("the disk is too full for a copy")) }
     }
 
-    /// The copy is hashed and not the original, which may change meanwhile.
+    /// Saves a file's contents, and returns their name. It hashes the copy, since the original may change.
     pub fn add_file(&self, file: &Path) -> io::Result<String> {
         self.keep(clone_into(&self.directory, file)?)
     }
@@ -46,7 +46,7 @@ impl Objects {
         self.keep(draft.into_temp_path())
     }
 
-    /// A file without a name, on the same disk.
+    /// Returns a temporary file without a name, on the same disk.
     pub fn scratch(&self) -> io::Result<File> {
         tempfile::tempfile_in(&self.directory)
     }
@@ -63,8 +63,8 @@ impl Objects {
         Ok(name)
     }
 
-    /// Has these contents and their names outlast a power cut.
-    pub(super) fn write_out(&self, names: &HashSet<&str>) -> io::Result<()> {
+    /// Syncs these contents and their names, so that they outlast a power cut.
+    pub(crate) fn write_out(&self, names: &HashSet<&str>) -> io::Result<()> {
         let contents = names.iter().map(|name| self.directory.join(name));
         sys::disk::write_out(&contents.chain([self.directory.clone()]).collect::<Vec<_>>())
     }
@@ -73,23 +73,18 @@ impl Objects {
         Ok(self.directory.join(name).metadata()?.len())
     }
 
-    /// Where the contents are, once they are seen to be intact.
+    /// Returns the file that holds the contents, after checking that they are intact.
     pub fn checked(&self, name: &str) -> io::Result<PathBuf> {
         let file = self.directory.join(name);
         if Self::name_for(&file)? == name {
             Ok(file)
         } else {
-            Err(io::Error::other("its saved copy is damaged"))
+            Err(io::Error::new(io::ErrorKind::InvalidData, "its saved copy is damaged"))
         }
     }
 
-    /// The contents as a temporary file in `directory`, ready to be renamed into place.
-    pub(super) fn draft_in(&self, directory: &Path, name: &str) -> io::Result<TempPath> {
-        clone_into(directory, &self.checked(name)?)
-    }
-
     /// Removes what is not `named` and was last saved no later than `until`.
-    pub(super) fn sweep(&self, named: &HashSet<&str>, until: Timestamp) -> io::Result<()> {
+    pub(crate) fn sweep(&self, named: &HashSet<&str>, until: Timestamp) -> io::Result<()> {
         for object in fs::read_dir(&self.directory)?.flatten() {
             let is_old = || {
                 object

@@ -2,17 +2,18 @@
 
 use std::io;
 
-use crate::workspace::Workspace;
 use model::{Decision, Effect, Finding, Loss};
 use policy::settings::Undo as Bounds;
 use store::Store;
 
-use super::commits::{self, Tip};
-use crate::{Found, Manifest, Objects};
+use crate::commits::{self, Tip};
+use crate::copies;
+use crate::manifest::Manifest;
+use crate::objects::Objects;
+use crate::tree::{self, Found, MAX_FILES, Reach};
+use crate::workspace::Workspace;
 
-/// Saving more files than this would hold a call up for too long.
-pub const MAX_FILES: usize = 20_000;
-const CAUSE_LIMIT: usize = 300;
+const MAX_CAUSE: usize = 300;
 
 pub struct Plan<'a> {
     store: &'a Store,
@@ -46,8 +47,8 @@ impl<'a> Plan<'a> {
             decision.deleted_by(finding).chain(finding.losses.iter().filter_map(Loss::path))
         });
         let least = findings.iter().flat_map(|finding| decision.at_stake(finding));
-        let found = crate::survey(whole, max_bytes(bounds), MAX_FILES)
-            .or_else(|_| crate::survey(least, max_bytes(bounds), MAX_FILES))?;
+        let found = tree::survey(whole, Reach::Work, max_bytes(bounds), MAX_FILES)
+            .or_else(|_| tree::survey(least, Reach::Work, max_bytes(bounds), MAX_FILES))?;
         Objects::new(store).make_room(found.iter().map(Found::bytes).sum())?;
         let mut tips = Vec::new();
         for effect in findings.iter().flat_map(|finding| decision.causes(finding)) {
@@ -57,11 +58,11 @@ impl<'a> Plan<'a> {
         }
         tips.dedup();
         let mut cause = findings.first().map(|finding| finding.message.clone()).unwrap_or_default();
-        redact::in_place(&mut cause, CAUSE_LIMIT);
+        redact::in_place(&mut cause, MAX_CAUSE);
         Ok(Self { store, machine, bounds, cause, found, tips })
     }
 
-    /// Returns the copy's id.
+    /// Saves the copy, and returns its id.
     pub fn save(&self, session: &str) -> io::Result<String> {
         let mut copy = Manifest::new(session, self.machine.places().project.clone(), self.cause.clone())?;
         let objects = Objects::new(self.store);
@@ -72,9 +73,9 @@ impl<'a> Plan<'a> {
             room = room.saturating_sub(objects.size(&commit.pack)?);
             copy.commits.push(commit);
         }
-        copy.publish(self.store)?;
+        copies::publish(self.store, &mut copy)?;
         // What cannot be pruned now is tried again with the next copy.
-        let _ = crate::prune(self.store, self.bounds);
+        let _ = copies::prune(self.store, self.bounds);
         Ok(copy.id)
     }
 }

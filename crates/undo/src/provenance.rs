@@ -1,161 +1,203 @@
 //! Whether a file holds nothing but the session's work.
 //!
-//! Where calls name a file, the proof is a chain: it was absent or clean, and each call found it exactly
-//! as one before had left it. A file that no call names is the session's if it was born, and last
-//! written, while its calls ran.
+//! A yes lets a call delete the file unasked, so each doubt has to end in a no. These invariants hold:
+//!
+//! - Nothing is proved without the note that was taken at the session's start, or from a damaged trail.
+//! - The proof is about a [`Version`] (inode, size and modification time), never about a name. Whoever else
+//!   writes the file makes a version that no call has left.
+//! - Where calls name the file, the proof is a chain. It starts where the file was absent or as committed,
+//!   and each call must have found exactly a version that is already proved. One write on top of an unproved
+//!   version breaks the chain, and only a write to a free or clean path starts a new one.
+//! - A version that no call has left is the session's only if the path was free at the start, no other
+//!   session has named it, and the file was both born and last written while a call ran. That call must be
+//!   one that runs programs, and must end after the last call that named the file.
+//! - A version keeps the standing of the path where it was first seen, so a rename proves nothing.
+//! - Having read a file is enough to replace it, but never to delete it.
+//!
+//! The blind spot is in the fourth: the trail says when a program ran, and not who wrote. A file that a
+//! person creates during a command looks like that command's. This is why a copy is always saved.
+//!
+//! The proof runs under the judging clock. For each file it may look things up, but never scan the trail
+//! or start a program.
 
 use std::collections::{HashMap, HashSet};
+use std::io;
 
-use crate::workspace::Workspace;
 use model::{Fact, path};
 use session::Session;
-use session::trail::{Past, Stamp, Time, Trail, Version};
-use world::{Files, Git, Stake, State};
+use session::trail::{Began, Ended, Past, Stamp, Time, Trail, Version};
+use world::{Cache, Stake, State};
 
-use super::commits::git;
-use crate::Found;
+use crate::index::Indexes;
+use crate::tree::{self, Found, MAX_FILES, Reach};
+use crate::windows::Windows;
+use crate::workspace::Workspace;
 
-/// File times come from a clock that may lag by one tick.
-const TICK: Time = SECOND / 100;
-const SECOND: Time = 1_000_000_000;
 /// A file is followed through this many renames.
 const MAX_MOVES: u32 = 3;
 
 /// Returns whether only the calls of `session` made all that `stakes` hold.
-pub fn is_own_work(session: &Session, machine: &dyn Workspace, stakes: &[Stake]) -> std::io::Result<bool> {
-    let Some(provenance) = SessionProvenance::new(&Trail::of(session), machine) else { return Ok(false) };
-    let may_go = |stake: &Stake, found: &Found| {
-        let (file, stamp) = (found.path.as_str(), Stamp::of(&found.metadata));
-        match found.bytes() {
-            0 => true,
-            // A linked worktree's commits lie outside it, where the copy does not reach.
-            _ if path::name(file) == ".git" && stake.with_history => false,
-            // A local clone shares its objects with its source, old as they are.
-            _ if file[path::parent(stake.path).map_or(0, str::len)..].contains("/.git/objects/") => true,
-            _ if stake.replaced => provenance.knows(file, &stamp),
-            _ => provenance.owns(file, &stamp),
-        }
+pub fn is_own_work(session: &Session, machine: &dyn Workspace, stakes: &[Stake]) -> io::Result<bool> {
+    let Some(provenance) = SessionProvenance::read(&Trail::of(session), machine, stakes)? else {
+        return Ok(false);
     };
-    let mut room = super::plan::MAX_FILES;
+    let mut room = MAX_FILES;
     for stake in stakes {
-        let found = crate::survey([stake.path], u64::MAX, room)?;
+        let found = tree::survey([stake.path], Reach::Work, u64::MAX, room)?;
         room -= found.len();
-        if !found.iter().all(|found| may_go(stake, found)) {
+        if !found.iter().all(|found| provenance.may_lose(stake, found)) {
             return Ok(false);
         }
     }
     Ok(true)
 }
 
-/// The time in which one call ran.
-struct Window {
-    from: Time,
-    to: Time,
-    runs: bool,
-}
-
+/// What one call did to a file that it named.
 struct Write {
+    /// When the call ended.
     time: Time,
     before: Option<Stamp>,
     after: Option<Stamp>,
 }
 
-pub struct SessionProvenance<'m> {
+/// A session's trail, arranged by file.
+struct SessionProvenance<'m> {
     machine: &'m dyn Workspace,
+    indexes: Indexes<'m>,
     started: Time,
+    /// What was not as committed at the start.
     dirty: HashSet<String>,
-    windows: Vec<Window>,
+    /// When any call ran.
+    calls: Windows,
+    /// When calls ran that may write files without naming them.
+    programs: Windows,
+    /// Each file's writes, oldest first.
     writes: HashMap<String, Vec<Write>>,
     /// The versions of each file that the model was shown.
     reads: HashMap<String, HashSet<Version>>,
     /// Where each version that a call left was first seen.
     first_left_at: HashMap<Version, String>,
     written_by_others: HashSet<String>,
+    born_since_start: Cache<String, bool>,
+}
+
+/// Returns each call that is known to have run, oldest first, with its end.
+///
+/// A call without an end was declined or still runs, and proves nothing. But where the host reports no
+/// ends at all, they have to be inferred.
+fn finished(calls: Vec<(Began, Option<Ended>)>) -> Vec<(Began, Ended)> {
+    if calls.iter().any(|(_, end)| end.is_some()) {
+        return calls.into_iter().filter_map(|(call, end)| Some((call, end?))).collect();
+    }
+    // Each call lasts until the next, and has left a file as its next writer found it, or as it is now.
+    let (mut time, mut found_next) = (Time::MAX, HashMap::<String, Option<Stamp>>::new());
+    let mut inferred = Vec::new();
+    for (call, _) in calls.into_iter().rev() {
+        let left = call.files().filter_map(|file| {
+            let stamp = found_next.get(file).copied().unwrap_or_else(|| Stamp::at(file))?;
+            (stamp.version.modified <= time).then(|| (file.clone(), stamp))
+        });
+        let end = Ended { began: call.time, time, left: left.collect() };
+        found_next.extend(call.writes.iter().cloned());
+        time = call.time;
+        inferred.push((call, end));
+    }
+    inferred.reverse();
+    inferred
 }
 
 impl<'m> SessionProvenance<'m> {
-    /// `None` without a start note.
-    pub fn new(trail: &Trail<'_>, machine: &'m dyn Workspace) -> Option<Self> {
-        let Past { start, calls } = trail.read().ok()??;
-        let mut owner = Self {
+    /// Returns `None` where the trail can prove nothing.
+    fn read(trail: &Trail<'_>, machine: &'m dyn Workspace, stakes: &[Stake<'m>]) -> io::Result<Option<Self>> {
+        let Some(Past { start, calls, is_damaged: false }) = trail.read()? else { return Ok(None) };
+        let calls = finished(calls);
+        let span = |(call, end): &(Began, Ended)| call.time..=end.time;
+        let mut provenance = Self {
             machine,
+            indexes: Indexes::new(machine, stakes.iter().map(|stake| stake.path)),
             started: start.time,
             dirty: start.dirty.into_iter().collect(),
-            windows: Vec::new(),
+            calls: calls.iter().map(span).collect(),
+            programs: calls.iter().filter(|(call, _)| call.runs).map(span).collect(),
             writes: HashMap::new(),
             reads: HashMap::new(),
             first_left_at: HashMap::new(),
-            written_by_others: trail.written_by_others(start.time).ok()?,
+            written_by_others: trail.written_by_others(start.time)?,
+            born_since_start: Cache::default(),
         };
-        // A call without an end was declined or still runs, and proves nothing. But where the host
-        // reports no ends at all, each call has to count as lasting until the next.
-        let host_reports_ends = calls.iter().any(|(_, end)| end.is_some());
-        for (index, (call, end)) in calls.iter().enumerate() {
-            let to = match end {
-                Some(end) => end.time,
-                None if host_reports_ends => continue,
-                None => calls.get(index + 1).map_or(Time::MAX, |(next, _)| next.time),
-            };
-            owner.windows.push(Window { from: call.time - TICK, to, runs: call.runs });
-            let left = |file: &String| match end {
-                Some(end) => end.left.get(file).copied(),
-                None => {
-                    let mut later = calls[index + 1..].iter().flat_map(|(later, _)| &later.writes);
-                    let next =
-                        later.find(|(path, _)| path == file).map_or_else(|| Stamp::at(file), |it| it.1);
-                    next.filter(|stamp| stamp.version.modified <= to)
-                }
-            };
-            for file in &call.reads {
-                // What changed while the call ran may not be what it showed.
-                let seen = left(file).filter(|stamp| stamp.changed <= call.time);
-                owner.reads.entry(file.clone()).or_default().extend(seen.map(|stamp| stamp.version));
-            }
-            for (file, before) in &call.writes {
-                let after = left(file);
-                if let Some(after) = after {
-                    owner.first_left_at.entry(after.version).or_insert_with(|| file.clone());
-                }
-                owner.writes.entry(file.clone()).or_default().push(Write {
-                    time: to,
-                    before: *before,
-                    after,
-                });
-            }
+        for (call, end) in calls {
+            provenance.add(call, &end);
         }
-        Some(owner)
+        Ok(Some(provenance))
     }
 
-    pub fn owns(&self, file: &str, now: &Stamp) -> bool {
+    fn add(&mut self, call: Began, end: &Ended) {
+        for file in call.reads {
+            // What changed while the call ran may not be what it showed.
+            let seen = end.left.get(&file).filter(|stamp| stamp.changed <= call.time);
+            self.reads.entry(file).or_default().extend(seen.map(|stamp| stamp.version));
+        }
+        for (file, before) in call.writes {
+            let after = end.left.get(&file).copied();
+            if let Some(after) = after {
+                self.first_left_at.entry(after.version).or_insert_with(|| file.clone());
+            }
+            self.writes.entry(file).or_default().push(Write { time: end.time, before, after });
+        }
+    }
+
+    /// Returns whether `found`, which lies at or below `stake`, may be lost unasked.
+    fn may_lose(&self, stake: &Stake, found: &Found) -> bool {
+        let (file, stamp) = (found.path.as_str(), Stamp::of(&found.metadata));
+        let is_git_object = || {
+            let mut within_stake = path::ancestors(file).take_while(|above| path::within(above, stake.path));
+            within_stake
+                .any(|above| path::name(above) == ".git" && path::within(file, &path::join(above, "objects")))
+        };
+        match found.bytes() {
+            0 => true,
+            // A linked worktree's commits lie outside it, where the copy does not reach.
+            _ if path::name(file) == ".git" && stake.with_history => false,
+            // A local clone shares its objects with its source, old as they are.
+            _ if is_git_object() => true,
+            _ if stake.replaced => self.knows(file, &stamp),
+            _ => self.owns(file, &stamp),
+        }
+    }
+
+    /// Returns whether only the session's calls made this version, from nothing or from the committed one.
+    fn owns(&self, file: &str, now: &Stamp) -> bool {
         self.follows(file, now, HashSet::new(), MAX_MOVES)
     }
 
-    /// Whether the session has seen all that the file holds: it read it, and only its own calls wrote since.
-    pub fn knows(&self, file: &str, now: &Stamp) -> bool {
+    /// Returns whether the session has seen all that the file holds: it read it, and only its calls wrote since.
+    fn knows(&self, file: &str, now: &Stamp) -> bool {
         self.follows(file, now, self.reads.get(file).cloned().unwrap_or_default(), MAX_MOVES)
     }
 
-    /// Walks the file's writes, adding to `good` each version that is made of nothing but good ones.
+    /// Returns whether `now` is proved. It walks the file's writes, and adds to the `good` versions each one
+    /// that a call made from a good one.
     fn follows(&self, file: &str, now: &Stamp, mut good: HashSet<Version>, moves: u32) -> bool {
         let is_shared = self.written_by_others.contains(file);
         let mut is_new = !is_shared && self.may_be_new(file);
         // Up to here the file's versions are known exactly, so no window need vouch for them.
         let mut known_until = Time::MIN;
         let is_good = |stamp: &Stamp, good: &HashSet<Version>, is_new: bool, known_until: Time| {
-            let by_program = |window: &Window| window.runs && window.to > known_until;
+            let by_program = |time| self.programs.end_around(time).is_some_and(|end| end > known_until);
             good.contains(&stamp.version)
                 || is_new && stamp.born.is_some() && self.is_born(file, stamp, by_program, moves)
         };
+        let by_any_call = |time| self.calls.contains(time);
         for write in self.writes.get(file).into_iter().flatten() {
             let is_kept = match &write.before {
                 Some(before) => is_good(before, &good, is_new, known_until) || self.was_clean(file, before),
-                None => write.after.is_none_or(|after| self.is_born(file, &after, |_| true, moves)),
+                None => write.after.is_none_or(|after| self.is_born(file, &after, by_any_call, moves)),
             };
             // `mv` may have put older contents in the place of good ones.
             let is_kept = is_kept
                 && write.after.is_none_or(|after| {
                     write.before.is_some_and(|before| before.version.inode == after.version.inode)
-                        || self.is_born(file, &after, |_| true, moves)
+                        || self.is_born(file, &after, by_any_call, moves)
                 });
             is_new = is_kept && !is_shared && (is_new || write.before.is_none());
             good.extend(write.after.filter(|_| is_kept).map(|after| after.version));
@@ -164,22 +206,18 @@ impl<'m> SessionProvenance<'m> {
         is_good(now, &good, is_new, known_until)
     }
 
-    /// Whether this version came into being during the session's calls, and was written in one that `fits`.
-    fn is_born(&self, file: &str, stamp: &Stamp, fits: impl Fn(&Window) -> bool, moves: u32) -> bool {
+    /// Returns whether this version was born during a call, and last written at a time that `fits`.
+    fn is_born(&self, file: &str, stamp: &Stamp, fits: impl Fn(Time) -> bool, moves: u32) -> bool {
         if let Some(origin) = self.first_left_at.get(&stamp.version).filter(|origin| *origin != file) {
             return moves > 0 && self.follows(origin, stamp, HashSet::new(), moves - 1);
         }
-        let around =
-            |time| self.windows.iter().filter(move |window| (window.from..=window.to).contains(&time));
-        stamp.born.is_none_or(|born| around(born).next().is_some())
-            && around(stamp.version.modified).any(fits)
+        stamp.born.is_none_or(|born| self.calls.contains(born)) && fits(stamp.version.modified)
     }
 
-    /// Whether the path was free when the session began. A late birth does not show that, since git and
-    /// many other programs change a file by making it anew.
+    /// Returns whether the path was free when the session began. A late birth does not show that, since git
+    /// and many other programs change a file by making it anew.
     fn may_be_new(&self, file: &str) -> bool {
-        let is_late =
-            |path: &str| Stamp::at(path).and_then(|it| it.born).is_some_and(|born| born >= self.started);
+        let is_late = |path: &str| self.is_born_since_start(path);
         let in_new_directory = || path::parent(file).is_some_and(is_late);
         let is_free = match self.dirty_at(file) {
             Some(row) => !is_late(row) && in_new_directory(),
@@ -198,7 +236,7 @@ impl<'m> SessionProvenance<'m> {
         is_free && (is_late(&git) || !path::within(file, &git) && is_untracked())
     }
 
-    /// Whether this version was the committed one: as the start note has it, or as git's index still does.
+    /// Returns whether this version was the committed one, by the start note or by git's index.
     fn was_clean(&self, file: &str, stamp: &Stamp) -> bool {
         let Fact::Known(Some(repo)) = self.machine.repo_of(file) else { return false };
         let Fact::Known(rows) = self.machine.status(repo, file) else { return false };
@@ -206,19 +244,20 @@ impl<'m> SessionProvenance<'m> {
             && self.dirty_at(file).is_none()
             && self.machine.places().project.as_deref() == Some(repo);
         rows.iter().any(|row| match row.state {
-            State::Edited { staged, .. } => is_noted || !staged && self.is_indexed(repo, file, stamp.version),
+            State::Edited { staged, .. } => {
+                is_noted || !staged && self.indexes.has(repo, file, stamp.version)
+            }
             _ => false,
         })
     }
 
-    /// The index has each file's size and time as git last saw it unchanged, as after a commit or a pull.
-    fn is_indexed(&self, repo: &str, file: &str, Version { size, modified, .. }: Version) -> bool {
-        let time = format!("  mtime: {}:{}\n", modified / SECOND, modified % SECOND);
-        git(self.machine, repo, &["ls-files", "--debug", "--", file])
-            .is_ok_and(|entry| entry.contains(&time) && entry.contains(&format!("  size: {size}\t")))
-    }
-
+    /// Returns the path of the start note that `file` is, or lies below.
     fn dirty_at<'f>(&self, file: &'f str) -> Option<&'f str> {
         path::ancestors(file).find(|above| self.dirty.contains(*above))
+    }
+
+    fn is_born_since_start(&self, directory: &str) -> bool {
+        let born = || Stamp::at(directory).and_then(|stamp| stamp.born);
+        self.born_since_start.get(directory, || born().is_some_and(|born| born >= self.started))
     }
 }

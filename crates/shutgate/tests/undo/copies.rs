@@ -105,7 +105,7 @@ fn nothing_is_restored_into_the_control_plane_or_through_a_link() {
     }
     owner(&sandbox, "mkdir -p app/.claude; echo {} > app/.claude/settings.json; echo text > app/a");
     agent.runs_approved("rm -r app");
-    assert!(stderr(&sandbox.cli(&["undo"])).contains("settings.json: it is part of the control plane"));
+    assert!(stderr(&sandbox.cli(&["undo"])).contains("settings.json: [control.plane]"));
     assert_eq!(sandbox.sh("find app -type f"), "app/a\n");
 }
 

@@ -1,13 +1,22 @@
 //! Undo and compaction, through the real hook. Commands that pass are run, on the sandbox's own files.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+#[path = "../hook/calls.rs"]
+mod calls;
 mod compaction;
 mod copies;
+mod damaged_notes;
+mod interrupted;
+mod many_files;
+mod names;
 mod own_work;
+mod restoring;
 mod round_trip;
 mod scratch;
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../person/terminal.rs"]
+mod terminal;
 
 use std::process::Output;
 use std::time::Duration;
@@ -113,6 +122,19 @@ fn owner(sandbox: &Sandbox, script: &str) {
     std::thread::sleep(tick);
     sandbox.sh(script);
     std::thread::sleep(tick);
+}
+
+/// Runs a `shutgate undo` that must fail, and returns its complaints.
+#[track_caller]
+fn undo_fails(sandbox: &Sandbox, arguments: &[&str]) -> String {
+    let output = sandbox.cli(&[&["undo"], arguments].concat());
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    stderr(&output)
+}
+
+/// Returns the id of the newest copy.
+fn newest(sandbox: &Sandbox) -> String {
+    undo(sandbox, &["--list"])[..8].into()
 }
 
 #[track_caller]

@@ -66,6 +66,37 @@ fn its_own_edits_may_be_discarded_by_name_but_not_swept_away() {
 }
 
 #[test]
+fn a_sweep_asks_even_beside_a_discard_that_names_the_same_file() {
+    let sandbox = Sandbox::installed();
+    let agent = Agent::start(&sandbox, "one");
+    agent.edit("README.md");
+    for command in [
+        "git checkout -- README.md; git reset --hard",
+        "git reset --hard; git checkout -- README.md",
+        "git restore README.md || git checkout .",
+    ] {
+        agent.is_asked(command);
+    }
+    agent.runs("git checkout -- README.md; git restore README.md");
+}
+
+#[test]
+fn where_a_host_reports_no_ends_each_call_lasts_until_the_next() {
+    let sandbox = Sandbox::installed();
+    owner(&sandbox, "echo mine > old");
+    let agent = Agent::start(&sandbox, "one");
+    let passes = |command: &str| {
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+        feed(&mut sandbox.hook("claude"), agent.payload("PreToolUse", call)).status.success()
+    };
+    for command in ["echo a > new", "echo b >> new", "echo b >> old", "echo c > new", "rm new"] {
+        assert!(passes(command), "{command}");
+        sandbox.sh(command);
+    }
+    assert!(!passes("rm old"));
+}
+
+#[test]
 fn a_file_counts_as_clean_again_once_it_is_committed() {
     let sandbox = Sandbox::installed();
     owner(&sandbox, "echo mine >> README.md");

@@ -1,6 +1,7 @@
-//! Getting back what was lost, and deleting where nothing can be.
+//! `shutgate undo` and `shutgate rm`.
 
 mod diff;
+mod names;
 mod restore;
 mod rm;
 
@@ -8,12 +9,14 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use machine::Machine;
+use model::{bytes, path};
 use store::Store;
 use store::text::{count, local_time};
-use undo::{self, Content, Listed, Manifest};
+use undo::Listed;
 
+use self::names::shown;
 use crate::terminal::{FAINT, table};
 
 #[derive(clap::Subcommand)]
@@ -46,11 +49,15 @@ pub enum Command {
 impl Command {
     pub fn run(self, store: &Store) -> Result<ExitCode> {
         let cwd = std::env::current_dir().context("the current folder cannot be found")?;
-        let machine = Machine::new(store, None, &cwd.to_string_lossy());
+        let machine = Machine::new(store, None, &bytes::from_os(cwd));
         match self {
             Command::Undo { list: true, .. } => list(store)?,
             Command::Undo { id, diff, .. } => {
-                let copy = id.map_or_else(|| latest(store, &machine), |id| by_id(store, &id))?;
+                let copy = match id {
+                    Some(id) => undo::by_id(store, &id)?,
+                    None => undo::latest(store, &machine)?
+                        .context("there is nothing to undo here. To see every copy: shutgate undo --list")?,
+                };
                 return if diff {
                     diff::show(store, &machine, &copy)
                 } else {
@@ -63,53 +70,22 @@ impl Command {
     }
 }
 
-fn read(copy: &Listed) -> Result<Manifest> {
-    copy.read().with_context(|| format!("the copy {} cannot be read", copy.id))
-}
-
-fn by_id(store: &Store, id: &str) -> Result<Manifest> {
-    match &undo::list(store)?.into_iter().filter(|copy| copy.id.starts_with(id)).collect::<Vec<_>>()[..] {
-        [copy] => read(copy),
-        [] => bail!("no copy has the id {id}: see shutgate undo --list"),
-        _ => bail!("several copies have an id that starts with {id}: see shutgate undo --list"),
-    }
-}
-
-/// Other projects' copies are passed over, since their agents may be at work. So is one whose call
-/// never ran.
-fn latest(store: &Store, machine: &Machine) -> Result<Manifest> {
-    let (project, mut restored) = (&machine.places().project, Vec::new());
-    for listed in undo::list(store)? {
-        let copy = read(&listed)?;
-        if copy.restores.is_some() {
-            restored.extend(copy.restores);
-        } else if (project.is_none() || copy.project.is_none() || copy.project == *project)
-            && !restored.contains(&copy.id)
-            && !restore::Missing::of(machine, &copy).is_empty()
-        {
-            return Ok(copy);
-        }
-    }
-    bail!("there is nothing to undo here. To see every copy: shutgate undo --list")
-}
-
 fn list(store: &Store) -> Result<()> {
     let copies = undo::list(store)?;
     if copies.is_empty() {
         return Ok(writeln!(std::io::stdout(), "No copy is saved.")?);
     }
     let row = |listed: &Listed| {
-        let [project, held, cause] = match read(listed) {
+        let [project, held, cause] = match listed.read() {
             Ok(copy) => {
-                let files =
-                    copy.items.iter().filter(|item| !matches!(item.content, Content::Directory { .. }));
+                let files = copy.items.iter().filter(|item| !item.is_directory());
                 let mut held = vec![count(files.count() as u64, "file")];
                 held.extend(
                     (!copy.commits.is_empty()).then(|| count(copy.commits.len() as u64, "git reference")),
                 );
-                [copy.project.as_deref().map_or("-", model::path::name).into(), held.join(", "), copy.cause]
+                [shown(copy.project.as_deref().map_or("-", path::name)), held.join(", "), copy.cause]
             }
-            Err(error) => [String::new(), String::new(), format!("{error:#}")],
+            Err(error) => [String::new(), String::new(), error.to_string()],
         };
         (FAINT, [listed.id.clone(), local_time(listed.time), project, held, cause])
     };
