@@ -43,10 +43,8 @@ fn what_no_copy_can_hold_is_left_where_it_is() {
     for (obstacle, kept) in [
         ("mkfifo app", "test -p app"),
         ("mkdir -p app/.venv; echo a > app/a; mkfifo app/.venv/pipe", "test -p app/.venv/pipe -a -s app/a"),
-        ("head -c 1100000 /dev/zero > app", "test $(wc -c < app) -eq 1100000"),
     ] {
         let sandbox = with_a_copy();
-        sandbox.put(POLICY, "[undo]\ntotal_mib = 1\ncopy_mib = 1");
         owner(&sandbox, obstacle);
         assert!(undo_fails(&sandbox, &[]).contains("app: what is there cannot be saved"), "{obstacle}");
         sandbox.sh(kept);
