@@ -46,10 +46,11 @@ fn the_owners_ask_and_come_back() {
 fn a_call_that_names_one_is_followed() {
     let sandbox = Sandbox::installed();
     let agent = Agent::start(&sandbox, "one");
-    agent.runs(r#"bash -c "echo a > $'caf\xe9'""#);
-    agent.runs(r#"bash -c "echo b > $'caf\xe9'""#);
+    owner(&sandbox, r#"echo a > "$(printf 'caf\351')"; git add -A; git commit -qm name"#);
+    agent.runs("echo more | tee -a caf*");
+    agent.runs("git restore caf*");
     undo(&sandbox, &[]);
-    assert_eq!(sandbox.sh(r#"cat "$(printf 'caf\351')""#), "a\n");
+    assert_eq!(sandbox.sh(r#"cat "$(printf 'caf\351')""#), "a\nmore\n");
 }
 
 #[test]
