@@ -7,6 +7,7 @@ use crate::places::Places;
 const CHECKS: &[fn(&Places) -> Vec<CheckResult>] = &[
     state::binaries,
     hosts::check,
+    state::git,
     state::policy,
     state::record,
     state::reserve,

@@ -34,9 +34,28 @@ pub fn binaries(places: &Places) -> Vec<CheckResult> {
     }]
 }
 
-pub fn policy(places: &Places) -> Vec<CheckResult> {
+/// The machine as the gate sees it for a call made here.
+fn machine(places: &Places) -> Machine {
     let start = places.project.as_deref().unwrap_or(places.store.home());
-    let machine = Machine::new(&places.store, None, &start.to_string_lossy());
+    Machine::new(&places.store, None, &start.to_string_lossy())
+}
+
+/// Names the git that the gate asks what a call would lose. Having none is a failure only in a repository.
+pub fn git(places: &Places) -> Vec<CheckResult> {
+    let machine = machine(places);
+    let is_repository = places.project.as_ref().is_some_and(|project| project.join(".git").exists());
+    vec![match git::program_in_use(machine.places(), world::Session::environment(&machine)) {
+        Ok(program) => CheckResult::ok("git", format!("the gate uses {}", places.shown(program.as_ref()))),
+        Err(why) => {
+            let report = if is_repository { CheckResult::failure } else { CheckResult::warning };
+            let problem = format!("the gate cannot tell what is committed, so it asks more often: {why}");
+            report("git", problem, "install git, or put its folder on the PATH, outside the project")
+        }
+    }]
+}
+
+pub fn policy(places: &Places) -> Vec<CheckResult> {
+    let machine = machine(places);
     vec![match Judge::load(&places.store, &machine, machine.seat()) {
         Ok(_) => CheckResult::ok("policy", "it loads"),
         Err(fault) => CheckResult::failure("policy", fault.problem, fault.way_out),

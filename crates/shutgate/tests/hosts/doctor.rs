@@ -175,3 +175,30 @@ fn before_the_first_setup_nobody_is_told_to_free_disk_space() {
     let said = stdout(&Sandbox::new().cli(&["doctor"]));
     assert!(said.contains("shutgate setup") && !said.contains("disk"), "{said}");
 }
+
+#[test]
+fn the_git_in_use_is_named() {
+    assert_says(&set_up("claude"), "git", "ok", "/git");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn having_no_git_fails_in_a_repository_and_warns_outside_one() {
+    let sandbox = set_up("claude");
+    let unshared = |script: &str| {
+        sandbox.command("unshare").args(["-Urm", "sh", "-ec", script, crate::support::CLI]).output()
+    };
+    if !unshared("true").is_ok_and(|trial| trial.status.success()) {
+        return eprintln!("skipped: this machine does not allow `unshare -Urm`");
+    }
+    // Each git that the gate finds is covered with a file that cannot be run, in the new namespace only.
+    let hide_git = r#"while git=$("$0" doctor --json | sed -n 's|.*"the gate uses \([^"]*\)".*|\1|p'); [ "$git" ]
+                      do mount --bind /dev/null "$git"; done"#;
+    for (directory, status) in [(".", "failure"), ("../Documents", "warning")] {
+        let output = unshared(&format!(r#"cd {directory}; {hide_git}; "$0" doctor --json"#)).unwrap();
+        let report = json(&stdout(&output));
+        let line = report["checks"].as_array().unwrap().iter().find(|line| line["check"] == "git").unwrap();
+        assert_eq!(line["status"], status, "{line}");
+        assert!(line["message"].as_str().unwrap().contains("neither on PATH"), "{line}");
+    }
+}
