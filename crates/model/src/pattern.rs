@@ -1,26 +1,31 @@
 //! Shell glob patterns: `*`, `?`, `[...]`, backslash escapes and extended groups. A hole matches as `*`.
 
+use std::collections::BTreeSet;
+
 use crate::value::is_hole;
 
-/// Matching costs a power of the number of groups, so past this many a pattern matches everything.
-const MAX_GROUPS: usize = 3;
+/// Matching one pattern with groups may take this many steps, and its groups may nest this deep.
+const MAX_STEPS: usize = 1 << 20;
+const MAX_DEPTH: usize = 32;
 
-/// Whether `pattern` matches all of `text`. A `*` also matches slashes.
+/// Whether `pattern` may match all of `text`. A `*` also matches slashes.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    let Some(group) = Group::first(pattern) else { return matches_plain(pattern, text) };
-    if pattern.matches('(').count() > MAX_GROUPS {
-        return true;
+    try_match(pattern, text).unwrap_or(true)
+}
+
+/// Whether `pattern` matches all of `text`; `None` where its groups are too costly to work out.
+pub fn try_match(pattern: &str, text: &str) -> Option<bool> {
+    if !pattern.contains('(') {
+        return Some(matches_plain(pattern, text));
     }
-    cuts(text).filter(|&start| matches_plain(group.before, &text[..start])).any(|start| {
-        let rest = &text[start..];
-        cuts(rest).any(|end| group.matches(&rest[..end]) && matches(group.after, &rest[end..]))
-    })
+    let ends = Matcher { text, steps: 0 }.ends(pattern, Offsets::from([0]), 0)?;
+    Some(ends.contains(&text.len()))
 }
 
 /// Whether `pattern` can match anything but itself.
 pub fn is_pattern(pattern: &str) -> bool {
     let live = |(at, c)| c == '*' || c == '?' || (c == '[' && pattern[at..].contains(']'));
-    unescaped(pattern).any(live) || Group::first(pattern).is_some()
+    unescaped(pattern).any(live) || has_group(pattern)
 }
 
 /// Whether `pattern` matches its own text and no other.
@@ -137,50 +142,114 @@ fn match_class(class: &str, c: char) -> Option<(bool, &str)> {
     }
 }
 
+fn has_group(pattern: &str) -> bool {
+    let opens = |&(at, _): &(usize, char)| Group::opens(&pattern[at..]);
+    pattern.contains('(')
+        && unescaped(pattern).find(opens).is_some_and(|(at, _)| Group::at_start(&pattern[at..]).is_some())
+}
+
 /// `@(a|b)` and its kin.
 struct Group<'p> {
-    before: &'p str,
     sign: char,
     choices: Vec<&'p str>,
     after: &'p str,
 }
 
 impl<'p> Group<'p> {
-    fn first(pattern: &'p str) -> Option<Self> {
-        memchr::memchr(b'(', pattern.as_bytes())?;
-        let mut live = unescaped(pattern);
-        let (at, sign) = live.find(|&(at, c)| "?*+@!".contains(c) && pattern[at + 1..].starts_with('('))?;
-        let (mut choices, mut from, mut depth) = (Vec::new(), at + 2, 0);
-        for (here, c) in live {
+    fn opens(pattern: &str) -> bool {
+        matches!(pattern.as_bytes(), [b'?' | b'*' | b'+' | b'@' | b'!', b'(', ..])
+    }
+
+    fn at_start(pattern: &'p str) -> Option<Self> {
+        let sign = pattern.chars().next().filter(|_| Self::opens(pattern))?;
+        let (mut choices, mut from, mut depth) = (Vec::new(), 2, 0);
+        for (here, c) in unescaped(pattern).skip(1) {
             depth += i32::from(c == '(') - i32::from(c == ')');
             if depth == 0 || (depth == 1 && c == '|') {
                 choices.push(&pattern[from..here]);
                 from = here + 1;
             }
             if depth == 0 {
-                return Some(Self { before: &pattern[..at], sign, choices, after: &pattern[from..] });
+                return Some(Self { sign, choices, after: &pattern[from..] });
             }
         }
         None
     }
+}
 
-    fn matches(&self, text: &str) -> bool {
-        let once = |text: &str| self.choices.iter().any(|choice| matches(choice, text));
-        match self.sign {
-            '!' => !once(text),
-            '@' => once(text),
-            '?' | '*' if text.is_empty() => true,
-            '?' => once(text),
-            _ => {
-                let mut reached = vec![0];
-                for end in cuts(text).skip(1) {
-                    if reached.iter().any(|&start| once(&text[start..end])) {
-                        reached.push(end);
-                    }
-                }
-                !text.is_empty() && reached.last() == Some(&text.len())
+type Offsets = BTreeSet<usize>;
+
+/// Matches a pattern with groups by tracking every offset in the text that it can have reached.
+struct Matcher<'t> {
+    text: &'t str,
+    steps: usize,
+}
+
+impl Matcher<'_> {
+    fn spend(&mut self, steps: usize) -> Option<()> {
+        self.steps += steps;
+        (self.steps <= MAX_STEPS).then_some(())
+    }
+
+    /// Returns every offset from `start` on.
+    fn onwards(&mut self, start: usize) -> Option<Offsets> {
+        self.spend(self.text.len() - start)?;
+        Some(cuts(&self.text[start..]).map(|at| start + at).collect())
+    }
+
+    /// Returns the offsets at which `pattern` can end, when it starts at one of `reached`.
+    fn ends(&mut self, mut pattern: &str, mut reached: Offsets, depth: usize) -> Option<Offsets> {
+        while let (Some(first), Some(&earliest)) = (pattern.chars().next(), reached.first()) {
+            self.spend(reached.len() + if Group::opens(pattern) { pattern.len() / 16 } else { 0 })?;
+            let rest = &pattern[first.len_utf8()..];
+            if let Some(group) = Group::at_start(pattern) {
+                (reached, pattern) = (self.group_ends(&group, reached, depth + 1)?, group.after);
+            } else if first == '*' || is_hole(first) {
+                (reached, pattern) = (self.onwards(earliest)?, rest);
+            } else {
+                let step = |at: usize| {
+                    let c = self.text[at..].chars().next()?;
+                    pattern = match_one(first, rest, c)?;
+                    Some(at + c.len_utf8())
+                };
+                reached = reached.into_iter().filter_map(step).collect();
             }
         }
+        Some(reached)
+    }
+
+    fn group_ends(&mut self, group: &Group, starts: Offsets, depth: usize) -> Option<Offsets> {
+        if depth > MAX_DEPTH {
+            return None;
+        }
+        let mut ends = if matches!(group.sign, '?' | '*') { starts.clone() } else { Offsets::new() };
+        match group.sign {
+            '!' => {
+                for start in starts {
+                    let excluded = self.once(group, &Offsets::from([start]), depth)?;
+                    ends.extend(self.onwards(start)?.difference(&excluded));
+                }
+            }
+            '@' | '?' => ends.extend(self.once(group, &starts, depth)?),
+            _ => {
+                let mut fresh = starts;
+                while !fresh.is_empty() {
+                    fresh = self.once(group, &fresh, depth)?;
+                    fresh.retain(|&end| ends.insert(end));
+                }
+            }
+        }
+        Some(ends)
+    }
+
+    /// Returns the offsets at which one of the group's choices can end.
+    fn once(&mut self, group: &Group, starts: &Offsets, depth: usize) -> Option<Offsets> {
+        let mut ends = Offsets::new();
+        for choice in &group.choices {
+            self.spend(starts.len())?;
+            ends.extend(self.ends(choice, starts.clone(), depth)?);
+        }
+        Some(ends)
     }
 }
 
@@ -207,9 +276,20 @@ mod tests {
             ("*.@(js|ts)", "a.ts", true),
             ("+(ab)c", "ababc", true),
             ("+(ab)c", "c", false),
+            ("@(a|b)@(a|b)@(a|b)@(a|b)?(c)", "abba", true),
+            ("@(a|b)@(a|b)@(a|b)@(a|b)?(c)", "notes", false),
+            ("!(@(a)|@(b)|@(c)|@(d))", "notes", true),
+            ("*(a|)b(c)", "aab(c)", true),
         ] {
             assert_eq!(matches(pattern, text), expected, "{pattern} on {text}");
         }
+    }
+
+    #[test]
+    fn a_pattern_that_is_too_costly_has_no_answer() {
+        let nested = format!("{}a{}", "!(".repeat(100), ")".repeat(100));
+        assert_eq!(try_match(&nested, "b"), None);
+        assert!(matches(&nested, "b"));
     }
 
     #[test]

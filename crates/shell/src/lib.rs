@@ -13,5 +13,5 @@ pub mod syntax;
 
 mod walk;
 
-pub use parse::{Error, parse};
+pub use parse::{Error, parse, parse_with_zsh};
 pub use walk::{Command, Ran, Runner, Site, Start, Status, Trouble, Variables, walk};

@@ -53,9 +53,9 @@ pub enum Form {
         condition: List,
         body: List,
     },
-    /// `for` and `select`. Without `in`, the words are the arguments.
+    /// `for` and `select`. Without `in`, the words are the arguments. zsh allows several names.
     For {
-        name: String,
+        names: Vec<String>,
         words: Option<Vec<Word>>,
         body: List,
     },
@@ -148,6 +148,11 @@ pub enum Part {
     },
     /// `(a b)` as an assigned value, also after `name=` in an argument of `declare` and its kin.
     Array(Vec<Word>),
+    /// An expansion that the two shells read differently, such as `$file:h`, `$list[2]` or `$=words`.
+    Ambiguous {
+        bash: Vec<Part>,
+        zsh: Box<Parameter>,
+    },
 }
 
 #[derive(Debug)]
@@ -183,6 +188,13 @@ pub enum Operator {
         pattern: Vec<Part>,
         replacement: Vec<Part>,
     },
-    /// Anything else (slices, case, `@Q`, anchored replacement, zsh's flags), with its operands.
+    /// zsh's modifiers, as in `${name:h:t}`, without the first colon.
+    Modifiers(String),
+    /// zsh's `${(flags)name}`, `${=name}`, `${~name}`, `${^name}` and `${+name}`, with whatever follows the name.
+    Flags {
+        flags: String,
+        operands: Vec<Part>,
+    },
+    /// Anything else (slices, case, `@Q`, anchored replacement), with its operands.
     Other(Vec<Part>),
 }

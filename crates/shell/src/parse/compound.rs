@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use super::parser::{Parsed, Parser};
 use super::word::{Until, literal};
-use super::{Parsed, Parser};
 use crate::syntax::{Arm, Command, Form, List, Part, Word};
 
 impl Parser<'_> {
     pub(super) fn at_compound(&mut self) -> bool {
         self.peek() == Some(b'(')
+            || self.at_tight_group()
             || matches!(
                 self.keyword(),
                 Some("{" | "[[" | "if" | "while" | "until" | "for" | "select" | "case")
@@ -17,10 +18,10 @@ impl Parser<'_> {
 
     pub(super) fn compound(&mut self) -> Parsed<Command> {
         let start = self.at;
-        let keyword = self.keyword().unwrap_or("(");
+        let keyword = self.keyword().unwrap_or(if self.sees("{") { "{" } else { "(" });
         self.eat(keyword);
         let form = self.nested(match keyword {
-            "{" => |parser: &mut Self| parser.body_until("}").map(Form::Group),
+            "{" => Self::group,
             "[[" => Self::conditional,
             "if" => Self::branches,
             "while" => |parser: &mut Self| parser.while_loop(false),
@@ -41,6 +42,24 @@ impl Parser<'_> {
         let body = self.body()?;
         self.expect_keyword(closer)?;
         Ok(body)
+    }
+
+    fn group(&mut self) -> Parsed<Form> {
+        let mut body = self.group_body()?;
+        if self.pass.zsh && self.skip_blanks().is_some() && self.eat_word("always") {
+            self.skip_blanks();
+            self.expect("{")?;
+            body.append(&mut self.group_body()?);
+        }
+        Ok(Form::Group(body))
+    }
+
+    /// Reads what follows a `{`, with its `}`.
+    fn group_body(&mut self) -> Parsed<List> {
+        let outer = std::mem::replace(&mut self.in_group, true);
+        let body = self.body_until("}");
+        self.in_group = outer;
+        body
     }
 
     fn parenthesised(&mut self) -> Parsed<Form> {
@@ -87,16 +106,19 @@ impl Parser<'_> {
                 self.arithmetic()?.ok_or_else(|| self.expected("`((...))` or a name after `for`"))?;
             return Ok(Form::ArithmeticFor { header, body: self.loop_body()? });
         }
-        let name = literal(&self.word("a name")?.parts).unwrap_or_default();
+        let mut names = vec![literal(&self.word("a name")?.parts).unwrap_or_default()];
+        while let Some(name) = self.further_loop_name() {
+            names.push(name);
+        }
         self.skip_lines()?;
-        let words = if self.eat_word("in") { Some(self.words()?) } else { None };
-        Ok(Form::For { name, words, body: self.loop_body()? })
+        let words = if self.eat_word("in") { Some(self.words()?) } else { self.parenthesised_words()? };
+        Ok(Form::For { names, words, body: self.loop_body()? })
     }
 
-    fn words(&mut self) -> Parsed<Vec<Word>> {
+    pub(super) fn words(&mut self) -> Parsed<Vec<Word>> {
         let mut words = Vec::new();
-        while self.skip_blanks().is_some() && self.at_word() {
-            words.push(self.word("a word")?);
+        while self.skip_blanks().is_some() && self.at_glob() {
+            words.push(self.finish_glob(Vec::with_capacity(1), self.at)?);
         }
         Ok(words)
     }
@@ -106,7 +128,10 @@ impl Parser<'_> {
         self.eat(";");
         self.skip_lines()?;
         if self.eat_word("{") {
-            return self.body_until("}");
+            return self.group_body();
+        }
+        if self.pass.zsh && self.keyword() != Some("do") {
+            return Ok(vec![self.and_or()?]);
         }
         self.expect_keyword("do")?;
         self.body_until("done")

@@ -2,7 +2,7 @@
 
 use model::Span;
 
-use super::{Error, Parsed, Parser};
+use super::parser::{Error, Parsed, Parser};
 
 const KEYWORDS: [&str; 22] = [
     "!", "[[", "]]", "case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if",

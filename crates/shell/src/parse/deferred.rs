@@ -4,8 +4,8 @@
 //! and bash has run what came before the error. What comes after is shown too: if the error is
 //! only ours, nothing is hidden by it.
 
+use super::parser::{Error, Parsed, Parser};
 use super::word::{Quoting, push_quoted};
-use super::{Error, Parsed, Parser};
 use crate::syntax::{List, Part};
 
 impl<'a> Parser<'a> {
@@ -39,6 +39,7 @@ impl<'a> Parser<'a> {
             }
             let (start, complete) = (self.at, list.len());
             if !forgive(self.item(&mut list))?.is_some_and(|separated| separated || self.peek().is_none()) {
+                self.pass.may_be_zsh.set(true);
                 list.truncate(complete);
                 self.pending.drain(..).for_each(|heredoc| heredoc.fill(Vec::new()));
                 self.rewind(start)?;
@@ -52,6 +53,7 @@ impl<'a> Parser<'a> {
         while self.peek().is_some() {
             let start = self.at;
             if forgive(self.expandable_piece(&mut parts, Quoting::Heredoc))?.is_none() {
+                self.pass.may_be_zsh.set(true);
                 self.rewind(start)?;
                 push_quoted(&mut parts, self.character());
             }

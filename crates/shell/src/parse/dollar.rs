@@ -1,9 +1,10 @@
 //! All that starts with `$`.
 
+use super::ansi;
 use super::cursor::in_name;
 use super::deferred::forgive;
+use super::parser::{Parsed, Parser};
 use super::word::{Quoting, Until, push_bare, push_quoted};
-use super::{Parsed, Parser, ansi};
 use crate::syntax::{Operator, Parameter, Part};
 
 fn is_special_parameter(byte: u8) -> bool {
@@ -21,15 +22,12 @@ impl Parser<'_> {
             Some(b'\'') if quotes_open => return self.ansi_quoted(parts, quoting),
             // A translated string reads like any other in double quotes.
             Some(b'"') if quotes_open => return Ok(()),
-            _ => {
-                self.unbraced(parts, quoting);
-                return Ok(());
-            }
+            _ => return self.unbraced_in_either_shell(parts, quoting),
         };
         part.map(|part| parts.push(part))
     }
 
-    fn unbraced(&mut self, parts: &mut Vec<Part>, quoting: Quoting) {
+    pub(super) fn unbraced(&mut self, parts: &mut Vec<Part>, quoting: Quoting) {
         let name = match self.peek() {
             Some(byte) if byte.is_ascii_digit() || is_special_parameter(byte) => self.character().into(),
             Some(byte) if in_name(byte) => self.name(),
@@ -92,6 +90,9 @@ impl Parser<'_> {
         }
         parameter.operator = match prefix {
             Some(operator) if self.sees("}") => operator,
+            Some(Operator::Flags { flags, .. }) => {
+                Operator::Flags { flags, operands: self.enclosed(Until::Brace(Quoting::Weak))? }
+            }
             None if !parameter.name.is_empty() => self.operator(quoting)?,
             _ => self.other_operator(quoting)?,
         };
@@ -105,11 +106,14 @@ impl Parser<'_> {
         let operator = match self.peek()? {
             b'#' => Operator::Length,
             b'!' => Operator::Indirect,
-            b'=' | b'~' | b'^' | b'+' => Operator::Other(Vec::new()),
+            sign @ (b'=' | b'~' | b'^' | b'+') => {
+                Operator::Flags { flags: char::from(sign).into(), operands: Vec::new() }
+            }
             b'(' => {
-                self.run(|byte| !b")}$`'\"\\<>".contains(&byte));
+                self.at += 1;
+                let flags = self.run(|byte| !b")}$`'\"\\<>".contains(&byte)).into();
                 self.eat(")");
-                return Some(Operator::Other(Vec::new()));
+                return Some(Operator::Flags { flags, operands: Vec::new() });
             }
             _ => return None,
         };
@@ -133,6 +137,9 @@ impl Parser<'_> {
     }
 
     fn operator(&mut self, quoting: Quoting) -> Parsed<Operator> {
+        if let Some(modifiers) = self.braced_modifiers() {
+            return Ok(Operator::Modifiers(modifiers));
+        }
         let colon = matches!(self.peek_second(), Some(b'-' | b'=' | b'?' | b'+')) && self.eat(":");
         match self.peek() {
             Some(b'}') => Ok(Operator::Plain),

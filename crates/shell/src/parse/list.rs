@@ -1,6 +1,6 @@
 //! Lists and pipelines.
 
-use super::{Error, Parsed, Parser};
+use super::parser::{Error, Parsed, Parser};
 use crate::syntax::{Command, Connector, Item, List, Pipeline};
 
 impl Parser<'_> {
@@ -32,10 +32,10 @@ impl Parser<'_> {
 
     /// The list of a substitution, with its closer. It has here-documents of its own.
     pub(super) fn substitution(&mut self, closer: &str) -> Parsed<List> {
-        let outer = (std::mem::take(&mut self.pending), self.in_substitution);
-        self.in_substitution = true;
+        let outer = (std::mem::take(&mut self.pending), self.in_substitution, self.in_group);
+        (self.in_substitution, self.in_group) = (true, false);
         let list = self.nested(Self::list).and_then(|list| self.close_substitution(closer).map(|()| list));
-        (self.pending, self.in_substitution) = outer;
+        (self.pending, self.in_substitution, self.in_group) = outer;
         list
     }
 
@@ -59,15 +59,25 @@ impl Parser<'_> {
 
     /// Adds one item to `list`, and says whether a separator followed it.
     pub(super) fn item(&mut self, list: &mut List) -> Parsed<bool> {
+        let mut item = self.and_or()?;
+        item.background = self.eat("&");
+        if item.background && self.pass.zsh {
+            // `&|` disowns the job.
+            self.eat("|");
+        }
+        let separated = item.background || self.sees("\n") || self.eat_semicolon();
+        list.push(item);
+        Ok(separated)
+    }
+
+    /// Reads pipelines that `&&` and `||` connect, and leaves the separator after them.
+    pub(super) fn and_or(&mut self) -> Parsed<Item> {
         let mut item = Item { first: self.pipeline()?, rest: Vec::new(), background: false };
         while let Some(connector) = self.connector() {
             self.skip_lines()?;
             item.rest.push((connector, self.pipeline()?));
         }
-        item.background = self.eat("&");
-        let separated = item.background || self.sees("\n") || self.eat_semicolon();
-        list.push(item);
-        Ok(separated)
+        Ok(item)
     }
 
     fn eat_semicolon(&mut self) -> bool {

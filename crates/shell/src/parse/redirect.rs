@@ -4,25 +4,12 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::parser::{Error, Heredoc, Parsed, Parser};
 use super::word::literal;
-use super::{Error, Parsed, Parser};
 use crate::syntax::{Operation, Part, Redirect, Word};
 
 /// Longest first.
 const OPERATORS: [&str; 12] = ["&>>", "&>", "<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">"];
-
-pub(super) struct Heredoc {
-    delimiter: String,
-    quoted: bool,
-    strips_tabs: bool,
-    body: Rc<OnceCell<Vec<Part>>>,
-}
-
-impl Heredoc {
-    pub(super) fn fill(self, parts: Vec<Part>) {
-        self.body.get_or_init(|| parts);
-    }
-}
 
 impl<'a> Parser<'a> {
     pub(super) fn at_redirect(&mut self) -> bool {

@@ -1,7 +1,7 @@
 //! Simple commands: assignments, words and redirections.
 
-use super::word::{Until, push_bare};
-use super::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
+use super::word::{Until, ends_in_equals, push_bare};
 use crate::syntax::{Assignment, Command, Form, Part, Redirect, Word};
 
 /// Commands whose arguments may assign arrays.
@@ -23,7 +23,8 @@ impl Parser<'_> {
             self.skip_blanks();
             if self.at_redirect() {
                 self.redirect(&mut pieces.redirects)?;
-            } else if !self.at_word() {
+            } else if self.at_group_end() || !(self.at_word() || (!pieces.words.is_empty() && self.at_glob()))
+            {
                 return self.finish_simple(pieces, start);
             } else if pieces.words.is_empty() {
                 self.assignment_or_name(&mut pieces)?;
@@ -81,7 +82,7 @@ impl Parser<'_> {
 
     fn argument(&mut self, words: &mut Vec<Word>) -> Parsed<()> {
         let start = self.at;
-        let mut word = self.finish_word(Vec::with_capacity(1), start)?;
+        let mut word = self.finish_glob(Vec::with_capacity(1), start)?;
         if self.peek() == Some(b'(') && takes_array(&words[0], &word) {
             word.parts.append(&mut self.assigned_value()?.parts);
             word.span = self.span(start);
@@ -94,7 +95,7 @@ impl Parser<'_> {
         let mut words = Vec::new();
         loop {
             self.skip_lines()?;
-            if !self.at_word() {
+            if !self.at_glob() {
                 self.expect(")")?;
                 return Ok(Part::Array(words));
             }
@@ -102,14 +103,14 @@ impl Parser<'_> {
             if self.eat("[") {
                 push_subscript(&mut parts, Some(self.subscript()?));
             }
-            words.push(self.finish_word(parts, start)?);
+            words.push(self.finish_glob(parts, start)?);
         }
     }
 }
 
 fn takes_array(command: &Word, argument: &Word) -> bool {
     matches!(&command.parts[..], [Part::Bare(name)] if DECLARERS.contains(&name.as_str()))
-        && matches!(argument.parts.last(), Some(Part::Bare(text)) if text.ends_with('='))
+        && ends_in_equals(&argument.parts)
 }
 
 /// Puts back a subscript that turned out to be part of a word.

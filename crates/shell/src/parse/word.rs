@@ -1,7 +1,7 @@
 //! Words, quotes, and the stretches of text that brackets enclose.
 
 use super::cursor::ends_word;
-use super::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
 use crate::syntax::{Part, Word};
 
 /// What ends an enclosed stretch. Blanks and operators are plain text in all of them.
@@ -27,6 +27,17 @@ pub(super) enum Quoting {
     Weak,
     Double,
     Heredoc,
+}
+
+/// Which `(` belongs to a word.
+#[derive(Clone, Copy, PartialEq)]
+enum Parentheses {
+    /// That of an extended pattern, as in `@(a|b)`.
+    Extended,
+    /// Also that of zsh's groups and qualifiers, as in `*.(a|b)` and `*.md(N)`.
+    Zsh,
+    /// Every one, in a regular expression.
+    All,
 }
 
 fn starts_expansion_or_quote(byte: u8) -> bool {
@@ -77,15 +88,30 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn finish_word(&mut self, parts: Vec<Part>, start: usize) -> Parsed<Word> {
-        self.unquoted(parts, start, false)
+        self.unquoted(parts, start, Parentheses::Extended)
+    }
+
+    /// Whether a word that names files comes next. In zsh it may begin with a group.
+    pub(super) fn at_glob(&mut self) -> bool {
+        self.at_word() || self.at_zsh_group(true)
+    }
+
+    /// Like [`Self::finish_word`], for a word that names files.
+    pub(super) fn finish_glob(&mut self, parts: Vec<Part>, start: usize) -> Parsed<Word> {
+        self.unquoted(parts, start, Parentheses::Zsh)
     }
 
     /// The operand of `=~`, in which `|` and any `(` are text.
     pub(super) fn regular_expression(&mut self) -> Parsed<Word> {
-        self.unquoted(Vec::new(), self.at, true)
+        self.unquoted(Vec::new(), self.at, Parentheses::All)
     }
 
-    fn unquoted(&mut self, mut parts: Vec<Part>, start: usize, regex: bool) -> Parsed<Word> {
+    fn unquoted(&mut self, mut parts: Vec<Part>, start: usize, parentheses: Parentheses) -> Parsed<Word> {
+        let regex = parentheses == Parentheses::All;
+        if self.pass.zsh && parts.is_empty() && self.sees("=(") {
+            self.eat("=");
+            self.process(&mut parts, false)?;
+        }
         // The open parentheses of an extended pattern, inside which nothing ends the word.
         let mut groups = 0_usize;
         while let Some(byte) = self.peek() {
@@ -99,6 +125,12 @@ impl<'a> Parser<'a> {
             }
             match byte {
                 b'(' if groups > 0 || regex || opens_pattern(&parts) => groups += 1,
+                b'(' if parentheses == Parentheses::Zsh
+                    && !ends_in_equals(&parts)
+                    && self.at_zsh_group(parts.is_empty()) =>
+                {
+                    groups += 1
+                }
                 b')' if groups > 0 => groups -= 1,
                 b'|' if regex => {}
                 _ if groups > 0 => {}
@@ -109,6 +141,7 @@ impl<'a> Parser<'a> {
         if groups > 0 {
             return Err(self.unclosed("a pattern's `(`", start));
         }
+        self.give_back_group_end(&mut parts);
         Ok(Word { parts, span: self.span(start) })
     }
 
@@ -230,4 +263,9 @@ impl<'a> Parser<'a> {
 
 fn opens_pattern(parts: &[Part]) -> bool {
     matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!']))
+}
+
+/// Whether a `(` after `parts` would open an array.
+pub(super) fn ends_in_equals(parts: &[Part]) -> bool {
+    matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with('='))
 }

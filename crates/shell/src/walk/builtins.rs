@@ -2,8 +2,10 @@
 
 use model::value;
 
-use super::state::{ARGUMENTS, CWD, DIRECTORY_STACK, DOTGLOB, Flow, NULLGLOB, State, Value};
-use super::{Status, Walker};
+use super::runner::Status;
+use super::state::{ARGUMENTS, CWD, DIRECTORY_STACK, DOTGLOB, EXTENDED_GLOB, Flow, NULLGLOB, State};
+use super::variables::Value;
+use super::walker::Walker;
 use crate::syntax::{Part, Redirect, Word};
 
 const DECLARERS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
@@ -69,15 +71,10 @@ impl Walker<'_> {
                 Flow::ok(state)
             }
             "shopt" | "setopt" if name == "setopt" || has('s') => {
-                for option in operands {
-                    match option.as_str() {
-                        "dotglob" | "globdots" => state.set(DOTGLOB, ""),
-                        "nullglob" | "null_glob" => state.set(NULLGLOB, ""),
-                        _ => {}
-                    }
-                }
+                operands.iter().for_each(|option| enable(option, &mut state));
                 Flow::ok(state)
             }
+            "repeat" if self.maybe_zsh && arguments.len() > 1 => self.dispatch(&arguments[1..], state),
             _ => self.program(words, state),
         }
     }
@@ -151,8 +148,10 @@ impl Walker<'_> {
         if let [Part::Array(_)] = rest {
             self.store(name, name != target, false, rest, state);
         } else {
-            let text = self.joined(&[Part::Bare(start.into())], state) + &self.joined(rest, state);
-            self.store(name, name != target, false, &[Part::Quoted(text)], state);
+            self.in_either_shell(state, |walker, state| {
+                let text = walker.joined(&[Part::Bare(start.into())], state) + &walker.joined(rest, state);
+                walker.store_once(name, name != target, false, &[Part::Quoted(text)], state);
+            });
         }
         Some(name.into())
     }
@@ -201,7 +200,7 @@ impl Walker<'_> {
         let mut flow =
             self.call(operands.to_vec(), operands.len() > 1, state, |w, state| w.text(&text, state));
         self.runner.leave_script();
-        // A limit that the file has passed is charged to the file, and may be let be. What follows it never is.
+        // A file has fewer steps than the call itself, so the walk goes on after one that has used them up.
         if std::mem::take(&mut self.gave_up) {
             flow = Flow::new(start, Status::Either);
         }
@@ -245,7 +244,7 @@ impl Walker<'_> {
         let is_separator = |c: char| separators.contains(c);
         let mut fields = line.split(is_separator).filter(|field| !field.is_empty());
         match names.as_slice() {
-            [name, ..] if array => state.variables.set(name, Value::words(fields)),
+            [name, ..] if array => state.variables.set_array(name, Value::words(fields)),
             [] => state.set(if array { "MAPFILE" } else { "REPLY" }, line),
             [name] => state.set(name, line.trim_matches(|c: char| c.is_whitespace() && is_separator(c))),
             [first, rest @ ..] if !value::is_known(line) => {
@@ -267,6 +266,16 @@ impl Walker<'_> {
     }
 }
 
+/// Turns on an option that changes what globs match. zsh ignores case and underscores in its name.
+fn enable(option: &str, state: &mut State) {
+    match option.replace('_', "").to_lowercase().as_str() {
+        "dotglob" | "globdots" => state.set(DOTGLOB, ""),
+        "nullglob" => state.set(NULLGLOB, ""),
+        "extendedglob" => state.set(EXTENDED_GLOB, ""),
+        _ => {}
+    }
+}
+
 fn set(arguments: &[String], mut state: State) -> State {
     let mut rest = arguments;
     while let [option, after @ ..] = rest {
@@ -276,6 +285,9 @@ fn set(arguments: &[String], mut state: State) -> State {
             break;
         }
         let named = after.first().filter(|_| option.ends_with('o'));
+        if let Some(name) = named.filter(|_| option.starts_with('-')) {
+            enable(name, &mut state);
+        }
         if option.contains('e') || named.is_some_and(|name| name == "errexit") {
             state.exit_on_error = option.starts_with('-');
         }

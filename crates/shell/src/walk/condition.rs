@@ -2,7 +2,8 @@
 
 use model::{pattern, value};
 
-use super::{Status, Walker};
+use super::runner::Status;
+use super::walker::Walker;
 
 impl Walker<'_> {
     pub(super) fn test(&mut self, words: &[String]) -> Status {

@@ -4,24 +4,20 @@ use std::rc::Rc;
 
 use model::{pattern, value};
 
-use super::expand::names_in;
-use super::state::{ARGUMENTS, CWD, Flow, State, Value};
-use super::{ExecContext, Status, Trouble, Walker};
+use super::expand::{Usage, names_in};
+use super::runner::{Status, Trouble};
+use super::state::{ARGUMENTS, CWD, Flow, State};
+use super::variables::{Names, Value};
+use super::walker::{Jumps, Walker};
 use crate::syntax::{Arm, Command, Connector, Form, Item, List, Part, Pipeline, Word};
+use model::ExecContext;
 
 /// Twice the parser's limit, since scripts, functions and `eval` nest one text in another.
-const DEEPEST: usize = 400;
-/// Merging two branches takes time for each variable, so their number is bounded.
-const MAX_VARIABLES: usize = 1000;
+const MAX_DEPTH: usize = 400;
 /// A loop over more values than this is walked once, with one value that stands for them all.
 const MAX_ROUNDS: usize = 64;
-
-/// The states in which `break` and `continue` left a loop's body.
-#[derive(Default)]
-pub struct Jumps {
-    pub broken: Vec<State>,
-    pub continued: Vec<State>,
-}
+/// A loop whose variables keep changing is walked at least this often.
+const MIN_SETTLING_ROUNDS: usize = 4;
 
 impl Walker<'_> {
     pub(super) fn list(&mut self, list: &[Item], state: State) -> Flow {
@@ -91,16 +87,29 @@ impl Walker<'_> {
         let stdin = self.stdin.clone();
         self.forks += 1;
         self.empty_targets(&last.redirects, &state);
-        for command in earlier {
-            let (output, _) =
-                self.capture(state.dead, |w| w.shell(state.clone(), |w, state| w.command(command, state)));
-            self.stdin = output.into();
+        let (piped, differs) = self.noting_zsh(|walker| walker.stages(earlier, &state));
+        if differs {
+            self.stdin = stdin.clone();
+            self.stdin = self.read_as_zsh(|walker| walker.stages(earlier, &state));
+            self.aside_as_zsh(&state, |walker, state| walker.command(last, state));
+            self.zsh_differs = true;
         }
+        self.stdin = piped;
         let end = self.shell(state.clone(), |walker, state| walker.command(last, state));
         self.forks -= 1;
         self.stdin = stdin;
         // zsh runs the last stage in the shell itself, so its `cd` and its variables may last.
         Flow::new(if self.maybe_zsh { state.join(end) } else { state }, Status::Either)
+    }
+
+    /// Walks `commands` with each one's output as the next one's input, and returns what the last prints.
+    fn stages(&mut self, commands: &[Command], state: &State) -> Rc<str> {
+        for command in commands {
+            let (output, _) =
+                self.capture(state.dead, |w| w.shell(state.clone(), |w, state| w.command(command, state)));
+            self.stdin = output.into();
+        }
+        self.stdin.clone()
     }
 
     pub(super) fn command(&mut self, command: &Command, state: State) -> Flow {
@@ -109,12 +118,8 @@ impl Walker<'_> {
             self.span = command.span;
         }
         self.depth += 1;
-        let flow = if self.depth > DEEPEST {
+        let flow = if self.depth > MAX_DEPTH {
             self.past_limit("scripts, functions and commands nest over 400 levels deep", &state);
-            Flow::new(state, Status::Either)
-        } else if state.variables.count() > MAX_VARIABLES {
-            self.past_limit("it sets over 1,000 variables", &state);
-            self.gave_up = true;
             Flow::new(state, Status::Either)
         } else if !self.runner.spend() {
             self.gave_up = true;
@@ -167,7 +172,7 @@ impl Walker<'_> {
             }
             Form::If { branches, otherwise } => self.branch(branches, otherwise, state),
             Form::Case { subject, arms } => self.case(subject, arms, state),
-            Form::For { name, words, body } => self.for_loop(name, words.as_deref(), body, state),
+            Form::For { names, words, body } => self.for_loop(names, words.as_deref(), body, state),
             Form::While { until, condition, body } => self.while_loop(*until, condition, body, state),
             Form::ArithmeticFor { header, body } => {
                 self.arithmetic(header, &mut state);
@@ -206,8 +211,10 @@ impl Walker<'_> {
             let patterns: Vec<String> =
                 arm.patterns.iter().map(|p| self.pattern(&p.parts, &mut state)).collect();
             let known = value::is_known(&subject) && patterns.iter().all(|pattern| value::is_known(pattern));
-            let status = match patterns.iter().any(|pattern| pattern::matches(pattern, &subject)) {
-                _ if !known => Status::Either,
+            let answers: Vec<_> =
+                patterns.iter().map(|pattern| pattern::try_match(pattern, &subject)).collect();
+            let status = match answers.contains(&Some(true)) {
+                _ if !known || answers.contains(&None) => Status::Either,
                 true => Status::Succeeds,
                 false => Status::Fails,
             };
@@ -226,15 +233,28 @@ impl Walker<'_> {
         Flow::new(ends.into_iter().fold(state, State::join), Status::Either)
     }
 
-    fn for_loop(&mut self, name: &str, words: Option<&[Word]>, body: &List, mut state: State) -> Flow {
-        let values = match words {
-            Some(words) => self.words(words, &mut state),
-            None => state.variables.words(ARGUMENTS).iter().map(|word| word.to_string()).collect(),
+    fn for_loop(&mut self, names: &[String], words: Option<&[Word]>, body: &List, mut state: State) -> Flow {
+        let mut values = match words {
+            Some(words) => self.words_of_either_shell(words, Usage::List, &mut state),
+            None => self.lookup(ARGUMENTS, &state).unwrap_or_default(),
         };
-        self.each(values, body, state, |_, value, mut state| {
-            state.set(name, value);
+        if names.len() > 1 {
+            values = self.tuples(values, names.len());
+        }
+        self.each(values, body, state, |_, tuple, mut state| {
+            names.iter().zip(tuple.split('\0').cycle()).for_each(|(name, value)| state.set(name, value));
             state
         })
+    }
+
+    /// Returns the values of each round of a loop with several names, joined by NULs. Where the rounds cannot
+    /// be told apart, one value stands for all of them.
+    fn tuples(&mut self, mut values: Vec<String>, size: usize) -> Vec<String> {
+        values.resize(values.len().next_multiple_of(size), String::new());
+        if values.len() > MAX_ROUNDS * size || !values.iter().all(|text| value::is_known(text)) {
+            return vec![self.any_of(values)];
+        }
+        values.chunks(size).map(|tuple| tuple.join("\0")).collect()
     }
 
     fn while_loop(&mut self, until: bool, condition: &List, body: &List, state: State) -> Flow {
@@ -268,7 +288,7 @@ impl Walker<'_> {
         self.arrive(&state);
         let mut values: Vec<String> = values.iter().flat_map(|value| self.runner.spread(value)).collect();
         if values.len() > MAX_ROUNDS {
-            values = vec![self.runner.gather(values)];
+            values = vec![self.any_of(values)];
         }
         self.loops.push(Jumps::default());
         if values.is_empty() {
@@ -313,15 +333,20 @@ impl Walker<'_> {
 
     /// Walks `body` any number of times, until the state stops changing. Returns the state at the exit.
     fn settle(&mut self, body: &List, mut state: State, test: impl Fn(&mut Self, State) -> Flow) -> State {
+        let mut ever_changed = Names::new();
         for round in 0.. {
             let tested = self.maybe(true, |walker| test(walker, state.clone()));
             let mut next = state.clone().join(self.maybe(true, |walker| walker.round(body, tested.ok)));
-            if next.variables == state.variables || round == 4 {
+            let changed = next.variables.changed_since(&state.variables);
+            if round > 0 {
+                next.variables.widen(&changed);
+            }
+            // Unknown values can gain new tags for ever. The loop is done once no other variable is affected.
+            let spreads = !changed.is_subset(&ever_changed);
+            if next.variables == state.variables || (round >= MIN_SETTLING_ROUNDS && !spreads) {
                 return tested.failed;
             }
-            if round > 0 {
-                next.variables.widen(&state.variables);
-            }
+            ever_changed.extend(changed);
             state = next;
         }
         state

@@ -1,25 +1,24 @@
 //! Words as written to words as a program gets them: braces, tildes, substitutions, splitting, globs.
 
-use std::rc::Rc;
-
 use model::{pattern, value};
 
+use super::atom::{self, Atom};
+use super::braces;
+use super::runner::Status;
 use super::state::{ARGUMENTS, DOTGLOB, NULLGLOB, State};
-use super::{ExecContext, Status, Walker, braces};
+use super::walker::Walker;
 use crate::syntax::{Command, Connector, Form, List, Operation, Operator, Part, Word};
+use model::ExecContext;
 
-/// A value that has grown past this, as `x=$x$x` soon does, is unknown.
-const LONGEST: usize = 4 << 20;
+/// The words of one command may number this many. An array that doubles itself soon has more.
+const MAX_WORDS: usize = 500_000;
 
-/// A piece of a word once its parameters and substitutions are replaced.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Atom {
-    Bare(char),
-    Quoted(Rc<str>),
-    /// The result of an unquoted expansion, which is still split and globbed.
-    Loose(Rc<str>),
-    /// The gap between two elements of an array.
-    Gap,
+/// What the words of an expansion are for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    Arguments,
+    /// The values of a loop or the elements of an array.
+    List,
 }
 
 /// One word in the making, as text and as the pattern that it would be.
@@ -40,69 +39,117 @@ impl Field {
 
 impl Walker<'_> {
     pub(super) fn words(&mut self, written: &[Word], state: &mut State) -> Vec<String> {
+        self.words_for(written, Usage::Arguments, state)
+    }
+
+    pub(super) fn words_for(&mut self, written: &[Word], usage: Usage, state: &mut State) -> Vec<String> {
         let mut words = Vec::with_capacity(written.len());
         for word in written {
             match word.parts.as_slice() {
                 [Part::Bare(text)] if is_plain(text) => words.push(text.clone()),
                 [Part::Quoted(text)] => words.push(text.clone()),
                 [Part::DoubleQuoted(parts)]
-                    if !parts.iter().any(|part| matches!(part, Part::Parameter(_))) =>
+                    if !parts
+                        .iter()
+                        .any(|part| matches!(part, Part::Parameter(_) | Part::Ambiguous { .. })) =>
                 {
                     words.push(self.joined(parts, state));
                 }
-                parts => self.fields(parts, state, &mut words),
+                parts => self.fields(parts, usage, state, &mut words),
+            }
+            if words.len() > MAX_WORDS {
+                self.past_limit("a command has over 500,000 words", state);
+                words = vec![value::opaque_tainted(&words.concat())];
             }
         }
         words
     }
 
-    fn fields(&mut self, parts: &[Part], state: &mut State, words: &mut Vec<String>) {
+    fn fields(&mut self, parts: &[Part], usage: Usage, state: &mut State, words: &mut Vec<String>) {
         let mut atoms = Vec::new();
         self.atoms(parts, false, state, &mut atoms);
         let Some(expanded) = braces::expand(atoms) else {
-            self.past_limit("a brace expansion makes over 10,000 words", state);
+            self.past_limit("a brace expansion makes over 10,000 paths or options", state);
             return words.push(value::unknown());
         };
         for mut atoms in expanded {
             self.tilde(&mut atoms, state);
-            let live =
-                atoms.iter().any(|atom| matches!(atom, Atom::Loose(_) | Atom::Bare('*' | '?' | '[' | '(')));
-            let mut field = Field::default();
-            for atom in &atoms {
-                match atom {
-                    Atom::Bare(c) => field.push_live(*c),
-                    Atom::Gap => self.finish(&mut field, state, words),
-                    Atom::Quoted(text) => {
-                        field.text.push_str(text);
-                        field.pattern.extend(live.then(|| pattern::escape(text)));
-                        field.started = true;
-                    }
-                    Atom::Loose(text) => {
-                        let separators = self.separators(state);
-                        for c in text.chars() {
-                            if separators.contains(c) {
-                                self.finish(&mut field, state, words)
-                            } else {
-                                field.push_live(c)
-                            }
+            if atoms.iter().any(|atom| matches!(atom, Atom::Many(_))) {
+                words.extend(self.existing_among(&atoms, state));
+            }
+            match self.zsh_fields(&atoms, usage, state) {
+                Some(fields) => words.extend(fields),
+                None => self.split(&atoms, state, words),
+            }
+        }
+    }
+
+    /// Returns the existing paths among the words that braces were too many to list.
+    fn existing_among(&mut self, atoms: &[Atom], state: &State) -> Vec<String> {
+        let as_pattern = |atom: &Atom| match atom {
+            Atom::Many(pattern) => atom::bare(pattern).collect(),
+            _ => vec![atom.clone()],
+        };
+        let mut paths = Vec::new();
+        self.split(&atoms.iter().flat_map(as_pattern).collect::<Vec<_>>(), state, &mut paths);
+        paths.retain(|path| self.runner.exists(path, false));
+        paths
+    }
+
+    /// Splits one word into fields, and expands the globs among them.
+    pub(super) fn split(&mut self, atoms: &[Atom], state: &State, words: &mut Vec<String>) {
+        let live = atoms.iter().any(|atom| {
+            matches!(atom, Atom::Loose(_) | Atom::Variable(_) | Atom::Bare('*' | '?' | '[' | '('))
+        });
+        let mut field = Field::default();
+        for atom in atoms {
+            match atom {
+                Atom::Bare(c) => field.push_live(*c),
+                Atom::Many(_) => field.push_live(value::NAME),
+                Atom::Gap => self.finish(&mut field, state, words),
+                Atom::Quoted(text) => {
+                    field.text.push_str(text);
+                    field.pattern.extend(live.then(|| pattern::escape(text)));
+                    field.started = true;
+                }
+                Atom::Loose(text) | Atom::Variable(text) => {
+                    let separators = self.separators(state);
+                    for c in text.chars() {
+                        if separators.contains(c) {
+                            self.finish(&mut field, state, words)
+                        } else {
+                            field.push_live(c)
                         }
                     }
                 }
             }
-            self.finish(&mut field, state, words);
         }
+        self.finish(&mut field, state, words);
+    }
+
+    /// Returns one value that stands for any of `values`. Nothing splits or globs such a value later, so it
+    /// also stands for what would come of that.
+    pub(super) fn any_of(&mut self, mut values: Vec<String>) -> String {
+        let mut fields = Vec::new();
+        for text in &values {
+            for field in text.split_whitespace() {
+                if pattern::is_pattern(field) {
+                    fields.extend(self.runner.glob(field));
+                } else if field != text {
+                    fields.push(field.into());
+                }
+            }
+        }
+        fields.sort_unstable();
+        fields.dedup();
+        values.extend(fields);
+        self.runner.gather(values)
     }
 
     fn finish(&mut self, field: &mut Field, state: &State, words: &mut Vec<String>) {
-        let Field { text, mut pattern, started } = std::mem::take(field);
+        let Field { text, pattern, started } = std::mem::take(field);
         if !pattern::is_pattern(&pattern) {
             return words.extend(started.then_some(text));
-        }
-        // To zsh, `*(.)` is `*` narrowed by a qualifier.
-        if let Some((stem, _)) = pattern.rsplit_once('(').filter(|_| self.maybe_zsh && pattern.ends_with(')'))
-            && stem.ends_with('*')
-        {
-            pattern.truncate(stem.len());
         }
         self.arrive(state);
         let matches = self.runner.glob(&pattern);
@@ -138,26 +185,14 @@ impl Walker<'_> {
         let mut atoms = Vec::new();
         self.atoms(parts, false, state, &mut atoms);
         self.tilde(&mut atoms, state);
-        let mut flat = String::new();
-        for atom in atoms {
-            match atom {
-                Atom::Bare(c) => flat.push(c),
-                Atom::Quoted(text) => flat.push_str(&quoted(&text)),
-                Atom::Loose(text) => flat.push_str(&text),
-                Atom::Gap => flat.push(' '),
-            }
-            if flat.len() > LONGEST {
-                flat = value::opaque_tainted(&flat);
-            }
-        }
-        flat
+        atom::flatten(&atoms, quoted)
     }
 
     pub(super) fn atoms(&mut self, parts: &[Part], quoted: bool, state: &mut State, atoms: &mut Vec<Atom>) {
         for part in parts {
             let text = match part {
                 Part::Bare(text) if !quoted => {
-                    atoms.extend(text.chars().map(Atom::Bare));
+                    atoms.extend(atom::bare(text));
                     continue;
                 }
                 Part::Bare(text) | Part::Quoted(text) => {
@@ -172,6 +207,15 @@ impl Walker<'_> {
                 }
                 Part::Parameter(parameter) => {
                     self.parameter(parameter, quoted, state, atoms);
+                    continue;
+                }
+                Part::Ambiguous { zsh, .. } if self.as_zsh => {
+                    self.parameter(zsh, quoted, state, atoms);
+                    continue;
+                }
+                Part::Ambiguous { bash, .. } => {
+                    self.zsh_differs = true;
+                    self.atoms(bash, quoted, state, atoms);
                     continue;
                 }
                 Part::Arithmetic(parts) => {
@@ -206,7 +250,7 @@ impl Walker<'_> {
     }
 
     fn output_of(&mut self, list: &List, state: &mut State) -> String {
-        let (stdin, zsh, mut status) = (self.stdin.clone(), self.zsh_differs, Status::Either);
+        let (stdin, mut status) = (self.stdin.clone(), Status::Either);
         let (output, end) = self.capture(state.dead, |walker| {
             walker.shell(state.clone(), |walker, state| {
                 // Its own command waits for it, wherever that runs.
@@ -216,7 +260,7 @@ impl Walker<'_> {
                 flow
             })
         });
-        (self.stdin, self.zsh_differs, self.substituted) = (stdin, zsh, Status::Either);
+        (self.stdin, self.substituted) = (stdin, Status::Either);
         // A longer list could end early with `exit`, which its flow does not show.
         if matches!(list.as_slice(), [only] if only.rest.is_empty() && !only.background) {
             (state.path_condition, self.substituted) = (state.path_condition | end.path_condition, status);
@@ -245,8 +289,12 @@ impl Walker<'_> {
         }
         let mut user = String::new();
         for atom in atoms[start + 1..].iter().take_while(|atom| **atom != Atom::Bare('/')) {
-            let Atom::Bare(c) = atom else { return };
-            user.push(*c);
+            match atom {
+                Atom::Bare(c) => user.push(*c),
+                // The user is one of many, so the word is some name among the homes.
+                Atom::Many(_) => return atoms[start] = Atom::Quoted((self.runner.home_of("") + "/").into()),
+                _ => return,
+            }
         }
         let directory = match user.as_str() {
             "" => self.scalar("HOME", state),
@@ -259,7 +307,7 @@ impl Walker<'_> {
 }
 
 fn is_plain(text: &str) -> bool {
-    !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~' | b'('))
+    !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~' | b'(' | b'^' | b'#'))
 }
 
 /// The variables that a command's own words read. Nested commands look after theirs.
@@ -280,7 +328,7 @@ pub fn names_in(command: &Command) -> Vec<&str> {
         match part {
             Part::DoubleQuoted(parts) => pending.extend(parts),
             Part::Array(words) => pending.extend(words.iter().flat_map(|word| &word.parts)),
-            Part::Parameter(parameter) => {
+            Part::Parameter(parameter) | Part::Ambiguous { zsh: parameter, .. } => {
                 let positional = parameter.name.starts_with(|c: char| c.is_ascii_digit() || "*#".contains(c));
                 names.push(if positional { ARGUMENTS } else { &parameter.name });
                 if let Operator::Default { word, .. } = &parameter.operator {

@@ -3,14 +3,16 @@
 use model::pattern::{self, cuts};
 use model::value::{self, FRESH, NAME, UNKNOWN};
 
-use super::Walker;
+use super::atom::Atom;
 use super::condition::is_empty;
-use super::expand::Atom;
-use super::state::{ARGUMENTS, State, Value};
+use super::state::{ARGUMENTS, State};
+use super::variables::Value;
+use super::walker::Walker;
+use super::zsh_parameter::subscript;
 use crate::syntax::{Operator, Parameter, Part};
 
 /// Trimming and replacing try every cut, so a longer value is unknown.
-const LONGEST_EDITED: usize = 1024;
+const MAX_EDITED_BYTES: usize = 1024;
 
 impl Walker<'_> {
     /// The value of a plain variable.
@@ -19,16 +21,34 @@ impl Walker<'_> {
             .map_or_else(value::unknown, |words| words.into_iter().next().unwrap_or_default())
     }
 
+    /// The elements of a variable that the command itself has set.
+    pub(super) fn assigned(&mut self, name: &str, state: &State) -> Option<Vec<String>> {
+        match state.variables.get(name) {
+            Value::Words(words) => Some(words.iter().map(|word| word.to_string()).collect()),
+            // Text with tags stays as it is, since a list would hide them.
+            Value::Blurred { taint, .. } if value::tags(&taint).next().is_some() => {
+                Some(vec![taint.to_string()])
+            }
+            Value::Blurred { taint, candidates } => {
+                self.arrive(state);
+                Some(vec![
+                    self.any_of(candidates.iter().chain([&taint]).map(|word| word.to_string()).collect()),
+                ])
+            }
+            Value::Inherited | Value::Function(_) => None,
+        }
+    }
+
     /// A variable's elements; `None` where neither the command nor the known environment sets it.
-    fn lookup(&mut self, name: &str, state: &State) -> Option<Vec<String>> {
+    pub(super) fn lookup(&mut self, name: &str, state: &State) -> Option<Vec<String>> {
         let arguments = || state.variables.words(ARGUMENTS);
         let vague = || arguments().iter().any(|word| word.starts_with(UNKNOWN));
         if let Ok(position @ 1..) = name.parse::<usize>() {
             let given = arguments().get(position - 1).map(|word| word.to_string());
             return Some(given.or_else(|| vague().then(value::unknown)).into_iter().collect());
         }
-        if let Value::Words(words) = state.variables.get(if name == "*" { ARGUMENTS } else { name }) {
-            return Some(words.iter().map(|word| word.to_string()).collect());
+        if let Some(words) = self.assigned(if name == "*" { ARGUMENTS } else { name }, state) {
+            return Some(words);
         }
         let text = match name {
             "@" | "*" => return Some(Vec::new()),
@@ -56,16 +76,22 @@ impl Walker<'_> {
             return (Some(all), true);
         }
         // In zsh a bare array is all of its elements, and they count from one.
-        self.zsh_differs |= all.len() > 1;
-        let ordered = state.variables.text(&format!("{}[]", parameter.name)).is_none();
+        self.zsh_differs |= all.len() > 1 || index.as_ref().is_some_and(|index| index != "0");
+        let ordered = state.variables.text(&format!("{}[]", parameter.name)).is_none()
+            && all.iter().all(|word| value::is_known(word));
+        if self.as_zsh && ordered {
+            let is_array = state.variables.is_array(&parameter.name) || all.len() != 1;
+            if let Some(selected) = index.as_ref().and_then(|index| subscript(&all, is_array, index)) {
+                let many = selected.len() > 1;
+                return (Some(selected), many);
+            }
+        }
         let position = match index.map(|index| index.parse::<usize>()) {
             None if self.as_zsh && all.len() > 1 => return (Some(all), true),
             None => 0,
-            Some(Ok(position)) if ordered && all.iter().all(|word| value::is_known(word)) => {
-                position.saturating_sub(usize::from(self.as_zsh))
-            }
+            Some(Ok(position)) if ordered => position,
             Some(_) if all.len() < 2 => 0,
-            Some(_) => return (Some(vec![self.runner.gather(all)]), false),
+            Some(_) => return (Some(vec![self.any_of(all)]), false),
         };
         (Some(all.into_iter().skip(position).take(1).collect()), false)
     }
@@ -85,6 +111,9 @@ impl Walker<'_> {
                     None => return,
                 }
             }
+            (Operator::Flags { flags, operands }, found) => {
+                return atoms.extend(self.flagged(flags, operands, found, quoted, state));
+            }
             // Hosts and their sandboxes often set this one where the hook cannot see it.
             (Operator::Plain, None) if parameter.name == "TMPDIR" => {
                 vec![self.runner.gather(vec![String::new(), "/tmp".into()])]
@@ -101,10 +130,7 @@ impl Walker<'_> {
         }
         for (position, text) in values.into_iter().enumerate() {
             atoms.extend((position > 0).then_some(Atom::Gap));
-            // zsh does not split a variable at its blanks.
-            self.zsh_differs |= !quoted && text.contains(' ') && text.contains('/');
-            let whole = quoted || (self.as_zsh && !text.is_empty());
-            atoms.push(if whole { Atom::Quoted(text.into()) } else { Atom::Loose(text.into()) });
+            atoms.push(if quoted { Atom::Quoted(text.into()) } else { Atom::Variable(text.into()) });
         }
     }
 
@@ -141,6 +167,7 @@ impl Walker<'_> {
             }
             atoms.extend(quoted.then(|| Atom::Quoted("".into())));
             atoms.extend(given.into_iter().map(|atom| match atom {
+                Atom::Bare(c) if c.is_whitespace() => Atom::Variable(c.to_string().into()),
                 Atom::Bare(c) => Atom::Loose(c.to_string().into()),
                 atom => atom,
             }));
@@ -166,19 +193,29 @@ impl Walker<'_> {
         many: bool,
         state: &mut State,
     ) -> Vec<String> {
-        let each = |edit: &dyn Fn(&str) -> String, operands: &str| -> Vec<String> {
-            let editable = |text: &str| {
-                text.len() <= LONGEST_EDITED
-                    && value::holes(text).all(|hole| hole == FRESH)
-                    && value::is_known(operands)
+        let each = |edit: &dyn Fn(&str) -> Option<String>, operands: &str| -> Vec<String> {
+            let edited = |text: &String| {
+                if !value::holes(text).all(|hole| hole == FRESH) || !value::is_known(operands) {
+                    return vague_edit(text, operands);
+                }
+                let exact = if text.len() <= MAX_EDITED_BYTES { edit(text) } else { None };
+                exact.unwrap_or_else(value::unknown)
             };
-            values
-                .iter()
-                .map(|text| if editable(text) { edit(text) } else { vague_edit(text, operands) })
-                .collect()
+            values.iter().map(edited).collect()
         };
         match operator {
-            Operator::Plain | Operator::Default { .. } => values,
+            Operator::Plain | Operator::Default { .. } | Operator::Flags { .. } => values,
+            Operator::Modifiers(modifiers) if self.as_zsh => {
+                values.iter().map(|text| self.modified(text, modifiers, state)).collect()
+            }
+            // To bash, `${name:h}` is a slice that starts at the value of `h`.
+            Operator::Modifiers(offset) => {
+                self.zsh_differs = true;
+                match state.variables.text(offset) {
+                    None => values,
+                    Some(_) => vec![vague_edit(&values.concat(), "")],
+                }
+            }
             Operator::Length if many && values.iter().all(|text| value::is_known(text)) => {
                 vec![values.len().to_string()]
             }
@@ -200,7 +237,7 @@ impl Walker<'_> {
                 {
                     return values.iter().map(|lines| self.runner.names_in(lines)).collect();
                 }
-                each(&|text| trim(text, &pattern, *suffix, *longest).into(), &pattern)
+                each(&|text| trim(text, &pattern, *suffix, *longest).map(String::from), &pattern)
             }
             Operator::Replace { all, pattern, replacement } => {
                 let (pattern, with) = (self.pattern(pattern, state), self.joined(replacement, state));
@@ -221,25 +258,35 @@ fn vague_edit(text: &str, operands: &str) -> String {
     }
 }
 
-fn trim<'t>(text: &'t str, pattern: &str, suffix: bool, longest: bool) -> &'t str {
-    let mut fits =
-        cuts(text).filter(|&at| pattern::matches(pattern, if suffix { &text[at..] } else { &text[..at] }));
-    match if suffix == longest { fits.next() } else { fits.next_back() } {
-        Some(at) if suffix => &text[..at],
-        Some(at) => &text[at..],
+/// Returns `None` where the pattern is too costly to match.
+fn trim<'t>(text: &'t str, pattern: &str, suffix: bool, longest: bool) -> Option<&'t str> {
+    let fits = fitting(text, pattern, |at| if suffix { &text[at..] } else { &text[..at] })?;
+    Some(match if suffix == longest { fits.first() } else { fits.last() } {
+        Some(&at) if suffix => &text[..at],
+        Some(&at) => &text[at..],
         None => text,
-    }
+    })
 }
 
-fn replace(text: &str, pattern: &str, with: &str, all: bool) -> String {
+/// Returns the cuts of `text` whose `piece` matches `pattern`.
+fn fitting<'t>(text: &str, pattern: &str, piece: impl Fn(usize) -> &'t str) -> Option<Vec<usize>> {
+    let mut fits = Vec::new();
+    for at in cuts(text) {
+        fits.extend(pattern::try_match(pattern, piece(at))?.then_some(at));
+    }
+    Some(fits)
+}
+
+/// Returns `None` where the pattern is too costly to match.
+fn replace(text: &str, pattern: &str, with: &str, all: bool) -> Option<String> {
     if !pattern::is_pattern(pattern) {
         let literal = pattern::unescape(pattern);
-        let most = if all { usize::MAX } else { 1 };
-        return if literal.is_empty() { text.into() } else { text.replacen(&literal, with, most) };
+        let count = if all { usize::MAX } else { 1 };
+        return Some(if literal.is_empty() { text.into() } else { text.replacen(&literal, with, count) });
     }
     let (mut replaced, mut rest) = (String::new(), text);
     while let Some(first) = rest.chars().next() {
-        match cuts(rest).rfind(|&end| end > 0 && pattern::matches(pattern, &rest[..end])) {
+        match fitting(rest, pattern, |end| &rest[..end])?.pop().filter(|&end| end > 0) {
             Some(end) => {
                 replaced.push_str(with);
                 rest = &rest[end..];
@@ -253,5 +300,5 @@ fn replace(text: &str, pattern: &str, with: &str, all: bool) -> String {
             }
         }
     }
-    replaced + rest
+    Some(replaced + rest)
 }

@@ -2,9 +2,11 @@
 
 use model::value;
 
+use super::expand::Usage;
 use super::state::{Flow, State};
-use super::{ExecContext, Walker};
+use super::walker::Walker;
 use crate::syntax::{List, Operation, Part, Redirect, Word};
+use model::ExecContext;
 
 /// A place that a descriptor is sent to.
 enum Sink<'t> {
@@ -37,7 +39,7 @@ fn after(mut context: ExecContext, redirect: &Redirect) -> ExecContext {
 fn runs_nothing(parts: &[Part]) -> bool {
     parts.iter().all(|part| match part {
         Part::DoubleQuoted(inner) => runs_nothing(inner),
-        part => matches!(part, Part::Bare(_) | Part::Quoted(_) | Part::Parameter(_)),
+        part => matches!(part, Part::Bare(_) | Part::Quoted(_) | Part::Parameter(_) | Part::Ambiguous { .. }),
     })
 }
 
@@ -150,9 +152,9 @@ impl Walker<'_> {
         None
     }
 
-    /// zsh uses every word that a target expands to, where bash would refuse.
+    /// Returns the paths that a target names. zsh uses every word that it expands to, where bash would refuse.
     fn targets(&mut self, word: &Word, state: &mut State) -> Vec<String> {
-        let paths = self.words(std::slice::from_ref(word), state);
+        let paths = self.words_of_either_shell(std::slice::from_ref(word), Usage::Arguments, state);
         self.arrive(state);
         paths
     }

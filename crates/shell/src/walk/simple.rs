@@ -4,18 +4,13 @@ use std::rc::Rc;
 
 use model::value;
 
-use super::state::{ARGUMENTS, Flow, State, Value};
-use super::{Command, Status, Trouble, Walker};
+use super::atom::MAX_VALUE_BYTES;
+use super::expand::Usage;
+use super::runner::{Command, Status, Trouble};
+use super::state::{ARGUMENTS, Flow, State};
+use super::variables::{Names, Value};
+use super::walker::{Call, Walker};
 use crate::syntax::{self, Assignment, Operation, Part, Redirect, Word};
-
-/// A function or a sourced file that is being walked.
-#[derive(Default)]
-pub struct Call {
-    words: Vec<String>,
-    forks: usize,
-    pub locals: Vec<String>,
-    pub returns: Vec<Flow>,
-}
 
 impl Walker<'_> {
     pub(super) fn simple(
@@ -28,17 +23,9 @@ impl Walker<'_> {
         if let Some(flow) = self.declaration(written, redirects, &mut state) {
             return flow;
         }
-        self.zsh_differs = false;
-        let words = self.words(written, &mut state);
-        if self.maybe_zsh && self.zsh_differs && !self.as_zsh {
-            self.as_zsh = true;
-            self.capture(state.dead, |w| {
-                w.shell(state.clone(), |w, s| w.simple(assignments, written, &[], s))
-            });
-            self.as_zsh = false;
-        }
+        let (words, zsh_words) = self.both_readings(written, Usage::Arguments, &mut state);
         self.zsh_clobber(written, redirects, &mut state);
-        if words.is_empty() {
+        if words.is_empty() && zsh_words.is_none() {
             return self.bare(assignments, redirects, state);
         }
         let before = (!assignments.is_empty()).then(|| state.variables.clone());
@@ -47,7 +34,10 @@ impl Walker<'_> {
                 walker.assign(assignment, &mut state);
                 state.variables.mark_exported(&assignment.name);
             }
-            walker.dispatch(&words, state)
+            match zsh_words {
+                Some(zsh_words) => walker.dispatch_both(&words, &zsh_words, state),
+                None => walker.dispatch(&words, state),
+            }
         });
         if let Some(before) = before {
             assignments.iter().for_each(|assignment| flow.restore(&assignment.name, &before));
@@ -74,20 +64,6 @@ impl Walker<'_> {
         })
     }
 
-    /// In zsh `>! file` replaces `file`, where bash would write to `!`.
-    fn zsh_clobber(&mut self, written: &[Word], redirects: &[Redirect], state: &mut State) {
-        for redirect in redirects {
-            if let Operation::Write { target, append } = &redirect.operation
-                && matches!(target.parts.as_slice(), [Part::Bare(text)] if text == "!" && self.maybe_zsh)
-                && let Some(next) = written.iter().find(|word| word.span.start >= redirect.span.end)
-            {
-                let path = self.joined(&next.parts, state);
-                self.arrive(state);
-                self.runner.write(&path, *append, &value::unknown());
-            }
-        }
-    }
-
     fn assign(&mut self, assignment: &Assignment, state: &mut State) {
         if let Some(index) = &assignment.index {
             self.joined(index, state);
@@ -96,7 +72,7 @@ impl Walker<'_> {
         self.store(name, *append, assignment.index.is_some(), &value.parts, state);
     }
 
-    /// Which element an index names is not tracked: an indexed value joins the array's others.
+    /// Assigns to a variable. Which element an index names is not tracked, so such a value joins the others.
     pub(super) fn store(
         &mut self,
         name: &str,
@@ -105,24 +81,47 @@ impl Walker<'_> {
         parts: &[Part],
         state: &mut State,
     ) {
+        self.in_either_shell(state, |walker, state| walker.store_once(name, append, indexed, parts, state));
+    }
+
+    pub(super) fn store_once(
+        &mut self,
+        name: &str,
+        append: bool,
+        indexed: bool,
+        parts: &[Part],
+        state: &mut State,
+    ) {
         let (array, mut new) = match parts {
-            [Part::Array(words)] => (true, self.words(words, state)),
+            [Part::Array(words)] => (true, self.words_for(words, Usage::List, state)),
             _ => (false, vec![self.joined(parts, state)]),
         };
         if indexed || (append && array) {
-            new.splice(0..0, state.variables.words(name).iter().map(|word| word.to_string()));
+            new.splice(0..0, self.assigned(name, state).unwrap_or_default());
             if indexed {
                 state.set(&format!("{name}[]"), "");
             }
         } else if append {
             new[0].insert_str(0, &self.scalar(name, state));
+            if new[0].len() > MAX_VALUE_BYTES {
+                new[0] = value::opaque_tainted(&new[0]);
+            }
         }
-        state.variables.set(name, Value::words(new));
+        if array || indexed {
+            state.variables.set_array(name, Value::words(new));
+        } else {
+            state.variables.set(name, Value::words(new));
+        }
     }
 
     pub(super) fn dispatch(&mut self, words: &[String], state: State) -> Flow {
         let Some(name) = words.first() else { return Flow::ok(state) };
-        if let Some(alias) = state.variables.text(&format!("alias {name}")) {
+        if self.as_zsh && self.is_command_line(name, &state) {
+            return Flow::new(state, Status::Either);
+        }
+        for alias in state.variables.choices(&format!("alias {name}")).iter() {
+            let Value::Words(alias) = alias else { continue };
+            let alias = alias.concat();
             let mut unaliased = state.clone();
             unaliased.variables.set(&format!("alias {name}"), Value::Inherited);
             let arguments: Vec<String> = words[1..].iter().map(|word| value::quote(word)).collect();
@@ -155,23 +154,40 @@ impl Walker<'_> {
         flow
     }
 
-    fn function(&mut self, body: &Rc<syntax::Command>, words: &[String], state: State) -> Flow {
-        let mut words = words.to_vec();
-        let mut active = self.calls.iter().filter(|call| call.words.first() == words.first());
-        if let Some(outer) = active.next() {
-            let (again, forks) = (active.next().is_some(), outer.words == words && outer.forks < self.forks);
-            if forks {
+    /// Walks a call of a function. A recursive call stands for all deeper ones, so whatever has changed since
+    /// the call before it is unknown in it. The recursion ends once nothing more changes.
+    fn function(&mut self, body: &Rc<syntax::Command>, words: &[String], mut state: State) -> Flow {
+        let (mut words, mut widened) = (words.to_vec(), Names::new());
+        let active: Vec<&Call> =
+            self.calls.iter().filter(|call| call.words.first() == words.first()).collect();
+        if let (Some(outer), Some(inner)) = (active.first(), active.last()) {
+            if outer.words == words && outer.forks < self.forks {
                 self.trouble(Trouble::ForksWithoutEnd, &state);
-            }
-            if forks || again {
                 return Flow::new(state, Status::Either);
             }
-            // One more round stands for all the deeper ones, whose arguments are anybody's guess.
-            if !self.calls.iter().any(|call| call.words == words) {
+            widened = state.variables.changed_since(&inner.entry);
+            widened.remove(ARGUMENTS);
+            let is_vague =
+                inner.words.len() > 1 && inner.words[1..].iter().all(|word| word.starts_with(value::UNKNOWN));
+            if active.len() > 1 && (is_vague || inner.words == words) && widened.is_subset(&inner.widened) {
+                return Flow::new(state, Status::Either);
+            }
+            if inner.words != words {
                 words[1..].iter_mut().for_each(|word| *word = value::opaque_tainted(word));
             }
+            // The first recursive call keeps its variables, since most recursion goes no deeper.
+            if active.len() == 1 {
+                widened.clear();
+            }
+            state.variables.widen(&widened);
+            widened.extend(inner.widened.iter().cloned());
         }
-        self.call(words, true, state, |walker, state| walker.command(body, state))
+        self.call(words, true, state, |walker, state| {
+            if let Some(call) = walker.calls.last_mut() {
+                call.widened = widened;
+            }
+            walker.command(body, state)
+        })
     }
 
     /// Walks `body` as something that `return` leaves, with `words[1..]` as its arguments.
@@ -188,7 +204,7 @@ impl Walker<'_> {
             state.variables.set(ARGUMENTS, Value::words(words.iter().skip(1).map(String::as_str)));
             locals.push(ARGUMENTS.into());
         }
-        self.calls.push(Call { words, forks: self.forks, locals, returns: Vec::new() });
+        self.calls.push(Call { words, forks: self.forks, entry: before.clone(), locals, ..Call::default() });
         let end = self.pinned(|walker| body(walker, state));
         let call = self.calls.pop().unwrap_or_default();
         let mut flow = call.returns.into_iter().fold(end, Flow::join);

@@ -74,7 +74,9 @@ impl Names {
         for part in parts {
             match part {
                 Part::Bare(_) | Part::Quoted(_) => {}
-                Part::DoubleQuoted(parts) | Part::Arithmetic(parts) => self.parts(parts),
+                Part::DoubleQuoted(parts) | Part::Arithmetic(parts) | Part::Ambiguous { bash: parts, .. } => {
+                    self.parts(parts)
+                }
                 Part::Substitution(body) | Part::Process { body, .. } => self.list(body),
                 Part::Array(words) => self.words(words),
                 Part::Parameter(parameter) => self.parameter(parameter),
@@ -85,9 +87,10 @@ impl Names {
     fn parameter(&mut self, parameter: &Parameter) {
         parameter.index.iter().for_each(|index| self.parts(index));
         match &parameter.operator {
-            Operator::Plain | Operator::Length | Operator::Indirect => {}
+            Operator::Plain | Operator::Length | Operator::Indirect | Operator::Modifiers(_) => {}
             Operator::Default { word: parts, .. }
             | Operator::Trim { pattern: parts, .. }
+            | Operator::Flags { operands: parts, .. }
             | Operator::Other(parts) => {
                 self.parts(parts);
             }

@@ -51,6 +51,9 @@ fn word(random: &mut Rng, depth: usize) -> String {
         "$'t\\x41'",
         "\"\"",
         "$((1 + 2))",
+        "$x:h",
+        "\"$y:t$x[1]\"",
+        "${x:h}",
     ];
     match random.usize(..if depth > 0 { 12 } else { 8 }) {
         8 => format!("$({})", command(random, depth - 1)),
@@ -179,4 +182,52 @@ fn every_command_that_bash_runs_was_predicted() {
         }
     }
     assert!(ran > 500 && exact * 4 > ran * 3, "only {exact} of {ran} commands were predicted word for word");
+}
+
+/// Returns the words of each command that `script` is predicted to run.
+fn predictions(script: &str) -> Vec<Vec<String>> {
+    let world = world::fake::Fake::empty().file("/work/Screen Shot.png", "").file("/work/My Notes/a.md", "");
+    let words = |record: model::EffectRecord| match record.effect {
+        Effect::Run { words, .. } => Some(words),
+        Effect::Unanalyzed(gap) => panic!("{gap:?} in {script:.200}"),
+        _ => None,
+    };
+    analysis::analyze(&ToolCall::shell(script, "/work"), &world).into_iter().filter_map(words).collect()
+}
+
+#[test]
+fn a_value_with_blanks_is_also_one_word_as_in_zsh() {
+    for (script, word) in [
+        ("d='My Notes'; tool $d", "My Notes"),
+        ("tool ${d:-My Notes}", "My Notes"),
+        ("d='My Notes'; tool $d/*", "My Notes/a.md"),
+        ("d='My Notes'; for f in $d/*.md; do tool \"$f\"; done", "My Notes/a.md"),
+        ("d='My Notes'; all=($d); tool \"${all[@]}\"", "My Notes"),
+        ("d='My Notes'; cd $d && tool *", "a.md"),
+        ("for f in *.png; do tool $f; done", "Screen Shot.png"),
+        ("o='--out=My File'; tool $o", "--out=My File"),
+    ] {
+        assert!(predictions(script).contains(&vec!["tool".into(), word.into()]), "{script}");
+    }
+    for script in ["run='tool -a -b'; $run", "flags='-a -b'; tool $flags"] {
+        assert_eq!(predictions(script), [["tool", "-a", "-b"]], "{script}");
+    }
+}
+
+#[test]
+fn escapes_give_exact_bytes() {
+    for (word, bytes) in [
+        (r"$'caf\xe9'", &b"caf\xe9"[..]),
+        (r"$'caf\351é'", b"caf\xe9\xc3\xa9"),
+        (r"$'\303\xa9\é'", r"é\é".as_bytes()),
+        (r"$'\U00100000'", b"\xf4\x80\x80\x80"),
+    ] {
+        assert_eq!(predictions(&format!("tool {word}")), [["tool", &model::bytes::encode(bytes)]]);
+    }
+}
+
+#[test]
+fn any_number_of_variables_is_followed() {
+    let settings: String = (0..5000).map(|n| format!("v{n}=a{n}; [ -e x ] && v{n}=b{n}\n")).collect();
+    assert_eq!(predictions(&(settings + "tool $v4321")).len(), 2);
 }
