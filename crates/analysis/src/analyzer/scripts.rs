@@ -13,6 +13,7 @@ use super::state::{Analyzer, Call};
 const MAX_DEPTH: usize = 200;
 /// A script that runs itself by the very same command is followed for this many further rounds.
 const MAX_RECURSIONS: usize = 4;
+/// A file that sources itself more often than this is reported as a gap.
 const MAX_SOURCED_ROUNDS: usize = 16;
 
 /// Code from a file.

@@ -15,8 +15,8 @@ const XARGS: Syntax = Syntax::new(
 )
 .with_optional("-e -i -l");
 const PARALLEL: Syntax = Syntax::new(
-    "-0 -k -m -q -r -t -u -v -X --bar --eta --group --keep-order --line-buffer --null --pipe --progress --quote \
-     --tag --ungroup --verbose --will-cite --xargs",
+    "-0 -k -m -q -r -t -u -v -X --bar --dry-run --eta --group --keep-order --line-buffer --null --pipe \
+     --progress --quote --tag --ungroup --verbose --will-cite --xargs",
     "-a -C -d -I -j -L -N -n -P -S --arg-file --block --colsep --delay --delimiter --env --halt --joblog --jobs \
      --load --max-args --max-procs --memfree --results --retries --sshlogin --timeout --tmpdir --workdir",
 );
