@@ -1,7 +1,7 @@
 //! Receives the owner's messages and button presses.
 //!
-//! Telegram keeps an update for a day, or until it is told that we have it, and it is told
-//! only once the update has been acted on or queued.
+//! Telegram keeps an update for a day, or until it is told that we have it, and it is told only once the
+//! update has been acted on or queued.
 
 use std::time::Duration;
 

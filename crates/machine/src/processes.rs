@@ -43,7 +43,8 @@ impl Processes {
             let rows = self.select(query)?.into_iter().filter(|row| !lineage.is_the_gate(row));
             let process = |row: Row| {
                 let own = lineage.owns(&row);
-                // A signal does nothing to a zombie. The session's own stays listed, so that a kill by its id passes.
+                // A signal does nothing to a zombie. The session's own stays listed, so that a kill by its id
+                // passes.
                 (own || !row.is_zombie).then(|| Process { id: row.id, command: self.command(&row), own })
             };
             Ok(rows.filter_map(process).collect())
@@ -106,7 +107,8 @@ impl Lineage {
         self.chain.first().is_some_and(|gate| gate.id == row.id)
     }
 
-    /// Says whether the session started `row`: it has the session's id in its environment, or comes from its host.
+    /// Says whether the session started `row`: it has the session's id in its environment, or comes from its
+    /// host.
     fn owns(&self, row: &Row) -> bool {
         let Some(session) = &self.session else { return false };
         if self.chain.iter().any(|above| above.id == row.id) {

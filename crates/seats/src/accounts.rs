@@ -1,7 +1,7 @@
 //! The accounts that a watch found under the wrong login. The gate's account guard reads them.
 
 use serde::{Deserialize, Serialize};
-use std::io::{self};
+use std::io;
 use store::Store;
 
 use crate::document::Document;

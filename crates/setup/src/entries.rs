@@ -114,7 +114,8 @@ fn program(hook: &str) -> String {
     hook.strip_prefix("~/").map_or_else(|| quoted(hook), |rest| format!("~/{}", quoted(rest)))
 }
 
-/// Quotes a shell word. This is not left to a library, whose choice of quotes may change from one version to the next.
+/// Quotes a shell word. This is not left to a library, whose choice of quotes may change from one version to
+/// the next.
 fn quoted(word: &str) -> String {
     let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }

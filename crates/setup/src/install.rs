@@ -84,7 +84,8 @@ impl<'p> Installer<'p> {
         Ok(copied)
     }
 
-    /// Whether a managed file already guards `host` for everyone, so that a second hook would only judge twice.
+    /// Whether a managed file already guards `host` for everyone, so that a second hook would only judge
+    /// twice.
     pub fn is_managed(&self, host: Host) -> bool {
         let state = Site::new(self.places, host, Scope::Managed).and_then(|site| site.state());
         self.scope == Scope::User && state.is_ok_and(|state| state == Registration::Registered)

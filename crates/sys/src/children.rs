@@ -153,7 +153,8 @@ pub fn in_own_session(command: &mut Command) -> &mut Command {
     unsafe { command.pre_exec(start_session) }
 }
 
-/// Has the kernel kill `command` when the thread that starts it dies, even by SIGKILL. macOS has no such thing.
+/// Has the kernel kill `command` when the thread that starts it dies, even by SIGKILL. macOS has no such
+/// thing.
 #[allow(unsafe_code)]
 pub fn dying_with_this_thread(command: &mut Command) -> &mut Command {
     #[cfg(target_os = "linux")]

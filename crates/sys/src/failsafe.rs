@@ -16,7 +16,8 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{Mode, OFlags};
 
-/// A placeholder in prepared bytes. The handler replaces its first use with the cause, which needs no escaping.
+/// A placeholder in prepared bytes. The handler replaces its first use with the cause, which needs no
+/// escaping.
 pub const CAUSE: &str = "%CAUSE%";
 pub const TOO_SLOW: &str = "it ran out of time";
 const PANICKED: &str = "it met an internal error";
@@ -189,7 +190,8 @@ fn abort_with(cause: &str) -> ! {
     exit_now(reply.exit)
 }
 
-/// Writes `bytes` with the cause filled in. It is one write, so that lines from parallel processes do not mix.
+/// Writes `bytes` with the cause filled in. It is one write, so that lines from parallel processes do not
+/// mix.
 fn write_with_cause(to: BorrowedFd<'_>, bytes: &[u8], cause: &str) {
     // No signal could end a wait here, so a full pipe that nobody reads is given up on.
     let timeout = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };

@@ -16,7 +16,8 @@ pub struct Forked {
     deadline: Instant,
 }
 
-/// Runs `work` in a fork. Gives what it returns, or `None` where it crashes, takes longer than `limit` or returns nothing.
+/// Runs `work` in a fork. Gives what it returns, or `None` where it crashes, takes longer than `limit` or
+/// returns nothing.
 pub fn run_forked(limit: Duration, work: impl FnOnce() -> Vec<u8>) -> Option<Vec<u8>> {
     start(limit, work)?.result()
 }

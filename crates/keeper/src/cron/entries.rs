@@ -58,8 +58,8 @@ impl Work {
         }
     }
 
-    /// Does any work but a prompt, and gives the note for the receipt. Work that reads much of the record runs
-    /// in `shutgate`, a process of their own, so that the keeper stays small.
+    /// Does any work but a prompt, and gives the note for the receipt. Work that reads much of the record
+    /// runs in `shutgate`, a process of their own, so that the keeper stays small.
     pub(super) fn perform(&self, tick: &TickContext, shutgate: &Path, since: Timestamp) -> Result<String> {
         let own = |words: &[&str]| -> Result<Completed> {
             command::run(Command::new(shutgate).args(words), BUILT_IN_TIMEOUT)

@@ -126,7 +126,8 @@ impl Running {
     ) -> io::Result<Termination> {
         let (signal, termination) = loop {
             if self.lender.is_some() {
-                // It was stopped if it read too early, or by Ctrl-Z, which would leave nobody at the terminal.
+                // It was stopped if it read too early, or by Ctrl-Z, which would leave nobody at the
+                // terminal.
                 send(self.id(), Signal::CONT);
             }
             let left = time_until(deadline);

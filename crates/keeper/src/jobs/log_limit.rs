@@ -1,7 +1,7 @@
 //! Keeps a job's log from filling the disk.
 //!
-//! The command writes straight into its log, so that it needs no other process to live. A running job's log can
-//! therefore not be rotated without losing lines. Its middle is freed instead, which moves no offset.
+//! The command writes straight into its log, so that it needs no other process to live. A running job's log
+//! can therefore not be rotated without losing lines. Its middle is freed instead, which moves no offset.
 
 use std::fs::File;
 use std::io;

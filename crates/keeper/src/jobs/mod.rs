@@ -1,7 +1,7 @@
 //! Commands that outlive the agent that started them.
 //!
-//! A [`plan`] says what to run. [`launch`] stores it as a job's [`record`] and hands it to a [`supervisor`], a
-//! process that runs the command or the steps and records how they end. From the record and the process
+//! A [`plan`] says what to run. [`launch`] stores it as a job's [`record`] and hands it to a [`supervisor`],
+//! a process that runs the command or the steps and records how they end. From the record and the process
 //! table comes a [`JobState`], which decides what [`stop`], [`resume`] and [`wait`] do. [`group`] runs and
 //! ends whole process groups, for jobs and for `within`.
 

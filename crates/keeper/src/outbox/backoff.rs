@@ -13,7 +13,8 @@ pub struct Backoff {
 }
 
 impl Backoff {
-    /// Counts one more failure. The pause doubles from a second, unless the other side asked for a longer one.
+    /// Counts one more failure. The pause doubles from a second, unless the other side asked for a longer
+    /// one.
     pub fn after_failure(self, asked: Option<SignedDuration>, now: Timestamp) -> Backoff {
         let pause = SignedDuration::from_secs(1 << self.failures.min(16)).min(MAX_PAUSE);
         Backoff {

@@ -13,7 +13,8 @@ use crate::config::Url;
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_NOTICE_LENGTH: usize = 1000;
 
-/// Posts `text` to a webhook, with mentions disabled. Slack and Mattermost read `text`, and Discord `content`.
+/// Posts `text` to a webhook, with mentions disabled. Slack and Mattermost read `text`, and Discord
+/// `content`.
 pub fn webhook(url: &Url, text: &str) -> Result<()> {
     let body = json!({
         "text": without_markup(text),

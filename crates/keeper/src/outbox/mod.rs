@@ -1,8 +1,8 @@
 //! The one way to reach the owner or a seat.
 //!
-//! [`send()`] and [`TickContext::alert`](crate::TickContext::alert) put a [`Message`] in a [`Queue`], which is a
-//! directory. The [`courier`] takes the owner's messages to Telegram or a fallback, and each seat's are typed
-//! into its terminal. [`offer_requests`] queues the calls that wait for approval.
+//! [`send()`] and [`TickContext::alert`](crate::TickContext::alert) put a [`Message`] in a [`Queue`], which
+//! is a directory. The [`courier`] takes the owner's messages to Telegram or a fallback, and each seat's are
+//! typed into its terminal. [`offer_requests`] queues the calls that wait for approval.
 
 mod alert;
 pub(crate) mod approvals;

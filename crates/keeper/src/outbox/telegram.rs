@@ -35,7 +35,8 @@ impl<'a> Bot<'a> {
         Self { settings, agent: &AGENT }
     }
 
-    /// Sends one of the [`parts`] of a message. With no `parse_mode` it stays text, and no link in it is fetched.
+    /// Sends one of the [`parts`] of a message. With no `parse_mode` it stays text, and no link in it is
+    /// fetched.
     pub fn send(&self, text: &str, buttons: &[Button]) -> Result<(), Failure> {
         let mut message = json!({"chat_id": self.settings.owner, "text": text, "link_preview_options": {"is_disabled": true}});
         if !buttons.is_empty() {

@@ -22,7 +22,8 @@ impl Reconciler<'_> {
     /// Applies the seat's new events, takes one step, saves the seat, and then sends the alerts.
     pub fn run(mut self) -> Result<()> {
         let (instance, name, mut has_events) = (self.tick.instance, self.name, false);
-        // Without a run the events are left in place, since they may be from a host that is about to be adopted.
+        // Without a run the events are left in place, since they may be from a host that is about to be
+        // adopted.
         if self.seat.run.is_some() {
             instance.drain_events(name, |events| {
                 has_events = true;

@@ -44,12 +44,14 @@ pub fn typed(message: &Message) -> String {
     let text = message.text.replace("\r\n", "\n");
     let text = visible_lines(&text);
     let sender = match &message.from {
-        // The space keeps a last word from opening the host's list of completions, which Enter would pick from.
+        // The space keeps a last word from opening the host's list of completions, which Enter would pick
+        // from.
         Party::Owner => return format!("[From the owner] {text} "),
         Party::Keeper => "[Shutgate keeper]".into(),
         seat => format!("[From the {seat}]"),
     };
-    // Hosts read the file after an `@` without asking any hook. The bar keeps a line from passing for a label.
+    // Hosts read the file after an `@` without asking any hook. The bar keeps a line from passing for a
+    // label.
     let quoted: String = text.lines().map(|line| format!("\n| {line}")).collect();
     format!("{sender}{quoted} ").replace('@', "\u{ff20}")
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::host;
 use super::stored::{SeatRecord, SeatRecords};
 use super::tmux::Session;
-use crate::config::{self};
+use crate::config;
 use crate::outbox::{Alert, Queue};
 use crate::tick::TickContext;
 

@@ -57,8 +57,8 @@ impl Session<'_> {
 
     /// Starts `words` in `directory` with no shell between, and gives its process.
     pub fn start(&self, directory: &Path, words: Vec<OsString>) -> Result<u32> {
-        // The server is started on its own, since its command line stays visible to all. A dead pane stays, so
-        // that its last output can be read.
+        // The server is started on its own, since its command line stays visible to all. A dead pane stays,
+        // so that its last output can be read.
         self.run(&[
             "start-server",
             ";",
@@ -113,7 +113,8 @@ impl Session<'_> {
         self.put(&["send-keys", "-t", &self.target(), "Enter"])
     }
 
-    /// Sends input to the pane, after leaving copy mode, in which a paste is not bracketed and no key arrives.
+    /// Sends input to the pane, after leaving copy mode, in which a paste is not bracketed and no key
+    /// arrives.
     fn put(&self, input: &[&str]) -> Result<()> {
         self.run(&[&["copy-mode", "-q", "-t", &self.target(), ";"], input].concat()).map(drop)
     }

@@ -29,8 +29,8 @@ impl Reconciler<'_> {
         Ok(next)
     }
 
-    /// Pastes a message at one tick, and presses Enter at a later one. Each is done only on fresh evidence that
-    /// no prompt is open, which a key might answer.
+    /// Pastes a message at one tick, and presses Enter at a later one. Each is done only on fresh evidence
+    /// that no prompt is open, which a key might answer.
     pub fn type_next(&mut self) -> Result<()> {
         let (session, now) = (self.session(), self.tick.now);
         let next = self.next_message()?;

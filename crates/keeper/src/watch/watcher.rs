@@ -69,8 +69,8 @@ impl Watcher {
         self.probes.insert(name.into(), Latest { started: tick.now, running, is_read: false });
     }
 
-    /// Treats a cron or a part of the keeper as a watch, so that its failures are told in the same way. `name`
-    /// has a space in it, which no watch's has.
+    /// Treats a cron or a part of the keeper as a watch, so that its failures are told in the same way.
+    /// `name` has a space in it, which no watch's has.
     pub fn report_own(&mut self, tick: &TickContext, name: &str, problem: Option<String>) {
         let reading = match problem {
             Some(problem) => Reading::failed("failed", problem),

@@ -65,8 +65,8 @@ impl Send {
     }
 }
 
-/// Lints a message to the owner, since the gate cannot see a text that a script puts together. If the gate saw
-/// the flaws and let the call through, the message is sent.
+/// Lints a message to the owner, since the gate cannot see a text that a script puts together. If the gate
+/// saw the flaws and let the call through, the message is sent.
 fn lint(store: &Store, machine: &Machine, text: &str) -> Result<()> {
     // A policy that does not load blocks every agent, and the owner must be able to hear of that.
     let Ok(judge) = Judge::load(store, machine, machine.seat()) else { return Ok(()) };
