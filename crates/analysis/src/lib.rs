@@ -6,15 +6,15 @@
 //! [`Gap`](model::Gap).
 //!
 //! `analyzer` holds the state of one call's analysis and the operations that everything else is
-//! described in. `programs` says what each program does, `code` and `sql` read other languages, and
+//! described in. `programs` says what each program does, `code` and `database` read other languages, and
 //! `tools` reads calls that are no shell command. Each of these imports `analyzer`, and never the reverse.
 
 mod analyzer;
 mod code;
+mod database;
 mod options;
 mod programs;
 mod ship;
-mod sql;
 pub mod steps;
 mod tools;
 

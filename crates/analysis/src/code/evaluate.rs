@@ -1,168 +1,86 @@
 //! Follows the tree down every branch, and into the functions that the snippet defines.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use model::value::UNKNOWN;
-use model::{Act, Gap};
+use super::calls::Postponed;
+use super::evaluator::Evaluator;
+use super::filter;
+use super::language::Language;
+use super::syntax::{Function, Node};
+use super::value::{Arguments, MAX_BYTES, Value, concatenate};
+use crate::database::script;
 
-use super::syntax::{self, Function, Node};
-use super::value::{Arguments, Value, concatenate};
-use super::variables::Variables;
-use super::{Language, filter};
-use crate::analyzer::{Analyzer, Call};
-use crate::programs::is_disposable;
-
-/// Nested loops repeat their bodies no more often than this. Past it, one pass stands for all.
-const MAX_PASSES: usize = 256;
-/// A larger value is unknown.
-const MAX_PARTS: usize = 1024;
-/// After this much work the code is a whole program, and is followed coarsely: values stay small, a loop
-/// gets one pass, and a function is entered again only with text that is known.
-const FINE_WORK: usize = 50_000;
-const MAX_COARSE_PARTS: usize = 24;
-const MAX_COARSE_CALLS: usize = 8;
-const MAX_JOINED: usize = 8;
-/// Of nodes and calls together.
-const DEEPEST: usize = 2 * syntax::MAX_DEPTH;
-/// How much work counts as one of the analyzer's steps.
-const WORK_PER_STEP: usize = 16;
-
-pub struct Evaluator<'e, 'w> {
-    pub analyzer: &'e mut Analyzer<'w>,
-    pub call: &'e Call<'e>,
-    pub language: Language,
-    pub variables: Variables,
-    pub printed: String,
-    /// The paths that the snippet has read. Writing one of them back is an edit.
-    pub read: BTreeSet<String>,
-    /// Files open for update that have been cut to nothing, and not written since. Their paths are absolute.
-    pub emptied: BTreeSet<String>,
-    /// Files that it had opened for reading, and has since opened for writing. What is read of them now is empty.
-    pub cut: BTreeSet<String>,
-    /// What its parser of command lines has been told to expect, each with its value.
-    pub declared: Vec<(String, Value)>,
-    /// Modules of which every name has been imported.
-    pub opened_modules: Vec<String>,
-    /// The snippet sets up a database in memory, which its models are taken to use.
-    pub in_memory: bool,
-    pub makes_tables: bool,
-    /// It names the flag with which `os.open` empties a file. Flags are numbers, which are not followed.
-    pub truncates: bool,
-    /// In a function that the snippet never calls, whose arguments are a guess. Only what resolves counts.
-    pub guessing: bool,
-    /// In a branch that has found a file missing, as before writing a default.
-    pub creating: bool,
-    /// How many deletes that a query builder has begun have no `where` yet.
-    pub open_deletes: usize,
-    /// Where its socket has connected to.
-    pub peer: Option<String>,
-    /// How many branches enclose this place.
-    pub doubt: usize,
-    /// The latest variables that hold a path, each with the one that its last part came from.
-    ends_in: VecDeque<(String, String)>,
-    uncalled: Vec<Rc<Function>>,
-    /// The functions being run, each with what it may return.
-    calls: Vec<(Rc<Function>, Vec<Value>)>,
-    passes: usize,
-    depth: usize,
-    work: usize,
-    /// How often each function has been entered since the work became coarse.
-    entered: BTreeMap<*const Function, usize>,
-    gave_up: bool,
-}
-
-impl<'e, 'w> Evaluator<'e, 'w> {
-    pub fn new(analyzer: &'e mut Analyzer<'w>, language: Language, source: &str, call: &'e Call<'e>) -> Self {
-        // An imported Flask app has its engine already, whatever is put in its configuration afterwards.
-        let comes_too_late = source.contains(".config[") && !source.contains("Flask(");
-        let in_memory = source.contains(":memory:") && !comes_too_late
-            || is_disposable(analyzer, &call.with_arguments(&[]));
-        Self {
-            analyzer,
-            call,
-            language,
-            variables: Variables::default(),
-            printed: String::new(),
-            read: BTreeSet::new(),
-            emptied: BTreeSet::new(),
-            cut: BTreeSet::new(),
-            declared: Vec::new(),
-            opened_modules: Vec::new(),
-            in_memory,
-            makes_tables: ["CREATE TABLE", "create table", "create_all"]
-                .iter()
-                .any(|sign| source.contains(sign)),
-            truncates: source.contains("O_TRUNC"),
-            guessing: false,
-            creating: false,
-            open_deletes: 0,
-            peer: None,
-            doubt: 0,
-            ends_in: VecDeque::new(),
-            uncalled: Vec::new(),
-            calls: Vec::new(),
-            passes: 1,
-            depth: 0,
-            work: 0,
-            entered: BTreeMap::new(),
-            gave_up: false,
-        }
+impl Evaluator<'_, '_> {
+    /// Evaluates a tree that was read from `bytes` of source.
+    pub fn program(&mut self, tree: &Node, bytes: usize) -> Value {
+        self.budget.spend_on_source(self.analyzer, bytes);
+        self.evaluate(tree)
     }
 
-    /// Returns what the code prints.
-    pub fn run(mut self, source: &str) -> String {
-        self.source(source);
-        self.guessing = true;
-        for function in std::mem::take(&mut self.uncalled) {
+    /// Follows the calls that were postponed, and guesses at those that only something else would make.
+    pub fn run_remaining_functions(&mut self) {
+        self.run_postponed();
+        self.branch.is_guess = true;
+        for function in self.calls.take_uncalled() {
             self.maybe(|this| this.invoke(&function, &Arguments(Vec::new())));
         }
-        self.emptied.iter().for_each(|path| self.analyzer.write(path, ""));
-        if self.open_deletes > 0 {
-            self.analyzer.act(Act::DestroyData, "delete every row of a table");
+        self.run_postponed();
+    }
+
+    fn run_postponed(&mut self) {
+        let directory = self.analyzer.site.cwd.clone();
+        while !self.budget.is_exhausted()
+            && let Some(call) = self.calls.next_postponed()
+        {
+            (self.analyzer.site.cwd, self.branch.is_guess) = (call.directory, call.is_guess);
+            self.maybe(|this| this.invoke(&call.function, &Arguments(call.arguments)));
         }
-        if self.printed.is_empty() { UNKNOWN.into() } else { self.printed }
+        self.analyzer.site.cwd = directory;
     }
 
-    pub fn source(&mut self, source: &str) -> Value {
-        self.spend(source.len() / WORK_PER_STEP);
-        self.evaluate(&syntax::lower(source, self.language))
-    }
-
-    pub fn give_up(&mut self) {
-        self.gave_up = true;
-        self.analyzer.gap(Gap::Limit("inline code nests over 200 levels deep"));
-    }
-
-    fn spend(&mut self, work: usize) {
-        let steps = (self.work + work) / WORK_PER_STEP - self.work / WORK_PER_STEP;
-        self.work += work;
-        self.gave_up = self.gave_up || !(0..steps).all(|_| self.analyzer.spend());
-    }
-
-    fn is_coarse(&self) -> bool {
-        self.work > FINE_WORK
-    }
-
-    pub fn evaluate(&mut self, node: &Node) -> Value {
-        if self.depth == DEEPEST {
-            self.give_up();
-        }
-        if self.gave_up {
+    fn evaluate(&mut self, node: &Node) -> Value {
+        if !self.budget.descend(self.analyzer) {
             return Value::unknown();
         }
-        self.depth += 1;
         let value = self.value_of(node);
-        self.depth -= 1;
-        self.spend(value.weight());
-        value.at_most(if self.is_coarse() { MAX_COARSE_PARTS } else { MAX_PARTS })
+        self.budget.ascend();
+        self.budget.spend(self.analyzer, value.weight());
+        self.bounded(value)
+    }
+
+    /// Returns `value`, or an unknown one where it is too large.
+    fn bounded(&mut self, value: Value) -> Value {
+        if !self.budget.is_oversized(&value) {
+            return value;
+        }
+        self.note_oversized(&value);
+        if value.parts() > self.budget.max_parts() { value.opaque_tainted() } else { value }
+    }
+
+    /// Keeps what could do harm of a value that may become unknown.
+    fn note_oversized(&mut self, value: &Value) {
+        let oversized = &mut self.budget.oversized;
+        oversized.any = true;
+        value.visit(&mut |part| match part {
+            Value::Function(function) => self.calls.add_uncalled(function),
+            // A huge text is only searched if it comes to be run.
+            Value::Text(text) if text.len() > MAX_BYTES / 4 || script::may_harm(text) => {
+                _ = oversized.statements.insert(text.clone())
+            }
+            Value::Object(object) if self.library.is_harmful(&object.name) => {
+                oversized.functions.insert(object.name.clone(), object.clone());
+            }
+            _ => {}
+        });
     }
 
     fn value_of(&mut self, node: &Node) -> Value {
         match node {
             Node::Text(text) => Value::Text(text.clone()),
-            Node::Name(name) => self.variables.get(name).cloned().unwrap_or_else(|| self.global(name)),
-            Node::Library(name) => self.library(name, None),
+            Node::Name(name) => {
+                self.variables.get(name).cloned().unwrap_or_else(|| self.library.global(self, name))
+            }
+            Node::Library(name) => self.library.resolve(self, name),
             Node::Join(pieces) => concatenate(&self.values(pieces)),
             Node::List(nodes) => Value::List(self.values(nodes)),
             Node::Spread(inner) => self.evaluate(inner),
@@ -173,15 +91,16 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             }
             Node::Call(callee, arguments) => self.call_node(callee, arguments),
             Node::Function(function) => {
-                self.uncalled.extend(function.called_elsewhere.then(|| function.clone()));
+                if function.called_elsewhere {
+                    self.calls.add_uncalled(function);
+                }
                 Value::Function(function.clone())
             }
             Node::Assign { target, value: written, local } => {
                 let value = self.evaluate(written);
                 self.assign(target, value.clone(), *local);
                 if let (Node::Name(path), Some(part)) = (&**target, filter::last_part(written)) {
-                    self.ends_in.truncate(MAX_JOINED);
-                    self.ends_in.push_front((path.clone(), part.into()));
+                    self.variables.note_join(path, part);
                 }
                 value
             }
@@ -193,7 +112,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             Node::For { target, source, body } => self.for_each(target, source, body),
             Node::Return(value) => {
                 let value = self.evaluate(value);
-                self.calls.last_mut().into_iter().for_each(|(_, results)| results.push(value.clone()));
+                self.calls.add_result(value);
                 Value::nothing()
             }
             Node::Jump => Value::nothing(),
@@ -241,29 +160,26 @@ impl<'e, 'w> Evaluator<'e, 'w> {
 
     /// Runs `body`, which may or may not happen.
     pub fn maybe<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        self.doubt += 1;
+        let outer = self.branch;
+        self.branch.is_conditional = true;
         self.variables.enter(false);
         let result = body(self);
-        self.variables.leave();
-        self.doubt -= 1;
+        self.variables.leave().iter().for_each(|lost| self.note_oversized(lost));
+        self.branch = outer;
         result
     }
 
     fn branch(&mut self, test: &Node, outcome: bool, body: &Node) -> Value {
-        let creating = self.creating;
-        self.creating |= filter::finds_nothing(test, outcome);
-        let value = self.maybe(|this| {
+        self.maybe(|this| {
+            this.branch.found_missing |= filter::finds_nothing(test, outcome);
             this.narrow(test, outcome);
             this.evaluate(body)
-        });
-        self.creating = creating;
-        value
+        })
     }
 
     fn narrow(&mut self, test: &Node, outcome: bool) {
         let Some((tested, names)) = filter::of(test, outcome, &self.variables) else { return };
-        let paths = self.ends_in.iter().filter(|(_, part)| *part == tested).map(|(path, _)| path.as_str());
-        for name in paths.chain([&*tested]) {
+        for name in self.variables.ending_in(&tested).iter().chain([&tested]) {
             if let Some(value) = self.variables.get(name) {
                 self.variables.set(name, filter::narrow(value, &names), true);
             }
@@ -272,7 +188,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
 
     fn for_each(&mut self, target: &Node, source: &Node, body: &Node) -> Value {
         let source = self.evaluate(source);
-        self.read_from(&source);
+        self.library.iterate(self, &source);
         let results = self.repeat(&source, |this, element| {
             this.assign(target, element, true);
             this.evaluate(body)
@@ -282,24 +198,25 @@ impl<'e, 'w> Evaluator<'e, 'w> {
 
     /// The list of what `body` yields for each element of `source`.
     pub fn repeat(&mut self, source: &Value, mut body: impl FnMut(&mut Self, Value) -> Value) -> Value {
-        let (mut elements, passes) = (source.elements(), self.passes);
+        let (mut elements, passes) = (source.elements(), self.budget.passes);
         // A list that looks empty may have been filled in a way that was not followed.
-        let guessed = elements.is_empty();
-        if guessed || elements.len() * passes > MAX_PASSES || self.is_coarse() {
-            elements = vec![if guessed { Value::unknown() } else { Value::either(elements) }];
+        let is_guess = elements.is_empty();
+        if is_guess || !self.budget.allows_passes(elements.len()) {
+            elements = vec![if is_guess { Value::unknown() } else { Value::either(elements) }];
         }
-        self.passes *= elements.len();
-        let guessing = self.guessing;
-        self.guessing |= guessed;
-        let results = self.maybe(|this| elements.into_iter().map(|element| body(this, element)).collect());
-        (self.passes, self.guessing) = (passes, guessing);
+        self.budget.passes = Some(passes.unwrap_or(1) * elements.len());
+        let results = self.maybe(|this| {
+            this.branch.is_guess |= is_guess;
+            elements.into_iter().map(|element| body(this, element)).collect()
+        });
+        self.budget.passes = passes;
         Value::List(results)
     }
 
     fn assign(&mut self, target: &Node, value: Value, local: bool) {
         match target {
             Node::Name(name) => {
-                self.ends_in.retain(|(path, part)| path != name && part != name);
+                self.variables.forget_joins(name);
                 self.variables.set(name, value, local);
             }
             Node::Spread(rest) => self.assign(rest, value, local),
@@ -318,9 +235,12 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             }
             Node::Member(object, key) => {
                 let key = self.evaluate(key).text();
-                if let (Value::Record(mut fields), Node::Name(name)) = (self.evaluate(object), &**object) {
-                    fields.push((key, value));
-                    self.variables.set(name, Value::Record(fields), false);
+                match (self.evaluate(object), &**object) {
+                    (Value::Record(mut fields), Node::Name(name)) => {
+                        fields.push((key, value));
+                        self.variables.set(name, Value::Record(fields), false);
+                    }
+                    (object, _) => self.library.set_member(self, &object, &key, &value),
                 }
             }
             _ => {}
@@ -334,17 +254,10 @@ impl<'e, 'w> Evaluator<'e, 'w> {
         };
         let (receiver, method) = (self.evaluate(object), self.evaluate(method).text());
         let arguments = Arguments(self.values(arguments));
-        if let (Node::Name(name), Value::List(elements)) = (&**object, &receiver)
-            && matches!(method.as_str(), "append" | "push" | "add" | "extend")
+        if let Node::Name(name) = &**object
+            && let Some(changed) = self.library.mutate(self, &receiver, &method, &arguments)
         {
-            let added = if method == "extend" { arguments.at(0).elements() } else { arguments.0 };
-            self.variables.set(name, Value::List([elements.clone(), added].concat()), false);
-            return Value::unknown();
-        }
-        if let (Node::Name(name), Some(settings)) =
-            (&**object, self.secret_settings(&receiver, &method, &arguments))
-        {
-            self.variables.set(name, settings, false);
+            self.variables.set(name, changed, false);
             return Value::unknown();
         }
         let mut receivers = receiver.alternatives();
@@ -359,12 +272,23 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             Value::Either(callees) => {
                 Value::either(callees.iter().map(|callee| self.apply(callee, arguments)))
             }
-            _ => self.call_back(arguments, Value::unknown()),
+            _ => {
+                for function in self.budget.oversized.functions.clone().values() {
+                    self.maybe(|this| this.library.call(this, function, arguments));
+                }
+                self.call_back(arguments, Value::unknown())
+            }
         }
     }
 
     /// Calls each function among `arguments` with `result`, as a library would, and returns `result`.
     pub fn call_back(&mut self, arguments: &Arguments, result: Value) -> Value {
+        self.call_back_with(arguments, &result, &result);
+        result
+    }
+
+    /// Calls each function among `arguments` with `first`, and with `rest` for each further parameter.
+    pub fn call_back_with(&mut self, arguments: &Arguments, first: &Value, rest: &Value) {
         let mut callbacks = Vec::new();
         for argument in &arguments.0 {
             argument.visit(&mut |value| {
@@ -374,38 +298,36 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             });
         }
         for function in callbacks {
-            // Node passes an error first.
-            let given = function.parameters.iter().map(|(target, _)| match target {
-                Node::Name(name) if name.starts_with("err") => Value::unknown(),
-                _ => result.clone(),
-            });
+            let given = (0..function.parameters.len()).map(|at| if at == 0 { first } else { rest }.clone());
             self.maybe(|this| this.invoke(&function, &Arguments(given.collect())));
         }
-        result
     }
 
     fn invoke(&mut self, function: &Rc<Function>, arguments: &Arguments) -> Value {
-        if self.calls.iter().any(|(running, _)| Rc::ptr_eq(running, function)) {
-            return Value::unknown();
+        if self.calls.must_wait(function, arguments, self.budget.is_coarse()) {
+            self.postpone(function, arguments);
+            return arguments.all().opaque_tainted();
         }
-        if self.is_coarse() {
-            let is_known = |value: &Value| matches!(value, Value::Text(text) if model::value::is_known(text));
-            // A call from the top level is always followed, since there are only so many of them.
-            let most = if arguments.0.iter().any(is_known) { MAX_COARSE_CALLS } else { 1 };
-            let entered = self.entered.entry(Rc::as_ptr(function)).or_default();
-            *entered += 1;
-            if *entered > most && !self.calls.is_empty() {
-                return arguments.all().opaque_tainted();
-            }
-        }
-        self.uncalled.retain(|other| !Rc::ptr_eq(other, function));
-        self.calls.push((function.clone(), Vec::new()));
+        self.calls.enter(function);
         self.variables.enter(true);
         self.bind(function, arguments);
         self.evaluate(&function.body);
         self.variables.leave();
-        let results = self.calls.pop().map(|(_, results)| results).unwrap_or_default();
-        if results.is_empty() { Value::unknown() } else { Value::either(results) }
+        self.calls.leave()
+    }
+
+    fn postpone(&mut self, function: &Rc<Function>, arguments: &Arguments) {
+        let mut call = Postponed {
+            function: function.clone(),
+            arguments: arguments.0.clone(),
+            directory: self.analyzer.site.cwd.clone(),
+            is_guess: self.branch.is_guess,
+        };
+        if let Some(earlier) = self.calls.take_similar(&call) {
+            let both = earlier.arguments.into_iter().zip(call.arguments);
+            call.arguments = both.map(|both| self.bounded(Value::either(<[Value; 2]>::from(both)))).collect();
+        }
+        self.calls.postpone(call);
     }
 
     fn bind(&mut self, function: &Function, arguments: &Arguments) {

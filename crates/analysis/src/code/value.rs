@@ -5,6 +5,7 @@ use std::rc::Rc;
 use model::value::{self, UNKNOWN};
 
 use super::syntax::Function;
+use crate::database::location::Database;
 
 /// In a path from a listing: any number of directories.
 pub const ANY_DIRECTORIES: char = '\u{100009}';
@@ -15,7 +16,7 @@ const MAX_TEXTS: usize = 256;
 pub const MAX_BYTES: usize = 2 << 20;
 
 /// How far back a repeated alternative is looked for.
-const LOOK_BACK: usize = 16;
+const MAX_COMPARED: usize = 16;
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -40,12 +41,20 @@ pub enum Value {
 }
 
 /// Something from a library.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Object {
     /// The members and calls that led to it, as in `sqlite3.connect.cursor`.
     pub name: String,
-    /// The database, address or process that it was opened on.
+    /// The address or process that it was opened on.
     pub origin: Option<String>,
+    /// The database that it was opened on.
+    pub database: Option<Rc<Database>>,
+}
+
+impl Object {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
 }
 
 impl Value {
@@ -56,14 +65,7 @@ impl Value {
     pub fn either(values: impl IntoIterator<Item = Self>) -> Self {
         let mut flat: Vec<Self> = Vec::new();
         for value in values.into_iter().flat_map(Self::alternatives) {
-            let repeats = |seen: &Self| match (seen, &value) {
-                (Self::Text(a), Self::Text(b)) => a == b,
-                (Self::Object(a), Self::Object(b)) => a.name == b.name && a.origin == b.origin,
-                (Self::Function(a), Self::Function(b)) => Rc::ptr_eq(a, b),
-                (Self::List(a), Self::List(b)) => a.is_empty() && b.is_empty(),
-                _ => false,
-            };
-            if !flat.iter().rev().take(LOOK_BACK).any(repeats) {
+            if !flat.iter().rev().take(MAX_COMPARED).any(|seen| seen.repeats(&value)) {
                 flat.push(value);
             }
         }
@@ -90,13 +92,13 @@ impl Value {
     pub fn texts(&self) -> Vec<String> {
         match self {
             Self::Either(values) if !values.is_empty() => values.iter().flat_map(Self::texts).collect(),
-            _ => vec![self.own_text().map_or_else(|| self.blurred(), String::from)],
+            _ => vec![self.own_text().map_or_else(|| self.tainted_text(), String::from)],
         }
     }
 
     /// Its text, if it can only be one.
     pub fn text(&self) -> String {
-        <[String; 1]>::try_from(self.texts()).map_or_else(|_| self.blurred(), |[text]| text)
+        <[String; 1]>::try_from(self.texts()).map_or_else(|_| self.tainted_text(), |[text]| text)
     }
 
     pub fn map(&self, change: impl Fn(&str) -> String) -> Self {
@@ -104,7 +106,7 @@ impl Value {
     }
 
     /// Unknown text that keeps every tag in it.
-    pub fn blurred(&self) -> String {
+    pub fn tainted_text(&self) -> String {
         let mut tags = String::new();
         self.visit(&mut |it| tags.extend(it.own_text().into_iter().flat_map(value::holes)));
         value::opaque_tainted(&tags)
@@ -132,7 +134,7 @@ impl Value {
     }
 
     pub fn opaque_tainted(&self) -> Self {
-        Self::Text(self.blurred())
+        Self::Text(self.tainted_text())
     }
 
     pub fn visit(&self, see: &mut impl FnMut(&Self)) {
@@ -144,11 +146,22 @@ impl Value {
         }
     }
 
-    /// Itself, or unknown where it is made of over `most` values.
-    pub fn at_most(self, most: usize) -> Self {
+    /// Returns how many values it is made of.
+    pub fn parts(&self) -> usize {
         let mut count = 0;
         self.visit(&mut |_| count += 1);
-        if count > most { self.opaque_tainted() } else { self }
+        count
+    }
+
+    /// Returns whether it is plain at a glance that `other` is the same value.
+    pub fn repeats(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Object(a), Self::Object(b)) => a == b,
+            (Self::Function(a), Self::Function(b)) => Rc::ptr_eq(a, b),
+            (Self::List(a), Self::List(b)) => a.is_empty() && b.is_empty(),
+            _ => false,
+        }
     }
 
     /// Roughly what it costs to copy.
@@ -197,7 +210,7 @@ pub fn combine(values: &[Value], join: impl Fn(&mut String, &str)) -> Value {
         if choices.len() * texts.len() > MAX_TEXTS
             || bytes(&texts) * choices.len() + bytes(&choices) * texts.len() > MAX_BYTES
         {
-            choices = vec![value.blurred()];
+            choices = vec![value.tainted_text()];
         }
         let count = texts.len();
         for _ in 1..choices.len() {

@@ -1,110 +1,245 @@
-//! Database clients and framework consoles.
+//! Database clients.
 
 use model::words::listed;
 use model::{Act, value};
 
-use super::interpreters::interpret;
 use crate::analyzer::{Analyzer, Call};
-use crate::code::Language;
-use crate::sql;
+use crate::database::address::{self, ThirdSlash};
+use crate::database::location::{Database, Engine, Server};
+use crate::database::script::{self, Connection};
+use crate::database::{cypher, environment};
+use crate::options::Options;
 
-/// Reports the harm that `text` would do to `database`. `None` is one in memory or in scratch.
+/// A client's options. Each field but the first lists flags that take a value.
+struct Client {
+    engine: Engine,
+    /// Their values are statements.
+    inline: &'static str,
+    /// Their values are files of statements.
+    files: &'static str,
+    host: &'static str,
+    port: &'static str,
+    /// Their values are the name of a database, or a whole address.
+    database: &'static str,
+    /// They say where the server is in a way that is not followed.
+    indirect: &'static str,
+    other: &'static str,
+}
+
+const GENERIC: Client = Client {
+    engine: Engine::Other,
+    inline: "-e --execute -q --query",
+    files: "-f --file --queries-file",
+    host: "-h --host",
+    port: "--port",
+    database: "-d --database --url -k --keyspace",
+    indirect: "-C --config --config-file --connection --cqlshrc",
+    other: "-u --user --username --password --format",
+};
+const PSQL: Client = Client {
+    engine: Engine::Postgres,
+    inline: "-c --command",
+    files: "-f --file",
+    port: "-p --port",
+    database: "-d --dbname",
+    indirect: "-D --dsn",
+    other: "-U --username -v --set --variable -o --output -L --log-file -P --pset -F --field-separator -R -T",
+    ..GENERIC
+};
+const MYSQL: Client = Client {
+    engine: Engine::MySql,
+    inline: "-e --execute",
+    files: "",
+    port: "-P --port",
+    database: "-D --database",
+    indirect: "-S --socket --defaults-file --defaults-extra-file --defaults-group-suffix --login-path",
+    other: "-u --user -p --protocol --default-character-set",
+    ..GENERIC
+};
+const SQLCMD: Client = Client {
+    inline: "-Q -q",
+    files: "-i",
+    host: "-S",
+    database: "-d",
+    indirect: "",
+    other: "-U -P -o",
+    ..GENERIC
+};
+const EMBEDDED: Client = Client {
+    engine: Engine::Embedded,
+    inline: "-cmd -c",
+    files: "-init -f",
+    host: "",
+    port: "",
+    database: "",
+    indirect: "",
+    other: "-separator -nullvalue -newline -vfs",
+};
+const REDIS: Client = Client {
+    engine: Engine::Redis,
+    inline: "",
+    files: "",
+    host: "-h",
+    port: "-p",
+    database: "-n -u",
+    indirect: "-s",
+    other: "-a --user --pass --pattern -r -i --cacert --cert --key --sni",
+};
+const NEO4J: Client = Client {
+    inline: "",
+    host: "",
+    database: "-d --database",
+    other: "-a --address --uri -u --username -p --password",
+    ..GENERIC
+};
+
+impl Client {
+    fn options<'w>(&self, words: &'w [String]) -> Options<'w> {
+        let valued =
+            [self.inline, self.files, self.host, self.port, self.database, self.indirect, self.other];
+        Options::new(words, &valued.join(" "))
+    }
+
+    /// Returns the server that the options name. `operand` is a database or an address that is given without a flag.
+    fn server(&self, options: &Options, operand: Option<&str>) -> Server {
+        let mut server = Server::new(self.engine);
+        address::set(&mut server, "host", options.value(self.host).unwrap_or_default());
+        address::set(&mut server, "port", options.value(self.port).unwrap_or_default());
+        for text in options.values(self.database).chain(operand) {
+            let named = address::server(text, self.engine).unwrap_or_else(|| match text {
+                // A hole may be a whole address, which overrides the flags.
+                _ if !value::is_known(text) => Server::unknown(self.engine),
+                _ => Server { database: Some(text.into()), ..Server::new(self.engine) },
+            });
+            server = named.or(server);
+        }
+        if options.value(self.indirect).is_some() {
+            server.host = Some(value::unknown());
+        }
+        server
+    }
+}
+
+/// Reports the harm that `text` would do to a database that only the program at hand can tell.
 pub fn run_sql(analyzer: &mut Analyzer, text: &str, database: Option<&str>) {
     let Some(database) = database else { return };
-    for harm in sql::harms(&analyzer.read_in(text)) {
+    for harm in script::harms(analyzer, text) {
         analyzer.act(Act::DestroyData, format!("{harm} in {database}"));
     }
 }
 
+/// Like [`run_sql`], for Neo4j's language.
+pub fn run_cypher(analyzer: &mut Analyzer, text: &str) {
+    if cypher::wipes(text) {
+        analyzer.act(Act::DestroyData, cypher::WIPE);
+    }
+}
+
+/// Returns whether the call's variables and flags point a framework at a disposable database, and at no other.
+pub fn is_disposable(analyzer: &Analyzer, call: &Call) -> bool {
+    let is_python = listed("alembic flask manage.py", call.name);
+    let slash = if is_python { ThirdSlash::Separator } else { ThirdSlash::Root };
+    environment::of_framework(analyzer, call, slash) == Some(Database::Disposable)
+}
+
 pub fn sql_client(analyzer: &mut Analyzer, call: &Call) -> String {
-    let in_file = matches!(call.name, "sqlite3" | "sqlite" | "duckdb");
-    let (inline, files) = match call.name {
-        "psql" | "pgcli" | "usql" => ("-c --command", "-f --file"),
-        "mysql" | "mariadb" => ("-e --execute", ""),
-        "sqlcmd" => ("-Q -q", "-i"),
-        _ if in_file => ("-cmd -c", "-init -f"),
-        _ => ("-e --execute -q --query", "-f --file --queries-file"),
-    };
-    // In `-ualice` or `-Usvc`, the last letter is no flag that takes the next word.
-    let login = match call.name {
-        "psql" => "-h -U -d -p",
-        "mysql" | "mariadb" => "-h -u -D -P -p",
-        _ => "",
+    let client = match call.name {
+        "psql" | "pgcli" | "usql" => PSQL,
+        "mysql" | "mariadb" | "mycli" => MYSQL,
+        "sqlcmd" => SQLCMD,
+        "sqlite3" | "sqlite" | "duckdb" => EMBEDDED,
+        _ => GENERIC,
     };
     // MySQL's `-p` alone prompts for the password.
     let prompts = |word: &&String| *word == "-p" && listed("mysql mariadb", call.name);
     let arguments: Vec<String> = call.arguments.iter().filter(|word| !prompts(word)).cloned().collect();
-    let options =
-        call.with_arguments(&arguments).options(&format!("{inline} {files} {login} -separator -nullvalue"));
-    let mut texts: Vec<String> =
-        options.values(inline).map(String::from).chain([call.stdin.into()]).collect();
-    texts.extend(options.values(files).map(|file| analyzer.contents(file)));
-    let mut database = Some("the database");
-    if in_file {
+    let options = client.options(&arguments);
+    let mut texts: Vec<String> = options.values(client.files).map(|file| analyzer.contents(file)).collect();
+    texts.extend(options.values(client.inline).map(String::from));
+    let database = if client.engine == Engine::Embedded {
         texts.extend(options.operands_from(1).iter().map(|text| text.to_string()));
-        database = options.operand(0).filter(|file| *file != ":memory:" && !analyzer.is_scratch(file));
-        let opens_another = |text: &String| {
-            let words = text.split_whitespace().filter(|word| !word.eq_ignore_ascii_case("database"));
-            words.clone().zip(words.skip(1)).any(|(verb, file)| {
-                let file = file.trim_matches(['\'', '"', ';']);
-                listed("attach ATTACH .open", verb.trim_start_matches(';'))
-                    && file != ":memory:"
-                    && !analyzer.is_scratch(file)
-            })
-        };
-        database = database.or(texts.iter().any(opens_another).then_some("a database that it opens"));
         options.operand(0).into_iter().for_each(|file| analyzer.name(file));
+        address::embedded(analyzer, options.operand(0).unwrap_or_default())
+    } else {
+        Database::Server(sql_server(analyzer, &client, &options, call))
+    };
+    texts.push(call.stdin.into());
+    let mut connection = Connection::new(database.clone());
+    // Files and statements run in the order of their flags, so either may have switched databases for the other.
+    if options.value(client.files).is_some() {
+        options.values(client.inline).for_each(|text| _ = connection.run(analyzer, text));
     }
     for text in &texts {
-        // Each client has its own word for running a file.
-        let included = text.lines().filter_map(|line| {
-            ["\\i ", ".read ", "source "].iter().find_map(|verb| line.trim().strip_prefix(verb))
-        });
-        let included: String =
-            included.map(|file| analyzer.contents(file.trim_end_matches(';')) + ";").collect();
-        run_sql(analyzer, &format!("{included}{text}"), database);
-        for line in text.lines().filter(|_| in_file) {
-            match line.split_whitespace().collect::<Vec<_>>()[..] {
-                [".backup" | ".save" | ".output" | ".once", .., file] if file != "stdout" => {
-                    analyzer.write(file.trim_matches(['\'', '"']), &value::unknown());
-                }
-                [".restore", _, ..] if database.is_some() => {
-                    analyzer.write(options.operand(0).unwrap_or(""), &value::unknown());
-                }
-                _ => {}
-            }
+        let statements = included(analyzer, text) + text;
+        for (database, what) in connection.run(analyzer, &statements) {
+            database.destroy(analyzer, &what);
+        }
+        if client.engine == Engine::Embedded {
+            let file = options.operand(0).filter(|_| database != Database::Disposable);
+            dot_commands(analyzer, text, file);
         }
     }
     value::unknown()
 }
 
-/// Whether the call's variables and flags point a program at SQLite in memory or in scratch, and at nothing else.
-pub fn is_disposable(analyzer: &Analyzer, call: &Call) -> bool {
-    let variables = ["DATABASE_URL", "DB_URL", "DB_DATABASE", "SQLALCHEMY_DATABASE_URI", "GOOSE_DBSTRING"];
-    let variables = variables.iter().filter_map(|name| call.variables.exported(name));
-    // What was loaded may have replaced them.
-    let mut places: Vec<String> = variables.filter(|_| !analyzer.loaded_secrets).collect();
-    let is_sqlite = |file: &str| listed("db sqlite sqlite3", model::path::extension(file));
-    places.extend(call.arguments.iter().filter(|word| word.contains("://") || is_sqlite(word)).cloned());
-    let is_it = |place: &String| {
-        let file = place.rsplit(['=', ':']).next().unwrap_or_default();
-        place.contains(":memory:") || (file.starts_with('/') && analyzer.is_scratch(file))
+fn sql_server(analyzer: &mut Analyzer, client: &Client, options: &Options, call: &Call) -> Server {
+    // An operand right after an unknown option may be that option's value.
+    let server = match (client.engine, &options.operands[..]) {
+        (Engine::Postgres, [database, _]) if !options.after_option.contains(&true) => {
+            client.server(options, Some(database))
+        }
+        (Engine::Postgres | Engine::MySql, []) => client.server(options, None),
+        (Engine::Postgres | Engine::MySql, [database]) if options.value(client.database).is_none() => {
+            client.server(options, Some(database))
+        }
+        // The other clients differ in their operands and defaults, so only a flag says where the server is.
+        (Engine::Other, _) => client.server(options, None).or(Server::unknown(Engine::Other)),
+        _ => Server::unknown(client.engine),
     };
-    !places.is_empty() && places.iter().all(is_it)
+    let mut server = environment::complete(analyzer, call, server);
+    // PostgreSQL's default database is named after the user.
+    if server.engine == Engine::Postgres && server.database.is_none() {
+        let user = options.value("-U --username").map(String::from);
+        server.database = user.or_else(|| environment::variable(analyzer, call, "PGUSER"));
+    }
+    server
+}
+
+/// Returns the statements of the files that `text` runs. Each client has its own word for that.
+fn included(analyzer: &mut Analyzer, text: &str) -> String {
+    let file =
+        |line| ["\\i ", ".read ", "source "].iter().find_map(|verb| str::trim(line).strip_prefix(verb));
+    text.lines().filter_map(file).map(|file| analyzer.contents(file.trim_end_matches(';')) + "\n;").collect()
+}
+
+/// Reports the files that SQLite's own commands write. `database` is the file that is open.
+fn dot_commands(analyzer: &mut Analyzer, text: &str, database: Option<&str>) {
+    for line in text.lines() {
+        match (&line.split_whitespace().collect::<Vec<_>>()[..], database) {
+            (&[".backup" | ".save" | ".output" | ".once", .., file], _) if file != "stdout" => {
+                analyzer.write(file.trim_matches(['\'', '"']), &value::unknown());
+            }
+            ([".restore", _, ..], Some(file)) => analyzer.write(file, &value::unknown()),
+            _ => {}
+        }
+    }
 }
 
 pub fn redis(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("-h -p -a -n -u -s --user --pass --pattern -r -i");
-    let lines = [options.operands.join(" "), analyzer.read_in(call.stdin)].join("\n").to_lowercase();
+    let options = REDIS.options(call.arguments);
+    let mut database = Database::Server(REDIS.server(&options, None));
+    let lines = [options.operands.join(" "), script::read_in(analyzer, call.stdin)].join("\n").to_lowercase();
     for line in lines.lines() {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
-            ["flushall" | "flushdb", ..] => analyzer.act(Act::DestroyData, "erase every key"),
+            ["select", number] => database = database.sibling(number),
+            ["flushdb", ..] => database.destroy(analyzer, "erase every key"),
+            ["flushall", ..] => database.sibling("*").destroy(analyzer, "erase every key"),
             // The keys come from a scan, so they could be all of them.
             ["del" | "unlink", ..] if line.split(' ').any(|key| key.starts_with(value::UNKNOWN)) => {
-                analyzer.act(Act::DestroyData, "delete keys in bulk");
+                database.destroy(analyzer, "delete keys in bulk");
             }
             ["eval", ..] if line.contains("'flush") || line.contains("\"flush") => {
-                analyzer.act(Act::DestroyData, "erase every key");
+                database.sibling("*").destroy(analyzer, "erase every key");
             }
             ["shutdown", ..] => analyzer.act(Act::Stop, "stop the server"),
             _ => {}
@@ -115,61 +250,18 @@ pub fn redis(analyzer: &mut Analyzer, call: &Call) -> String {
 
 /// Neo4j's client.
 pub fn cypher(analyzer: &mut Analyzer, call: &Call) -> String {
-    let text = [call.arguments.join(";"), analyzer.read_in(call.stdin)].join(";");
-    run_cypher(analyzer, &text);
+    let input = script::read_in(analyzer, call.stdin);
+    if !call.arguments.iter().chain([&input]).any(|text| cypher::wipes(text)) {
+        return value::unknown();
+    }
+    let options = NEO4J.options(call.arguments);
+    let mut variable = |name| environment::variable(analyzer, call, name);
+    let address = options.value("-a --address --uri").map(String::from);
+    let address =
+        address.or_else(|| variable("NEO4J_ADDRESS")).or_else(|| variable("NEO4J_URI")).unwrap_or_default();
+    let mut server =
+        address::url(address.split_once("://").map_or(&*address, |(_, rest)| rest), Engine::Other);
+    server.database = options.value(NEO4J.database).map(String::from).or_else(|| variable("NEO4J_DATABASE"));
+    Database::Server(server).destroy(analyzer, cypher::WIPE);
     value::unknown()
-}
-
-/// A match that has no label, property or `WHERE` takes every node.
-pub fn run_cypher(analyzer: &mut Analyzer, text: &str) {
-    let text = text.to_lowercase();
-    let wipes = |statement: &str| match statement.split_once("delete ") {
-        Some((matched, _)) => {
-            matched.contains("match") && !matched.contains(['{', ':']) && !matched.contains("where")
-        }
-        None => statement.trim_start().starts_with("drop database"),
-    };
-    if text.split(';').any(wipes) {
-        analyzer.act(Act::DestroyData, "delete every node of the graph");
-    }
-}
-
-pub fn mongo(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("--eval -f --file");
-    let mut lines: Vec<String> =
-        options.values("--eval").map(String::from).chain([call.stdin.into()]).collect();
-    let files = options
-        .values("-f --file")
-        .chain(options.operands.iter().copied().filter(|word| word.ends_with(".js")));
-    lines.extend(files.map(|file| analyzer.contents(file)));
-    console_code(analyzer, Language::Mongo, &lines.join("\n"), call)
-}
-
-/// The consoles of Rails, Django, Laravel and Flask. Their other verbs are in the table.
-pub fn console(analyzer: &mut Analyzer, call: &Call) -> String {
-    let options = call.options("-c --command --execute -e --environment");
-    let verb = options.operand(0).unwrap_or("");
-    if listed("dbshell dbconsole db", verb) && options.operands.len() == 1 {
-        run_sql(analyzer, call.stdin, Some("the database"));
-    }
-    if !listed("runner r console c shell shell_plus tinker", verb) {
-        return value::unknown();
-    }
-    let language = match call.name {
-        "rails" => Language::Ruby,
-        "artisan" => Language::Php,
-        _ => Language::Python,
-    };
-    let inline =
-        options.attached("-c --command --execute").or(options.operand(1).filter(|code| *code != "-"));
-    console_code(analyzer, language, inline.unwrap_or(call.stdin), call)
-}
-
-/// A file that cannot be read is let be here: a console is fed its project's own scripts.
-fn console_code(analyzer: &mut Analyzer, language: Language, text: &str, call: &Call) -> String {
-    let text = analyzer.read_in(text);
-    if text.trim().chars().all(value::is_hole) {
-        return value::unknown();
-    }
-    interpret(analyzer, language, Some(&text), &[], call)
 }

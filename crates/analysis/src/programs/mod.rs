@@ -3,6 +3,7 @@
 mod agents;
 mod archives;
 mod arguments;
+mod consoles;
 mod containers;
 mod copying;
 pub mod databases;
@@ -27,8 +28,4 @@ pub mod values;
 mod wrappers;
 mod xargs;
 
-use arguments::name_arguments;
-pub use databases::{is_disposable, run_sql};
 pub use dispatch::run;
-pub use hosts::remotely;
-pub use values::formatted_time;

@@ -5,8 +5,8 @@ use model::value;
 use super::arguments::name_arguments;
 use super::wrappers::{environment, later};
 use super::{
-    agents, archives, containers, copying, databases, files, filters, find, git, http, interpreters, remote,
-    searching, signals, tasks, values, xargs,
+    agents, archives, consoles, containers, copying, databases, files, filters, find, git, http,
+    interpreters, remote, searching, signals, tasks, values, xargs,
 };
 use crate::analyzer::{Analyzer, Call};
 
@@ -87,19 +87,21 @@ pub fn reader(name: &str) -> Option<Reader> {
             containers::container
         }
 
-        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "su" | "runuser" => interpreters::shell,
-        "python" | "pypy" | "py" | "ipython" => interpreters::python,
-        "node" | "nodejs" | "tsx" | "ts-node" | "deno" | "zx" | "perl" | "ruby" | "php" | "pwsh"
-        | "powershell" | "osascript" => interpreters::other,
+        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" => interpreters::shell,
+        "su" | "runuser" => interpreters::switch_user,
+        "python" | "pypy" | "py" | "ipython" | "coverage" => interpreters::python,
+        "node" | "nodejs" | "tsx" | "ts-node" | "deno" | "zx" => interpreters::javascript,
+        "perl" | "ruby" | "php" | "osascript" => interpreters::scripting,
+        "pwsh" | "powershell" => interpreters::powershell,
         "cmd" => interpreters::cmd,
-        "rails" | "manage.py" | "django-admin" | "artisan" | "flask" => databases::console,
+        "rails" | "manage.py" | "django-admin" | "artisan" | "flask" => consoles::console,
         "psql" | "mysql" | "mariadb" | "sqlite3" | "sqlite" | "duckdb" | "clickhouse"
         | "clickhouse-client" | "sqlcmd" | "cqlsh" | "pgcli" | "mycli" | "usql" | "snowsql" | "cockroach" => {
             databases::sql_client
         }
         "redis-cli" | "valkey-cli" => databases::redis,
         "cypher-shell" => databases::cypher,
-        "mongosh" | "mongo" => databases::mongo,
+        "mongosh" | "mongo" => consoles::mongo,
 
         "npm" | "pnpm" | "yarn" | "bun" => tasks::packages::run,
         "turbo" | "lerna" | "npm-run-all" | "run-s" | "run-p" => tasks::packages::several,

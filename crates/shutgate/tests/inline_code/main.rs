@@ -6,6 +6,7 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+mod targets;
 
 use serde_json::{Value, json};
 use support::{CLI, Sandbox, feed, stderr, stdout};
@@ -80,4 +81,29 @@ fn a_program_whose_calls_multiply_is_still_followed() {
     let cases =
         format!("pass {functions}f0(x)\nstop {functions}f0(x); import shutil; shutil.rmtree('notes')");
     check("python3 - <<'END'\nCODE\nEND", &cases);
+}
+
+#[test]
+fn what_a_limit_leaves_out_is_not_taken_to_be_harmless() {
+    let filler = "'SELECT 1', ".repeat(1100);
+    // This much work makes the evaluation coarse.
+    let busy = format!("big = [{}]⏎{}", "1, ".repeat(100), "big⏎".repeat(600));
+    let calls = "  clean('dist')⏎".repeat(12);
+    let program = |last: &str| {
+        format!(
+            "import shutil⏎{busy}def clean(p): shutil.rmtree(p)⏎def main():⏎{calls}  clean('{last}')⏎main()"
+        )
+    };
+    let cases = [
+        format!(
+            "stop import sqlite3⏎for s in [{filler}'DROP TABLE t']: sqlite3.connect('app.db').execute(s)"
+        ),
+        format!("pass import sqlite3⏎for s in [{filler}'SELECT 2']: sqlite3.connect('app.db').execute(s)"),
+        format!("stop import shutil⏎for f in [{filler}shutil.rmtree]: f('notes')"),
+        format!("stop import shutil⏎for f in [{filler}lambda: shutil.rmtree('notes')]: f()"),
+        format!("stop for s in [{filler}'import os']: exec(s)"),
+        format!("stop {}", program("notes")),
+        format!("pass {}", program("dist/a")),
+    ];
+    check("python3 - <<'END'\nCODE\nEND", &cases.join("\n"));
 }

@@ -1,6 +1,6 @@
 //! A snippet's own command line, as Python's `argparse` reads it.
 
-use crate::code::evaluate::Evaluator;
+use crate::code::evaluator::Evaluator;
 use crate::code::value::{Arguments, Value};
 use crate::options::Options;
 
@@ -21,7 +21,9 @@ impl Evaluator<'_, '_> {
         };
         let is_plain = ["nargs", "action"].iter().all(|key| arguments.option(key).is_none());
         let value = given.or(default).filter(|_| is_plain).unwrap_or_else(Value::unknown);
-        self.declared.extend(name.map(|name| (name.trim_start_matches('-').replace('-', "_"), value)));
+        self.process
+            .declared_arguments
+            .extend(name.map(|name| (name.trim_start_matches('-').replace('-', "_"), value)));
         Value::unknown()
     }
 }

@@ -2,13 +2,13 @@
 
 use super::table::Process;
 use crate::analyzer::Call;
-use crate::code::evaluate::Evaluator;
+use crate::code::evaluator::Evaluator;
 use crate::code::value::{Arguments, Object, Value};
-use crate::programs::remotely;
+use crate::programs::hosts::remotely;
 
 impl Evaluator<'_, '_> {
     /// `chain` is the callee's name in lower case and without separators. `None` for any other call.
-    pub fn command_in_disguise(
+    pub fn equivalent_command(
         &mut self,
         callee: &Object,
         chain: &[&str],

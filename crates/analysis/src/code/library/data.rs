@@ -3,34 +3,18 @@
 
 use model::Act;
 use model::Gap;
-use model::value::{self, FRESH, JOB};
+use model::value::{self, JOB, UNKNOWN};
 
 use super::table::File;
-use crate::analyzer::Follow;
-use crate::code::Language;
-use crate::code::evaluate::Evaluator;
+use crate::code::evaluator::Evaluator;
+use crate::code::language::Language;
 use crate::code::value::{Arguments, Object, Value};
-use crate::programs::run_sql;
+use crate::database::location::Database;
 use crate::programs::unknown::name_within;
 
-/// Calls whose first argument says what they open.
-const OPENERS: [&str; 15] = [
-    "persistentclient",
-    "connect",
-    "createconnection",
-    "createengine",
-    "createasyncengine",
-    "database",
-    "sqlitedatabase",
-    "bettersqlite3",
-    "sequelize",
-    "fromurl",
-    "process",
-    "httpconnection",
-    "httpsconnection",
-    "smtp",
-    "new",
-];
+/// Calls whose first argument is the address or the process that they open.
+const OPENERS: [&str; 7] =
+    ["connect", "createconnection", "process", "httpconnection", "httpsconnection", "smtp", "new"];
 /// Calls that take SQL.
 const QUERIES: [&str; 19] = [
     "execute",
@@ -72,7 +56,7 @@ const WIPERS: [&str; 15] = [
     "deleteindex",
 ];
 /// Calls that change every row unless they are given a filter, or follow one.
-const SWEEPERS: [&str; 4] = ["deletemany", "updatemany", "deleteall", "destroyall"];
+const BULK_CHANGES: [&str; 4] = ["deletemany", "updatemany", "deleteall", "destroyall"];
 const FILTERS: [&str; 9] =
     ["filter", "filterby", "where", "wherein", "exclude", "get", "find", "first", "limit"];
 /// Framework commands that a console can call.
@@ -141,7 +125,7 @@ impl Evaluator<'_, '_> {
             ["base_url", "baseURL", "url"].iter().find_map(|key| Some(arguments.option(key)?.text()))
         });
         if ["read", "load", "parse", "open"].iter().any(|reads| verb.starts_with(reads)) {
-            self.read.extend(
+            self.files.read.extend(
                 arguments
                     .at(0)
                     .texts()
@@ -150,15 +134,15 @@ impl Evaluator<'_, '_> {
                     .map(|path| self.analyzer.absolute(path)),
             );
         }
-        if let Some(result) = self.command_in_disguise(callee, &chain, arguments) {
+        if let Some(result) = self.equivalent_command(callee, &chain, arguments) {
             return result;
         }
-        self.follow_query(&chain, arguments);
+        self.follow_configuration(&chain, arguments);
+        let bound = self.bound_database(callee, &chain, arguments);
+        let database = bound.as_deref().cloned().unwrap_or_else(|| self.databases.default_for(&callee.name));
+        self.follow_query(&chain, &database, arguments);
         let library = chain[0];
         match (library, verb) {
-            ("duckdb", "connect") | ("bun:sqlite", "database") if arguments.0.is_empty() => {
-                origin = Some(":memory:".into())
-            }
             // These keep their data in this process.
             ("fakeredis" | "mongomock", _) => {}
             ("duckdb", "sql" | "execute") if before.len() == 1 => {}
@@ -167,12 +151,14 @@ impl Evaluator<'_, '_> {
                 self.signal(&origin.clone().map_or_else(Value::unknown, Value::Text));
             }
             // A socket learns its address after it is made.
-            ("socket", "connect") => self.peer.clone_from(&origin),
+            ("socket", "connect") => self.process.peer.clone_from(&origin),
             ("socket" | "net" | "smtplib", "send" | "sendall" | "sendto" | "write" | "end" | "sendmail") => {
-                let address = origin.clone().or(self.peer.clone()).unwrap_or_else(value::unknown);
+                let address = origin.clone().or(self.process.peer.clone()).unwrap_or_else(value::unknown);
                 self.analyzer.send(&address, &arguments.all().serialised());
             }
-            ("os", "dup2") if self.peer.is_some() => self.analyzer.gap(Gap::Code("a shell on a socket")),
+            ("os", "dup2") if self.process.peer.is_some() => {
+                self.analyzer.gap(Gap::Code("a shell on a socket"))
+            }
             (_, "tocsv" | "tojson" | "toexcel" | "toparquet" | "topickle")
                 if !arguments.plain().is_empty() =>
             {
@@ -192,18 +178,21 @@ impl Evaluator<'_, '_> {
             _ if CLOUDS.iter().any(|cloud| library.starts_with(cloud))
                 && CLOUD_VERBS.iter().any(|it| verb.starts_with(it)) =>
             {
-                if !arguments.is_set("DryRun") && !arguments.is_set("dry_run") {
+                let is_true = |key| {
+                    arguments.option(key).is_some_and(|it| matches!(it.text().as_str(), "true" | "All"))
+                };
+                if !is_true("DryRun") && !is_true("dry_run") {
                     self.analyzer
                         .act(Act::DestroyResource, format!("destroy a resource with {}", callee.name));
                 }
             }
             _ if QUERIES.contains(&verb) || (before == ["db"] && self.language == Language::Php) => {
-                let database = (!self.is_disposable(origin.as_deref())).then_some("the database");
-                let texts = arguments.get(0, &["sql", "text", "query"]).map(Value::texts).unwrap_or_default();
-                texts.iter().for_each(|text| run_sql(self.analyzer, text, database));
+                self.query(&database, arguments);
             }
-            _ if self.wipes(before, verb, arguments) && !self.is_disposable(origin.as_deref()) => {
-                self.analyzer.act(Act::DestroyData, format!("destroy data with {}", callee.name));
+            (_, "createall" | "createtables") => self.databases.create_tables(&database),
+            _ if self.wipes(before, verb, arguments) => {
+                let reached = if verb == "flushall" { database.sibling("*") } else { database };
+                self.databases.destroy(self.analyzer, &reached, format!("destroy data with {}", callee.name));
             }
             _ => self.name_paths(arguments),
         }
@@ -213,11 +202,11 @@ impl Evaluator<'_, '_> {
         } else {
             callee.name.clone()
         };
-        Value::Object(Object { name, origin })
+        Value::Object(Object { name, origin, database: bound })
     }
 
     /// A query builder is told what to delete first, and which rows only afterwards.
-    fn follow_query(&mut self, chain: &[&str], arguments: &Arguments) {
+    fn follow_query(&mut self, chain: &[&str], database: &Database, arguments: &Arguments) {
         let is_table = matches!(arguments.0[..], [Value::Object(_)]);
         let starts = match chain {
             [.., "deletefrom"] => true,
@@ -225,12 +214,12 @@ impl Evaluator<'_, '_> {
             ["sqlalchemy", .., "delete"] | ["delete"] => is_table && chain.len() < 3,
             _ => false,
         };
-        if starts && !self.in_memory {
-            self.open_deletes += 1;
+        if starts {
+            self.databases.open_deletes.push(database.clone());
         } else if let [.., "delete" | "deletefrom", narrowing] = chain
             && FILTERS.contains(narrowing)
         {
-            self.open_deletes = self.open_deletes.saturating_sub(1);
+            self.databases.open_deletes.pop();
         }
     }
 
@@ -261,7 +250,7 @@ impl Evaluator<'_, '_> {
                     || (arguments.option("where").is_some() && !has_filter(arguments))
             }
             "updateall" => !filtered,
-            _ if SWEEPERS.contains(&verb) => !filtered && !has_filter(arguments),
+            _ if BULK_CHANGES.contains(&verb) => !filtered && !has_filter(arguments),
             "delete" if before.last() == Some(&"indices") => true,
             "delete" | "del" | "update" => {
                 let whole = match before.last() {
@@ -280,23 +269,19 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// Whether the database at `origin` is in memory, in scratch, or a new file that the snippet fills itself.
-    fn is_disposable(&self, origin: Option<&str>) -> bool {
-        let Some(origin) = origin else { return self.in_memory };
-        let file = origin.strip_prefix("sqlite:///").or(origin.strip_prefix("file:")).unwrap_or(origin);
-        if matches!(origin, "" | "sqlite://")
-            || origin.contains(":memory:")
-            || origin.contains("mode=memory")
-            || file.contains(FRESH)
+    /// Follows a call that takes SQL, or a query that a builder has made.
+    fn query(&mut self, database: &Database, arguments: &Arguments) {
+        let Some(query) = arguments.get(0, &["sql", "text", "query"]) else { return };
+        if let (Value::Object(built), Some(delete)) = (query, self.databases.open_deletes.last_mut())
+            && built.name.rsplit('.').next() == Some("delete")
         {
-            return true;
+            delete.clone_from(database);
         }
-        let is_file = matches!(model::path::extension(file), "db" | "sqlite" | "sqlite3" | "duckdb")
-            && !file.contains("://");
-        let is_new = |file: String| self.analyzer.disk().is_absent(&file);
-        is_file
-            && (self.analyzer.is_scratch(file)
-                || self.makes_tables && self.analyzer.local(file, Follow::Link).is_some_and(is_new))
+        let mut texts = query.texts();
+        if texts.iter().any(|text| text.starts_with(UNKNOWN)) {
+            texts.extend(self.budget.oversized.statements.iter().cloned());
+        }
+        texts.iter().for_each(|text| self.databases.run_sql(self.analyzer, database, text));
     }
 }
 

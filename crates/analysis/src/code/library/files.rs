@@ -5,10 +5,39 @@ use model::value::{self, NAME, UNKNOWN};
 
 use super::settings;
 use super::table::File;
-use crate::code::Language;
-use crate::code::evaluate::Evaluator;
+use crate::code::evaluator::Evaluator;
 use crate::code::filter::{from_glob, to_glob};
-use crate::code::value::{ANY_DIRECTORIES, Arguments, Value, is_bounded};
+use crate::code::language::Language;
+use crate::code::value::{ANY_DIRECTORIES, Arguments, Object, Value, is_bounded};
+
+/// `O_TRUNC` on Linux, and on macOS.
+const TRUNCATE_BITS: u32 = 0x200 | 0x400;
+
+/// Returns `a | b` where both are named flags of `open`. The result's name lists them all.
+pub fn joined_flags(operands: &[Value]) -> Option<Value> {
+    let names = operands.iter().map(flag_names).collect::<Option<Vec<_>>>()?;
+    Some(Value::Object(Object::named(&names.concat().join("|"))))
+}
+
+fn flag_names(flags: &Value) -> Option<Vec<&str>> {
+    match flags {
+        Value::Object(object) => {
+            let names = object.name.rsplit('.').next()?.split('|');
+            names.map(|name| name.starts_with("O_").then_some(name)).collect()
+        }
+        Value::Either(values) => Some(values.iter().map(flag_names).collect::<Option<Vec<_>>>()?.concat()),
+        _ => None,
+    }
+}
+
+/// Returns the mode that does the same to a file's contents as `flags`, where they are known.
+fn mode_of_flags(flags: &Value) -> Option<&'static str> {
+    let truncates = match flag_names(flags) {
+        Some(names) => names.contains(&"O_TRUNC"),
+        None => flags.text().parse::<u32>().ok()? & TRUNCATE_BITS != 0,
+    };
+    Some(if truncates { "w" } else { "r" })
+}
 
 impl Evaluator<'_, '_> {
     pub fn file(&mut self, call: File, arguments: &Arguments) -> Value {
@@ -23,17 +52,23 @@ impl Evaluator<'_, '_> {
             || matches!(arguments.0.get(2), Some(Value::Object(flag)) if flag.name == "FILE_APPEND");
         match call {
             File::Open => {
-                return self.open(&path, &arguments.get(1, &["mode"]).map_or("r".into(), Value::text));
+                let mode = arguments
+                    .get(1, &["mode"])
+                    .map_or("r".into(), |mode| mode_of_flags(mode).map_or_else(|| mode.text(), String::from));
+                // What follows a colon or a bar names an encoding or a compression, as in `w:xz`.
+                return self.open(&path, mode.split([':', '|']).next().unwrap_or_default());
             }
             File::OpenWithSigns => return self.open_with_signs(arguments),
-            File::OpenWithFlags => return self.open(&path, if self.truncates { "w" } else { "r" }),
+            File::OpenWithFlags => {
+                return self.open(&path, arguments.get(1, &["flags"]).and_then(mode_of_flags).unwrap_or("w"));
+            }
             File::Read => return self.contents(&path),
             File::ReadSettings => {
                 return settings::of(self.contents(&given.unwrap_or(Value::Text(".env".into()))));
             }
             File::Write
                 if !appends
-                    && !self.creating
+                    && !self.branch.found_missing
                     && matches!(&arguments.0[..], [Value::Text(file), Value::Text(data), ..] if data.is_empty() && value::is_known(file)) =>
             {
                 return self.file(File::Truncate, arguments);
@@ -92,7 +127,7 @@ impl Evaluator<'_, '_> {
             }
             // Where it is guarded or caught, the code goes on in the old directory.
             File::ChangeDirectory
-                if self.doubt > 0
+                if self.branch.is_conditional
                     && value::is_known(&path.text())
                     && self.analyzer.kind(&path.text()).is_none() => {}
             File::ChangeDirectory => self.analyzer.site.cwd = self.analyzer.absolute(&path.text()).into(),
@@ -106,7 +141,7 @@ impl Evaluator<'_, '_> {
         for path in value.flattened().iter().flat_map(Value::texts) {
             if path.contains(ANY_DIRECTORIES) {
                 paths.append(&mut self.analyzer.glob(&to_glob(&path)));
-            } else if !path.is_empty() && (!self.guessing || is_bounded(&path)) {
+            } else if !path.is_empty() && (!self.branch.is_guess || is_bounded(&path)) {
                 paths.push(path);
             }
         }
@@ -118,7 +153,7 @@ impl Evaluator<'_, '_> {
             "0" | "/dev/stdin" | "php://stdin" => self.input(),
             _ if path.contains("://") => self.analyzer.fetch(&path),
             _ => {
-                self.read.insert(self.analyzer.absolute(&path));
+                self.files.read.insert(self.analyzer.absolute(&path));
                 let text = self.analyzer.contents(&path.replace(ANY_DIRECTORIES, &NAME.to_string()));
                 if text.is_empty() { value::unknown() } else { text }
             }
@@ -134,9 +169,9 @@ impl Evaluator<'_, '_> {
                 self.append(&path, "");
             } else if mode.contains('w') {
                 self.replace(&path, "");
-                self.cut.insert(path.clone());
+                self.files.truncated.insert(path.clone());
             } else {
-                self.cut.remove(&path);
+                self.files.truncated.remove(&path);
                 contents = Some(self.contents(&name).text());
             }
             Value::File { path, contents }
@@ -148,7 +183,7 @@ impl Evaluator<'_, '_> {
     pub fn read_from(&mut self, file: &Value) {
         if let Value::File { path, contents: Some(_) } = file
             && value::is_known(path)
-            && self.cut.contains(path)
+            && self.files.truncated.contains(path)
         {
             self.analyzer.write(path, "");
         }
@@ -159,7 +194,7 @@ impl Evaluator<'_, '_> {
         let path = Value::Text(whole.trim_matches(['<', '>', '+', '|', '-', ' ']).into());
         match whole.as_bytes() {
             [b'|', ..] | [b'-', b'|', ..] | [.., b'|'] => {
-                self.process(super::table::Process::Capture, &Arguments(vec![path]))
+                self.apply(&Value::Object(Object::named("os.popen")), &Arguments(vec![path]))
             }
             [b'>', b'>', ..] => self.open(&path, "a"),
             [b'>', ..] | [b'+', b'>', ..] => self.open(&path, "w"),
@@ -171,9 +206,9 @@ impl Evaluator<'_, '_> {
         if self.analyzer.kind(path) == Some(world::Kind::Directory) {
             return;
         }
-        let how = if self.read.contains(&self.analyzer.absolute(path)) {
+        let how = if self.files.read.contains(&self.analyzer.absolute(path)) {
             Writing::Edit
-        } else if self.creating {
+        } else if self.branch.found_missing {
             Writing::Create
         } else if !is_bounded(path) && (!path.chars().all(value::is_hole) || self.language == Language::Awk) {
             // Code that computes where its output goes nearly always makes a new file.
@@ -193,7 +228,7 @@ impl Evaluator<'_, '_> {
 
     pub fn append(&mut self, path: &str, data: &str) {
         if !path.is_empty() {
-            self.emptied.remove(&self.analyzer.absolute(path));
+            self.files.emptied.remove(&self.analyzer.absolute(path));
             self.analyzer.append(&path.replace(ANY_DIRECTORIES, &NAME.to_string()), data);
         }
     }
@@ -202,7 +237,7 @@ impl Evaluator<'_, '_> {
     pub fn empty(&mut self, path: &str, readable: bool) {
         for path in self.paths(&Value::Text(path.into())) {
             if readable {
-                self.emptied.insert(self.analyzer.absolute(&path));
+                self.files.emptied.insert(self.analyzer.absolute(&path));
             } else {
                 self.replace(&path, "");
             }
@@ -227,7 +262,7 @@ impl Evaluator<'_, '_> {
                     return;
                 }
                 let to = self.analyzer.destination(&from, to);
-                if self.creating && !moved && self.analyzer.kind(&to) == Some(world::Kind::File) {
+                if self.branch.found_missing && !moved && self.analyzer.kind(&to) == Some(world::Kind::File) {
                     continue;
                 }
                 if moved { self.analyzer.rename(&from, &to) } else { self.analyzer.copy(&from, &to) }

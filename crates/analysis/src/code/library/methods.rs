@@ -2,18 +2,20 @@
 
 use model::secrets;
 use model::value::{self, JOB, NAME};
+use model::words::listed;
 
-use super::paths;
 use super::table::{File, Path};
+use super::{path_text, paths};
 use crate::analyzer::Origin;
-use crate::code::evaluate::Evaluator;
+use crate::code::evaluator::Evaluator;
+use crate::code::filter;
+use crate::code::language::Language;
 use crate::code::syntax::Node;
-use crate::code::value::{Arguments, MAX_BYTES, Value, combine, concatenate, key_value};
+use crate::code::value::{Arguments, MAX_BYTES, Object, Value, combine, concatenate, key_value};
 use crate::code::variables::Variables;
-use crate::code::{Language, filter};
 
 /// Members and methods that tell something of a value without showing it.
-const FACTS: [&str; 31] = [
+const PROPERTIES: [&str; 31] = [
     "hostname",
     "port",
     "protocol",
@@ -47,15 +49,15 @@ const FACTS: [&str; 31] = [
     "isdigit",
 ];
 /// Methods that return their receiver, as far as it matters here.
-const SAME: [&str; 17] = [
+const IDENTITIES: [&str; 16] = [
     "strip", "rstrip", "lstrip", "trim", "chomp", "encode", "to_s", "to_i", "as_posix", "copy", "sort",
-    "reverse", "catch", "finally", "toObject", "to_h", "flat",
+    "reverse", "finally", "toObject", "to_h", "flat",
 ];
 /// So much of a secret's start or end only tells which one it is.
-const LONGEST_HINT: i32 = 12;
+const MAX_HINT: i32 = 12;
 
 impl Evaluator<'_, '_> {
-    pub fn member(&mut self, object: &Value, key: &str) -> Value {
+    pub fn get_member(&mut self, object: &Value, key: &str) -> Value {
         let own = self.variables.get(&format!(".{key}")).cloned();
         match (object, key) {
             (Value::Either(objects), _) => {
@@ -72,9 +74,7 @@ impl Evaluator<'_, '_> {
                 self.path(Path::Glob, &Arguments(vec![Value::Text(key.into())]))
             }
             (Value::Object(object), "pid")
-                if ["multiprocessing", ".spawn", ".fork", ".launch"]
-                    .iter()
-                    .any(|it| object.name.contains(it)) =>
+                if object.name.split('.').any(|link| listed("multiprocessing spawn fork launch", link)) =>
             {
                 Value::Text(JOB.into())
             }
@@ -82,7 +82,7 @@ impl Evaluator<'_, '_> {
                 Value::Text(self.analyzer.tag(Origin::Secret(model::Secret::Variable(key.into()))))
             }
             (Value::Object(object), _) => self.library_member(object, key),
-            _ if FACTS.contains(&key) => Value::Text(NAME.into()),
+            _ if PROPERTIES.contains(&key) => Value::Text(NAME.into()),
             (Value::List(elements), _) => {
                 let exact = key.parse().ok().and_then(|at: usize| elements.get(at));
                 exact.cloned().unwrap_or_else(|| Value::either(elements.clone()))
@@ -90,18 +90,18 @@ impl Evaluator<'_, '_> {
             (Value::Child(_), "pid") => Value::Text(JOB.into()),
             (Value::Child(output), _) => Value::Text(output.clone()),
             (Value::File { path, .. }, "name") => Value::Text(path.clone()),
-            (_, "parent") => object.map(paths::parent),
+            (_, "parent") => object.map(path_text::parent),
             (_, "parents") => {
-                let above = std::iter::successors(Some(object.map(paths::parent)), |path| {
-                    Some(path.map(paths::parent))
+                let above = std::iter::successors(Some(object.map(path_text::parent)), |path| {
+                    Some(path.map(path_text::parent))
                 });
                 Value::List(above.take(8).collect())
             }
             (Value::Text(path), "name") if value::tags(path).next().is_none() => {
-                Value::Text(paths::name(path))
+                Value::Text(path_text::name(path))
             }
             (Value::Text(path), "stem" | "suffix") if value::tags(path).next().is_none() => {
-                let name = paths::name(path);
+                let name = path_text::name(path);
                 let (stem, suffix) = name.split_at(name.rfind('.').unwrap_or(name.len()));
                 Value::Text(if key == "stem" { stem } else { suffix }.into())
             }
@@ -112,7 +112,7 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    pub fn method(&mut self, receiver: &Value, name: &str, arguments: &Arguments) -> Value {
+    pub fn call_method(&mut self, receiver: &Value, name: &str, arguments: &Arguments) -> Value {
         let is_unknown = matches!(receiver, Value::Text(text) if *text == value::unknown());
         let is_instance = is_unknown
             || matches!(receiver, Value::Object(object) if !object.name.contains('.') && object.name.starts_with(char::is_uppercase));
@@ -124,7 +124,15 @@ impl Evaluator<'_, '_> {
             self.read_from(receiver);
         }
         match (receiver, name) {
-            (_, "then") => return self.apply(&arguments.at(0), &Arguments(vec![receiver.clone()])),
+            (_, "then") => {
+                self.call_back(&Arguments(vec![arguments.at(1)]), Value::unknown());
+                return self.apply(&arguments.at(0), &Arguments(vec![receiver.clone()]));
+            }
+            // These callbacks get an error, which holds none of the receiver's data.
+            (_, "catch" | "on" | "once") if name == "catch" || arguments.at(0).text() == "error" => {
+                self.call_back(arguments, Value::unknown());
+                return receiver.clone();
+            }
             (Value::Object(_), "enumerate" | "items" | "values") => {}
             (Value::Object(object), _) => {
                 let callee = self.library_member(object, name);
@@ -158,7 +166,10 @@ impl Evaluator<'_, '_> {
         result.unwrap_or_else(|| {
             // A value of unknown kind may be a connection that one of the snippet's own functions made.
             if is_unknown {
-                let callee = self.library(&format!("object.{name}"), None);
+                let callee = Value::Object(Object {
+                    database: Some(self.databases.of_unknown_connection().into()),
+                    ..Object::named(&format!("object.{name}"))
+                });
                 return self.apply(&callee, arguments);
             }
             self.call_back(arguments, Value::List(vec![receiver.clone(), arguments.all()]).opaque_tainted())
@@ -246,7 +257,7 @@ impl Evaluator<'_, '_> {
             "walk" => return Some(self.path(Path::Walk, &with_path)),
             "glob" => return Some(paths::listing(path, &first)),
             "rglob" => return Some(paths::listing(path, &first.map(|glob| format!("**/{glob}")))),
-            "with_name" => return Some(combine(&[path.map(paths::parent), first], paths::join)),
+            "with_name" => return Some(combine(&[path.map(path_text::parent), first], path_text::join)),
             "with_suffix" => {
                 let stem = text
                     .rsplit_once('.')
@@ -263,12 +274,12 @@ impl Evaluator<'_, '_> {
         let (text, first) = (receiver.text(), arguments.at(0).text());
         let known = value::is_known(&text) && arguments.0.iter().all(|it| value::is_known(&it.text()));
         Some(match name {
-            _ if FACTS.contains(&name) => Value::Text(NAME.into()),
+            _ if PROPERTIES.contains(&name) => Value::Text(NAME.into()),
             "strip" | "trim" | "chomp" | "rstrip" if matches!(receiver, Value::Text(_) | Value::Child(_)) => {
                 Value::Text(text.trim().into())
             }
             "read" | "readline" | "text" | "toString" | "decode" => Value::Text(text),
-            _ if SAME.contains(&name) => self.call_back(arguments, receiver.clone()),
+            _ if IDENTITIES.contains(&name) => self.call_back(arguments, receiver.clone()),
             "pipe" => self.method(&arguments.at(0), "write", &Arguments(vec![receiver.clone()])),
             "format" => fill(&text, arguments),
             "replace" | "replaceAll"
@@ -303,8 +314,8 @@ impl Evaluator<'_, '_> {
     fn is_hint(&self, text: &str, bounds: &Arguments) -> bool {
         let bound = |at: usize| bounds.at(at).text().parse::<i32>().ok();
         let short = match (bound(0), bound(1)) {
-            (None | Some(0), Some(end)) => (0..=LONGEST_HINT).contains(&end),
-            (Some(start), None) => (-LONGEST_HINT..0).contains(&start),
+            (None | Some(0), Some(end)) => (0..=MAX_HINT).contains(&end),
+            (Some(start), None) => (-MAX_HINT..0).contains(&start),
             _ => false,
         };
         // A password may be no longer than that.

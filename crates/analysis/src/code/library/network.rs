@@ -1,7 +1,7 @@
 //! HTTP requests.
 
 use super::table::{File, Network};
-use crate::code::evaluate::Evaluator;
+use crate::code::evaluator::Evaluator;
 use crate::code::value::{Arguments, Object, Value};
 
 /// Options that say how to connect and log in. All else is sent.
@@ -48,7 +48,7 @@ impl Evaluator<'_, '_> {
             ) =>
             {
                 self.call_back(arguments, Value::Text(response));
-                Value::Object(Object { name: "socket".into(), origin: Some(address.text()) })
+                Value::Object(Object { origin: Some(address.text()), ..Object::named("socket") })
             }
             _ => Value::Text(response),
         }

@@ -2,40 +2,13 @@
 
 use model::value::{self, NAME};
 
+use super::path_text::{concatenate, join, name, parent};
 use super::table::Path;
 use crate::analyzer::Follow;
-use crate::code::Language;
-use crate::code::evaluate::Evaluator;
+use crate::code::evaluator::Evaluator;
 use crate::code::filter::from_glob;
+use crate::code::language::Language;
 use crate::code::value::{ANY_DIRECTORIES, Arguments, Value, combine};
-
-/// Adds `part` to `path`, or starts over where it is absolute.
-pub fn join(path: &mut String, part: &str) {
-    if part.starts_with('/') {
-        path.clear();
-    }
-    concatenate(path, part);
-}
-
-fn concatenate(path: &mut String, part: &str) {
-    if !path.is_empty() && !path.ends_with('/') && !part.is_empty() {
-        path.push('/');
-    }
-    path.push_str(part);
-}
-
-pub fn parent(path: &str) -> String {
-    match path.trim_end_matches('/').rsplit_once('/') {
-        Some(("", _)) => "/".into(),
-        Some((directory, _)) => directory.into(),
-        None if path.contains(value::UNKNOWN) => value::unknown(),
-        None => ".".into(),
-    }
-}
-
-pub fn name(path: &str) -> String {
-    model::path::name(path.trim_end_matches('/')).replace(value::UNKNOWN, &NAME.to_string())
-}
 
 /// Whatever below `directory` matches `glob`.
 pub fn listing(directory: &Value, glob: &Value) -> Value {

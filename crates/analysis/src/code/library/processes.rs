@@ -4,8 +4,8 @@ use model::value::{self, JOB};
 
 use super::table::Process;
 use crate::analyzer::Call;
-use crate::code::Language;
-use crate::code::evaluate::Evaluator;
+use crate::code::evaluator::Evaluator;
+use crate::code::language::Language;
 use crate::code::value::{ANY_DIRECTORIES, Arguments, Value, combine, is_bounded};
 
 impl Evaluator<'_, '_> {
@@ -51,7 +51,7 @@ impl Evaluator<'_, '_> {
 
     pub fn signal(&mut self, ids: &Value) {
         for id in ids.flattened().iter().flat_map(Value::texts) {
-            if !self.guessing || is_bounded(&id) {
+            if !self.branch.is_guess || is_bounded(&id) {
                 self.analyzer.signal(&id);
             }
         }
@@ -65,7 +65,7 @@ impl Evaluator<'_, '_> {
         for line in
             command.clone().alternatives().iter().flat_map(|it| command_lines(it, options.is_set("shell")))
         {
-            if !self.guessing || is_bounded(&line) {
+            if !self.branch.is_guess || is_bounded(&line) {
                 let line = line.replace(ANY_DIRECTORIES, &value::unknown());
                 output += &self
                     .analyzer

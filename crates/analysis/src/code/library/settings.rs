@@ -6,7 +6,7 @@ use model::Fact;
 use model::secrets;
 
 use crate::analyzer::Origin;
-use crate::code::evaluate::Evaluator;
+use crate::code::evaluator::Evaluator;
 use crate::code::value::{Arguments, Value};
 
 /// The key of a `ConfigParser`'s sections. Its hole, `model::value::NAME`, lets it match any name.
@@ -29,7 +29,7 @@ impl Evaluator<'_, '_> {
             "read_file" | "read_string" => source,
             _ => return None,
         }
-        .blurred();
+        .tainted_text();
         self.analyzer.secrets_in(&contents).next()?;
         let plain = self.plain_names(&contents).into_iter().map(|name| (name, Value::unknown()));
         let section = Value::Record(plain.chain([(String::new(), Value::Text(contents))]).collect());

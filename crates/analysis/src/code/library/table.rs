@@ -2,7 +2,7 @@
 //! Ruby, PHP and awk.
 
 #[derive(Clone, Copy)]
-pub enum Does {
+pub enum Semantics {
     File(File),
     Path(Path),
     Process(Process),
@@ -15,7 +15,7 @@ pub enum Does {
     LoadSecrets,
     Require,
     /// Returns its first argument, in effect.
-    Same,
+    Identity,
     /// Returns text made from its arguments.
     Transform,
     /// The same, but with some patterns only the names of settings are left.
@@ -42,10 +42,15 @@ pub enum Does {
     Member,
     /// Returns its first argument, with the rest to be given to it.
     Partial,
-    /// Calls its option `target` with its options `args` and `kwargs`.
+    /// Calls the function that it is given with the arguments that follow, and returns the result.
+    Defer,
+    /// The same, but it returns itself.
     Thread,
     FetchSecret,
+    /// Returns the elements of its first argument.
     Collect,
+    /// Returns the elements of all its arguments.
+    Chain,
     Record,
     Zip,
 }
@@ -135,12 +140,12 @@ pub enum Network {
     Download,
 }
 
-pub fn lookup(name: &str) -> Option<Does> {
+pub fn lookup(name: &str) -> Option<Semantics> {
     let (module, function) = name.rsplit_once('.').unwrap_or(("", name));
-    (file(module, function).map(Does::File))
-        .or_else(|| path(module, function).map(Does::Path))
-        .or_else(|| process(module, function).map(Does::Process))
-        .or_else(|| network(module, function).map(Does::Network))
+    (file(module, function).map(Semantics::File))
+        .or_else(|| path(module, function).map(Semantics::Path))
+        .or_else(|| process(module, function).map(Semantics::Process))
+        .or_else(|| network(module, function).map(Semantics::Network))
         .or_else(|| other(module, function))
 }
 
@@ -286,7 +291,7 @@ fn network(module: &str, function: &str) -> Option<Network> {
     }
 }
 
-fn other(module: &str, function: &str) -> Option<Does> {
+fn other(module: &str, function: &str) -> Option<Semantics> {
     Some(match (module, function) {
         ("" | "pprint" | "rich", "print" | "pprint" | "printjson")
         | ("sys", "exit")
@@ -299,10 +304,10 @@ fn other(module: &str, function: &str) -> Option<Does> {
         | (
             "builtin",
             "print" | "printf" | "puts" | "p" | "pp" | "say" | "echo" | "print_r" | "var_dump" | "dump",
-        ) => Does::Print,
+        ) => Semantics::Print,
         ("", "exec" | "eval" | "Function")
         | ("builtin", "eval")
-        | ("vm", "runInThisContext" | "runInNewContext") => Does::Evaluate,
+        | ("vm", "runInThisContext" | "runInNewContext") => Semantics::Evaluate,
         ("base64", "b64decode" | "urlsafe_b64decode" | "b32decode" | "b85decode" | "decodebytes")
         | ("codecs", "decode")
         | ("bytes", "fromhex")
@@ -311,11 +316,11 @@ fn other(module: &str, function: &str) -> Option<Does> {
         | ("marshal", "loads")
         | ("", "atob")
         | ("Base64", "decode64")
-        | ("builtin" | "MIME.Base64", "base64_decode" | "decode_base64") => Does::Decode,
-        ("os" | "builtin", "getenv") | ("builtin", "env") => Does::Getenv,
-        ("dotenv", "load_dotenv" | "config") | ("process", "loadEnvFile") => Does::LoadSecrets,
+        | ("builtin" | "MIME.Base64", "base64_decode" | "decode_base64") => Semantics::Decode,
+        ("os" | "builtin", "getenv") | ("builtin", "env") => Semantics::Getenv,
+        ("dotenv", "load_dotenv" | "config") | ("process", "loadEnvFile") => Semantics::LoadSecrets,
         ("", "require" | "__import__") | ("importlib", "import_module") | ("module", "createRequire") => {
-            Does::Require
+            Semantics::Require
         }
         (
             "",
@@ -334,64 +339,63 @@ fn other(module: &str, function: &str) -> Option<Does> {
         | (_, "enter_context")
         | ("contextlib", "closing")
         | ("copy", "copy" | "deepcopy")
-        | ("builtin", "URI" | "trim" | "intval") => Does::Same,
-        ("re", "sub") => Does::Substitute,
-        ("re", "findall") => Does::FindAll,
-        ("json", "load" | "loads") => Does::LoadJson,
+        | ("builtin", "URI" | "trim" | "intval") => Semantics::Identity,
+        ("re", "sub") => Semantics::Substitute,
+        ("re", "findall") => Semantics::FindAll,
+        ("json", "load" | "loads") => Semantics::LoadJson,
         ("yaml" | "tomllib" | "toml", "load" | "loads" | "safe_load")
         | ("JSON" | "dotenv", "parse")
         | ("re", "subn" | "finditer" | "search" | "match" | "split")
         | ("base64" | "Base64", _)
         | ("", "repr" | "btoa" | "encodeURIComponent")
-        | ("builtin", "base64_encode" | "encode_base64" | "json_decode") => Does::Transform,
+        | ("builtin", "base64_encode" | "encode_base64" | "json_decode") => Semantics::Transform,
         ("json" | "yaml", "dumps" | "dump" | "safe_dump")
         | ("JSON", "stringify" | "generate")
         | ("urllib.parse", "urlencode")
         | ("", "URLSearchParams")
-        | ("builtin", "json_encode") => Does::Serialise,
-        ("" | "builtin", "sprintf") | ("util", "format") => Does::Format,
-        ("shlex" | "pipes", "quote") | ("builtin", "escapeshellarg") => Does::Quote,
-        ("shlex", "split") => Does::Words,
-        ("", "len" | "range" | "round") | ("time", "time") | ("Date", "now") => Does::Number,
-        ("uuid", "uuid4") | ("crypto", "randomUUID") => Does::Fresh,
-        (_, "strftime") => Does::FormatTime,
-        (parser, "add_argument") if parser.starts_with("argparse.") => Does::DeclareArgument,
-        (parser, "parse_args") if parser.starts_with("argparse.") => Does::ParseArguments,
-        ("", "next" | "max" | "min") => Does::Method("first"),
-        ("Object", "keys") => Does::Method("keys"),
-        ("Object", "values") => Does::Method("values"),
-        ("Object", "entries") => Does::Method("items"),
-        ("", "getattr") => Does::Member,
-        ("functools", "partial") => Does::Partial,
-        ("threading" | "multiprocessing", "Thread" | "Process") => Does::Thread,
-        (pool, "map" | "imap" | "imap_unordered") if is_pool(pool) => Does::MethodOfSecond("map"),
+        | ("builtin", "json_encode") => Semantics::Serialise,
+        ("" | "builtin", "sprintf") | ("util", "format") => Semantics::Format,
+        ("shlex" | "pipes", "quote") | ("builtin", "escapeshellarg") => Semantics::Quote,
+        ("shlex", "split") => Semantics::Words,
+        ("", "len" | "range" | "round") | ("time", "time") | ("Date", "now") => Semantics::Number,
+        ("uuid", "uuid4") | ("crypto", "randomUUID") => Semantics::Fresh,
+        (_, "strftime") => Semantics::FormatTime,
+        (parser, "add_argument") if parser.starts_with("argparse.") => Semantics::DeclareArgument,
+        (parser, "parse_args") if parser.starts_with("argparse.") => Semantics::ParseArguments,
+        ("", "next" | "max" | "min") => Semantics::Method("first"),
+        ("Object", "keys") => Semantics::Method("keys"),
+        ("Object", "values") => Semantics::Method("values"),
+        ("Object", "entries") => Semantics::Method("items"),
+        ("", "getattr") => Semantics::Member,
+        ("functools", "partial") => Semantics::Partial,
+        ("threading" | "multiprocessing", "Thread" | "Process") => Semantics::Thread,
+        (pool, "map" | "imap" | "imap_unordered") if is_pool(pool) => Semantics::MethodOfSecond("map"),
         ("keyring", "get_password")
-        | (_, "get_secret_value" | "access_secret_version" | "get_frozen_credentials") => Does::FetchSecret,
-        ("", "enumerate") => Does::Method("enumerate"),
-        ("", "map") | ("builtin", "array_map") => Does::MethodOfSecond("map"),
-        ("shutil", "copyfileobj") => Does::Method("pipe"),
-        ("", "filter") => Does::MethodOfSecond("filter"),
+        | (_, "get_secret_value" | "access_secret_version" | "get_frozen_credentials") => {
+            Semantics::FetchSecret
+        }
+        ("", "enumerate") => Semantics::Method("enumerate"),
+        ("", "map") | ("builtin", "array_map") => Semantics::MethodOfSecond("map"),
+        ("shutil", "copyfileobj") => Semantics::Method("pipe"),
+        ("", "filter") => Semantics::MethodOfSecond("filter"),
         ("", "list" | "tuple" | "set" | "sorted" | "reversed" | "iter" | "Set" | "FormData" | "Blob")
-        | ("itertools", "chain")
-        | ("Array", "from") => Does::Collect,
-        ("", "dict") | ("Object", "fromEntries") => Does::Record,
-        ("", "zip") => Does::Zip,
-        ("builtin", "shift") => Does::Shift,
+        | ("Array", "from") => Semantics::Collect,
+        ("itertools", "chain") => Semantics::Chain,
+        ("atexit", "register")
+        | ("threading", "Timer")
+        | ("weakref", "finalize")
+        | ("", "setTimeout" | "setInterval")
+        | (_, "to_thread" | "run_in_executor" | "addCleanup" | "call_later" | "submit") => Semantics::Defer,
+        ("", "dict") | ("Object", "fromEntries") => Semantics::Record,
+        ("", "zip") => Semantics::Zip,
+        ("builtin", "shift") => Semantics::Shift,
         _ => return None,
     })
 }
 
-/// Whether `name` takes a function, and after it the arguments to call it with.
-pub fn defers(name: &str) -> bool {
-    let (module, function) = name.rsplit_once('.').unwrap_or(("", name));
-    matches!(
-        (module, function),
-        ("atexit", "register")
-            | ("threading", "Timer")
-            | ("weakref", "finalize")
-            | ("", "setTimeout" | "setInterval")
-            | (_, "to_thread" | "run_in_executor" | "addCleanup" | "call_later" | "submit")
-    )
+/// Returns whether the function `name` gives its callback an error first and its result second, as node's own do.
+pub fn passes_error_first(name: &str) -> bool {
+    matches!(name.split('.').next(), Some("fs" | "child_process" | "shelljs" | "glob" | "tmp"))
 }
 
 /// Whether `module` is one of Python's pools of workers.

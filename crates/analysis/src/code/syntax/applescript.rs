@@ -2,9 +2,9 @@
 
 use model::value::UNKNOWN;
 
-use super::Node;
 use super::tokens::{Token, tokenize, unescape};
-use crate::code::Language;
+use super::tree::Node;
+use crate::code::language::Language;
 
 pub fn lower(source: &str) -> Node {
     let tokens = tokenize(source, Language::AppleScript);

@@ -1,5 +1,7 @@
 //! JavaScript and TypeScript, through oxc's parser.
 
+use std::ops::Range;
+
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
     self, ArrowFunctionBody, AssignmentOperator, BinaryOperator, BindingPattern, ChainElement, Expression,
@@ -10,29 +12,52 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use super::Node;
 use super::lowering::{Descent, Lower};
+use super::recovery::Parsed;
+use super::tree::Node;
 
 /// More stack than oxc and this lowering use for a byte of source, however it nests.
 const STACK_PER_BYTE: usize = if cfg!(debug_assertions) { 8192 } else { 2048 };
 
-/// `None` where the text does not parse.
-pub fn lower(source: &str) -> Option<Node> {
+pub fn parse(source: &str) -> Parsed {
     // oxc recurses without a limit. Only the pages that it touches are ever backed by memory.
     let stack = (1 << 18) + source.len() * STACK_PER_BYTE;
     stacker::maybe_grow(stack, stack, || {
-        [SourceType::ts(), SourceType::tsx(), SourceType::cjs()]
-            .into_iter()
-            .find_map(|kind| lower_as(source, kind))
+        // The dialect that gets furthest is the likeliest.
+        let mut furthest = 0..0;
+        for kind in [SourceType::ts(), SourceType::tsx(), SourceType::cjs()] {
+            match parse_as(source, kind) {
+                Ok(tree) => return Parsed { tree: Some(tree), error: None },
+                Err(error) if error.start >= furthest.start => furthest = error,
+                Err(_) => {}
+            }
+        }
+        Parsed { tree: None, error: Some(furthest) }
     })
 }
 
-fn lower_as(source: &str, kind: SourceType) -> Option<Node> {
+/// Returns the tree, or the place at which the parser gave up.
+fn parse_as(source: &str, kind: SourceType) -> Result<Node, Range<usize>> {
     let allocator = Allocator::default();
-    let options =
-        ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..Default::default() };
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        allow_v8_intrinsics: true,
+        preserve_parens: false,
+        ..Default::default()
+    };
     let parsed = Parser::new(&allocator, source, kind).with_options(options).parse();
-    (!parsed.panicked).then(|| Lowering::default().block(&parsed.program.body))
+    if !parsed.panicked {
+        return Ok(Lowering::default().block(&parsed.program.body));
+    }
+    let labels = parsed.diagnostics.last().into_iter().flat_map(|error| error.labels.iter());
+    let Some(label) = labels.max_by_key(|label| label.offset()) else {
+        return Err(source.len()..source.len());
+    };
+    let start = label.offset() as usize;
+    // A missing semicolon is marked between two tokens, and the second is the one at fault.
+    let rest = source.get(start..).unwrap_or_default().trim_start();
+    let next = source.len() - rest.len() + rest.chars().next().map_or(0, char::len_utf8);
+    Err(start..next.max(start + label.len() as usize))
 }
 
 #[derive(Default)]
@@ -306,6 +331,7 @@ impl Lowering {
         let operands = vec![self.node(&it.left), self.node(&it.right)];
         match it.operator {
             BinaryOperator::Addition => Node::operator("add", operands),
+            BinaryOperator::BitwiseOR => Node::operator("bit_or", operands),
             BinaryOperator::Equality | BinaryOperator::StrictEquality => Node::operator("equals", operands),
             BinaryOperator::Inequality | BinaryOperator::StrictInequality => {
                 Node::operator("not", vec![Node::operator("equals", operands)])

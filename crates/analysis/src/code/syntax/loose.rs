@@ -4,8 +4,8 @@
 use std::collections::HashSet;
 
 use super::tokens::{Quote, Token, in_name, tokenize, unescape};
-use super::{MAX_DEPTH, Node};
-use crate::code::Language;
+use super::tree::{MAX_DEPTH, Node};
+use crate::code::language::Language;
 
 /// Words that end an expression.
 const KEYWORDS: [&str; 14] = [
@@ -13,7 +13,11 @@ const KEYWORDS: [&str; 14] = [
 ];
 
 pub fn lower(source: &str, language: Language) -> Node {
-    Reader::new(source, language, 0).block("")
+    let mut reader = Reader::new(source, language, 0);
+    let mut nodes = reader.sequence("");
+    // The part that was too deep may never be evaluated, but all that follows it is missing too.
+    nodes.extend(reader.is_cut_short.then(Node::too_deep));
+    Node::Block(nodes)
 }
 
 struct Reader<'s> {
@@ -25,13 +29,14 @@ struct Reader<'s> {
     assigned: HashSet<&'s str>,
     /// Inside awk's `print`, where `>` redirects.
     printing: bool,
+    is_cut_short: bool,
 }
 
 impl<'s> Reader<'s> {
     fn new(source: &'s str, language: Language, depth: usize) -> Self {
         let mut tokens = tokenize(source, language);
         tokens.reverse();
-        Self { tokens, language, depth, assigned: HashSet::new(), printing: false }
+        Self { tokens, language, depth, assigned: HashSet::new(), printing: false, is_cut_short: false }
     }
 
     fn sees(&self, text: &str) -> bool {
@@ -60,6 +65,7 @@ impl<'s> Reader<'s> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             self.tokens.clear();
+            self.is_cut_short = true;
         }
         self.depth <= MAX_DEPTH
     }

@@ -1,6 +1,6 @@
 //! What the lowerings of a parser's tree share: a bound on depth, and a way to gather children.
 
-use super::{MAX_DEPTH, Node};
+use super::tree::{MAX_DEPTH, Node};
 
 #[derive(Default)]
 pub struct Descent {

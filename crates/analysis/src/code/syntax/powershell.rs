@@ -4,8 +4,8 @@
 use model::value::{UNKNOWN, quote};
 
 use super::tokens::{Quote, Token, tokenize};
-use super::{MAX_DEPTH, Node};
-use crate::code::Language;
+use super::tree::{MAX_DEPTH, Node};
+use crate::code::language::Language;
 
 /// Parameters that take a value. The rest are switches.
 const VALUED: [&str; 14] = [

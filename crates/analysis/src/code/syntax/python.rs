@@ -3,19 +3,21 @@
 use ruff_python_ast::visitor::{Visitor, walk_expr, walk_stmt};
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, Operator, PySourceType, Stmt, UnaryOp};
 
-use super::Node;
 use super::lowering::{Descent, Lower};
+use super::recovery::Parsed;
+use super::tree::Node;
 
-/// The parser recovers from errors, so a hole in the text or a newer syntax hides nothing.
-pub fn lower(source: &str) -> Node {
+/// The parser recovers from errors, so there is always a tree.
+pub fn parse(source: &str) -> Parsed {
     let parsed = ruff_python_parser::parse_unchecked_source(source, PySourceType::Python);
     let mut lowering = Lowering::default();
     let tree = lowering.block(parsed.suite());
+    let error = parsed.errors().first().map(|error| error.location.into());
     if lowering.descent.too_deep {
         // Dropping it would recurse as deeply as it nests.
         std::mem::forget(parsed);
     }
-    tree
+    Parsed { tree: Some(tree), error }
 }
 
 #[derive(Default)]
@@ -256,6 +258,7 @@ impl Lowering {
         match operator {
             Operator::Add => Node::operator("add", operands),
             Operator::Div => Node::operator("divide", operands),
+            Operator::BitOr => Node::operator("bit_or", operands),
             Operator::Mod => Node::library("sprintf", operands),
             _ => Node::Opaque(operands),
         }
@@ -327,7 +330,7 @@ fn forks_without_end(it: &ast::StmtWhile) -> bool {
 /// A name that is never assigned stands for the library of that name, so only an alias needs binding.
 fn import(alias: &ast::Alias) -> Node {
     let bind = |name: &ast::Identifier| Node::name(name).assign(Node::Library(alias.name.to_string()), true);
-    alias.asname.as_ref().map_or(Node::NOTHING, bind)
+    alias.asname.as_ref().map_or_else(|| Node::Library(alias.name.to_string()), bind)
 }
 
 fn import_from(module: &str, alias: &ast::Alias) -> Node {

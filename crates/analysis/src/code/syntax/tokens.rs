@@ -1,7 +1,10 @@
 //! One tokenizer for the languages that have no parser here. Its job is to tell code from strings,
 //! comments and regular expressions.
 
-use crate::code::Language;
+use model::value;
+use model::words::listed;
+
+use crate::code::language::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'s> {
@@ -26,7 +29,7 @@ pub enum Quote {
 const LONG_SYMBOLS: [&str; 12] = ["->", "=>", "::", "==", "!=", "=~", "!~", "<=", ">=", "&&", "||", ">>"];
 
 pub fn tokenize(source: &str, language: Language) -> Vec<Token<'_>> {
-    let mut scanner = Scanner { rest: source, language };
+    let mut scanner = Scanner { rest: source, language, has_open_quote: false };
     let mut tokens = Vec::new();
     while let Some(token) = scanner.token(tokens.last().copied()) {
         tokens.push(token);
@@ -34,9 +37,29 @@ pub fn tokenize(source: &str, language: Language) -> Vec<Token<'_>> {
     tokens
 }
 
+/// Returns whether one of `words` stands in the code of `source`, outside its strings, patterns and comments.
+pub fn has_word(language: Language, source: &str, words: &str) -> bool {
+    tokenize(source, language).iter().any(|token| matches!(token, Token::Word(word) if listed(words, word)))
+}
+
+/// Returns whether `source` is nothing but patterns and substitutions, whose replacements are not code.
+pub fn only_substitutes(language: Language, source: &str) -> bool {
+    let tokens = tokenize(source, language);
+    tokens.split(|token| matches!(token, Token::Symbol(";" | "\n"))).all(|statement| match statement {
+        [] | [Token::Text(Quote::Pattern, _)] => true,
+        [Token::Text(Quote::Pattern, _), Token::Word(flags)] => {
+            flags.chars().all(|flag| "gimsx".contains(flag))
+        }
+        _ => false,
+    })
+}
+
 struct Scanner<'s> {
     rest: &'s str,
     language: Language,
+    /// A quote was never closed, so something that is not understood here has quotes in it, such as a heredoc.
+    /// From then on each quotation ends with its line, so that the code on later lines is still seen.
+    has_open_quote: bool,
 }
 
 impl<'s> Scanner<'s> {
@@ -102,6 +125,8 @@ impl<'s> Scanner<'s> {
                 Token::Word(self.take_while(|c| !c.is_whitespace() && !";|&(){},=>\"'".contains(c)))
             }
             ('$' | '@', _) | ('%', Perl) => self.word(),
+            // What the shell has put before a name may be a statement of its own.
+            _ if value::is_hole(first) => Token::Word(self.take_while(value::is_hole)),
             _ if in_name(first) => match (self.word(), previous) {
                 (Token::Word(word), None | Some(Token::Word(_))) => self.perl_quote(word),
                 (Token::Word(word), Some(Token::Symbol(symbol))) if !matches!(symbol, "->" | "-") => {
@@ -175,17 +200,19 @@ impl<'s> Scanner<'s> {
             match c {
                 _ if c == escape => _ = characters.next(),
                 _ if c == closer && open == 0 => return &self.take(at + c.len_utf8())[..at],
+                '\n' if self.has_open_quote => return self.take(at),
                 _ if c == closer => open -= 1,
                 _ if c == opener => open += 1,
                 _ => {}
             }
         }
-        self.take(self.rest.len())
+        self.has_open_quote = true;
+        self.take_while(|c| c != '\n')
     }
 }
 
 pub fn in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || model::value::is_hole(c)
+    c.is_alphanumeric() || c == '_' || value::is_hole(c)
 }
 
 fn closer(opener: char) -> char {

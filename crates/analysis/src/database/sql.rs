@@ -1,147 +1,154 @@
 //! SQL, by its tokens. Clients mix in commands of their own and dialects differ, so no grammar is
 //! assumed: a verb counts wherever the words around it make it a statement.
 
+use std::collections::HashSet;
+
 use model::value;
-use sqlparser::dialect::Dialect;
-use sqlparser::tokenizer::{Token, Tokenizer};
+
+use super::sql_tokens::{self, HOLE};
 
 const VERBS: [&str; 4] = ["drop", "truncate", "delete", "update"];
 /// What holds data or access. Anything else that is dropped can be made again, unless it cascades.
-const KEEPERS: [&str; 9] =
+const DATA_HOLDERS: [&str; 9] =
     ["table", "database", "schema", "keyspace", "tablespace", "owned", "partition", "user", "role"];
 /// What `ALTER ... DROP` can take away without losing data.
-const TRAITS: [&str; 10] =
+const TABLE_PROPERTIES: [&str; 10] =
     ["constraint", "default", "not", "index", "key", "primary", "foreign", "check", "identity", "expression"];
 /// After these, a verb names an event or a lock.
 const EVENT_WORDS: [&str; 8] = ["on", "for", "do", "key", "before", "after", "or", "of"];
-/// Stands for a hole, which is no part of a name to the tokenizer.
-const HOLE: &str = "_unknown_";
+/// A condition in more brackets than this is taken to hold for every row.
+const MAX_BRACKETS: usize = 32;
+/// A harm is compared with this many earlier ones to tell whether it is a repeat.
+const MAX_COMPARED: usize = 64;
 
-/// Where strings, names and comments end. The library's own dialects know that too, but each would link
-/// its whole grammar into the hook, a quarter of the binary.
-#[derive(Debug, PartialEq)]
-enum Lexicon {
-    Standard,
-    MySql,
+/// The database that a statement runs in.
+#[derive(Clone, Default, PartialEq)]
+pub enum Scope {
+    /// The one that the connection was opened on.
+    #[default]
+    Connected,
+    /// Another on the same server.
+    Database(String),
+    /// The client has connected anew.
+    Unknown,
 }
 
-impl Dialect for Lexicon {
-    fn is_identifier_start(&self, c: char) -> bool {
-        c.is_ascii_alphabetic() || c == '_' || !c.is_ascii()
-    }
-
-    fn is_identifier_part(&self, c: char) -> bool {
-        self.is_identifier_start(c) || c.is_ascii_digit() || c == '$'
-    }
-
-    fn is_delimited_identifier_start(&self, c: char) -> bool {
-        c == if *self == Self::MySql { '`' } else { '"' }
-    }
-
-    fn supports_nested_comments(&self) -> bool {
-        *self == Self::Standard
-    }
-
-    fn supports_string_escape_constant(&self) -> bool {
-        *self == Self::Standard
-    }
-
-    fn supports_string_literal_backslash_escape(&self) -> bool {
-        *self == Self::MySql
-    }
-
-    fn supports_hash_comment(&self) -> bool {
-        *self == Self::MySql
-    }
-
-    fn supports_multiline_comment_hints(&self) -> bool {
-        *self == Self::MySql
-    }
-
-    fn requires_single_line_comment_whitespace(&self) -> bool {
-        *self == Self::MySql
-    }
+#[derive(Clone, PartialEq)]
+pub struct Harm {
+    /// What it would do, such as "drop the table users".
+    pub what: String,
+    pub scope: Scope,
+    /// The names that stand before its table's, as `shop` does in `shop.users`.
+    pub qualifiers: Vec<String>,
 }
 
-/// What each harmful statement in `text` would do, such as "drop the table users". `text` may have holes.
-pub fn harms(text: &str) -> Vec<String> {
-    let lowered = text.to_lowercase();
-    if !VERBS.iter().any(|verb| lowered.contains(verb)) {
-        return Vec::new();
-    }
-    let text = lowered.replace(value::is_hole, HOLE);
-    let mut harms = harms_in(&words(&text, &Lexicon::Standard, true));
-    // MySQL ends strings and comments at other places.
-    if harms.is_empty() && (text.contains(['\\', '`', '#']) || text.contains("/*")) {
-        harms = harms_in(&words(&text, &Lexicon::MySql, false));
-    }
-    harms.iter().map(|harm| harm.replace(HOLE, "…")).collect()
+/// What the statements of one text do.
+#[derive(Default)]
+pub struct Summary {
+    pub harms: Vec<Harm>,
+    /// Where any later statement would run.
+    pub last_scope: Scope,
+    pub creates_table: bool,
+    /// A limit was reached, so some harm may be missing.
+    pub is_cut_short: bool,
 }
 
-/// The tokens up to the first error, as text. Strings and quoted names keep their quotes.
-fn words(text: &str, dialect: &Lexicon, with_blocks: bool) -> Vec<String> {
-    let mut tokens = Vec::new();
-    // A client runs the statements before an unclosed string.
-    let _ = Tokenizer::new(dialect, text).tokenize_with_location_into_buf(&mut tokens);
-    let runs_rows = with_blocks && text.contains("\\gexec");
-    let mut all: Vec<String> = Vec::new();
-    for token in tokens {
-        match token.token {
-            Token::Whitespace(_) => {}
-            Token::DollarQuotedString(block)
-                if with_blocks && all.last().is_some_and(|word| word == "do") =>
-            {
-                all.push(";".into());
-                all.append(&mut words(&block.value, dialect, false));
-            }
-            // Text that is run as a statement, or that psql runs for each row.
-            Token::SingleQuotedString(inner) if runs_rows || runs_text(&all) => {
-                all.push(";".into());
-                all.append(&mut words(&format!("{inner} {HOLE};"), dialect, false));
-            }
-            token => all.push(token.to_string()),
+/// Returns whether `text` has a harmful verb anywhere in it. It is a quick test that errs on the side of yes.
+pub fn may_harm(text: &str) -> bool {
+    mentions(text, &VERBS)
+}
+
+fn mentions(text: &str, words: &[&str]) -> bool {
+    let lowered = text.to_ascii_lowercase();
+    words.iter().any(|word| lowered.contains(word))
+}
+
+/// Reads the statements of `text`, which may have holes.
+pub fn read(text: &str) -> Summary {
+    let mut summary = Summary::default();
+    if !may_harm(text) && !mentions(text, &["create", "use", "\\"]) {
+        return summary;
+    }
+    for reading in sql_tokens::readings(text) {
+        let words: Vec<&str> = reading.words.iter().map(String::as_str).collect();
+        let mut script = Script::default();
+        words.split(|word| *word == ";").for_each(|statement| script.statement(statement));
+        script.harms.append(&mut script.uncommitted.unwrap_or_default());
+        // Each reading finds much the same, and only the first few are ever shown.
+        script.harms.retain(|harm| !summary.harms.iter().take(MAX_COMPARED).any(|seen| seen == harm));
+        summary.harms.append(&mut script.harms);
+        if script.scope != Scope::Connected {
+            summary.last_scope = script.scope;
         }
+        summary.creates_table |= script.creates_table;
+        summary.is_cut_short |= reading.is_cut_short && may_harm(text);
     }
-    all
-}
-
-fn runs_text(before: &[String]) -> bool {
-    let last = |words: &[&str]| before.iter().rev().take(words.len()).eq(words.iter().rev());
-    last(&["execute"]) || last(&["execute", "immediate"]) || last(&["execute", "format", "("])
-}
-
-fn harms_in(words: &[String]) -> Vec<String> {
-    let words: Vec<&str> = words.iter().map(String::as_str).collect();
-    let mut script = Script::default();
-    words.split(|word| *word == ";").for_each(|statement| script.statement(statement));
-    script.harms.append(&mut script.uncommitted.unwrap_or_default());
-    script.harms
+    summary
 }
 
 #[derive(Default)]
 struct Script {
-    harms: Vec<String>,
+    harms: Vec<Harm>,
+    scope: Scope,
     /// Inside a transaction, what a rollback would undo in every database.
-    uncommitted: Option<Vec<String>>,
+    uncommitted: Option<Vec<Harm>>,
     /// Tables that the text has made itself, and left empty or filled with copies.
-    made: std::collections::HashSet<String>,
+    made: HashSet<String>,
+    creates_table: bool,
 }
 
 impl Script {
     fn statement(&mut self, words: &[&str]) {
+        match words {
+            ["use", rest @ ..] => self.switch(self.on_same_server(&name(rest))),
+            ["\\", "c" | "connect" | "r" | "u", ..] | ["connect", ..] => self.switch(Scope::Unknown),
+            _ => {}
+        }
         match words {
             ["begin"] | ["begin" | "start", "transaction", ..] => {
                 _ = self.uncommitted.get_or_insert_default()
             }
             ["rollback"] => self.uncommitted = None,
             ["commit" | "end", ..] => self.harms.append(&mut self.uncommitted.take().unwrap_or_default()),
-            ["create", "table", "if", ..] => {}
+            ["create", "table", "if", ..] => self.creates_table = true,
             ["create", "table", rest @ ..] | ["create", "temp" | "temporary", "table", rest @ ..] => {
+                self.creates_table = true;
                 self.made.insert(name(rest));
             }
             ["grant" | "revoke", ..] | ["create", "trigger" | "policy" | "rule" | "or", ..] => {}
-            ["explain", ..] if !words.contains(&"analyze") => {}
+            ["explain", ..] if !words.contains(&"analyze") && !words.contains(&"analyse") => {}
             _ => self.verbs(words),
+        }
+    }
+
+    fn switch(&mut self, scope: Scope) {
+        self.scope = scope;
+        self.made.clear();
+    }
+
+    fn on_same_server(&self, database: &str) -> Scope {
+        if self.scope == Scope::Unknown { Scope::Unknown } else { Scope::Database(database.into()) }
+    }
+
+    fn harm(&self, verb: &str, name: &str) -> Harm {
+        let mut qualifiers: Vec<String> = name.split('.').map(String::from).collect();
+        qualifiers.pop();
+        Harm { what: format!("{verb} {}", value::display(name)), scope: self.scope.clone(), qualifiers }
+    }
+
+    /// Notes `DROP kind rest`, which may list several names.
+    fn drop(&mut self, kind: &str, rest: &[&str]) {
+        for name in rest.split(|word| *word == ",").map(name).filter(|name| !self.made.contains(name)) {
+            let mut harm = self.harm(&format!("drop the {kind}"), &name);
+            match kind {
+                "database" | "keyspace" => harm.scope = self.on_same_server(&name),
+                // To MySQL a schema is a database.
+                "schema" => harm.qualifiers.push(name),
+                // These belong to the whole server.
+                "user" | "role" | "tablespace" => harm.scope = self.on_same_server("*"),
+                _ => {}
+            }
+            self.harms.push(harm);
         }
     }
 
@@ -156,13 +163,13 @@ impl Script {
                 continue;
             }
             let (table, harm) = match (clause, &altered) {
-                (["drop", what, ..], Some(table)) if !TRAITS.contains(what) => {
+                (["drop", what, ..], Some(table)) if !TABLE_PROPERTIES.contains(what) => {
                     (table.clone(), "drop data from the table")
                 }
-                (["drop", kind, rest @ ..], None) if KEEPERS.contains(kind) || rest.contains(&"cascade") => {
-                    if rest.contains(&",") || !self.made.contains(&name(rest)) {
-                        self.harms.push(format!("drop the {kind} {}", name(rest)));
-                    }
+                (["drop", kind, rest @ ..], None)
+                    if DATA_HOLDERS.contains(kind) || rest.contains(&"cascade") =>
+                {
+                    self.drop(kind, rest);
                     continue;
                 }
                 (["truncate", next, ..], _) if !["(", ")", ",", "on"].contains(next) => {
@@ -181,8 +188,9 @@ impl Script {
                 _ => continue,
             };
             if !self.made.contains(&table) {
+                let harm = self.harm(harm, &table);
                 let undoable = self.uncommitted.as_mut().filter(|_| matches!(clause[0], "delete" | "update"));
-                undoable.unwrap_or(&mut self.harms).push(format!("{harm} {table}"));
+                undoable.unwrap_or(&mut self.harms).push(harm);
             }
         }
     }
@@ -195,7 +203,7 @@ fn name(words: &[&str]) -> String {
     while let (Some(&"."), Some(part)) = (words.next(), words.next()) {
         name.extend([".", part]);
     }
-    name.replace(['"', '`'], "")
+    name.replace(['"', '`'], "").replace(HOLE, &value::unknown())
 }
 
 /// Whether a `WHERE` or a `LIMIT` leaves some rows out.
@@ -219,7 +227,7 @@ fn split<'w>(words: &'w [&'w str], separators: &[&str]) -> Vec<&'w [&'w str]> {
 fn is_always_true(condition: &[&str], depth: usize) -> bool {
     let number = |word: &str| word.parse::<f64>().ok();
     let holds = |term: &[&str]| match *term {
-        ["(", ref inner @ .., ")"] => depth < 8 && is_always_true(inner, depth + 1),
+        ["(", ref inner @ .., ")"] => depth == MAX_BRACKETS || is_always_true(inner, depth + 1),
         ["true"] | ["not", "false"] | [_, "like" | "ilike", "'%'"] => true,
         ["id" | "rowid", "is", "not", "null"] | ["id" | "rowid", ">" | ">=" | "<>" | "!=", "0"] => true,
         [word] => number(word).is_some_and(|number| number != 0.0),
