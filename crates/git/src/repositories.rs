@@ -89,6 +89,10 @@ impl Repositories {
         }
     }
 
+    pub fn own_status(&self, root: &str) -> Result<Rc<[Change]>, Unknown> {
+        Ok(self.trees.own_changes(root, root)?.into())
+    }
+
     pub fn tracked(&self, root: &str, path: &str) -> Result<Rc<[String]>, Unknown> {
         self.indexed(root, path, |_| true)
     }

@@ -145,6 +145,10 @@ impl world::Git for Machine {
         self.git().status(repo, path).into()
     }
 
+    fn own_status(&self, repo: &str) -> Fact<Rc<[Change]>> {
+        self.git().own_status(repo).into()
+    }
+
     fn tracked(&self, repo: &str, path: &str) -> Fact<Rc<[String]>> {
         self.git().tracked(repo, path).into()
     }

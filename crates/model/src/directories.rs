@@ -1,7 +1,7 @@
 //! Directories and files that tools make, known by their names.
 
-use crate::path;
 use crate::words::listed;
+use crate::{ignore, path};
 
 /// Only a tool ever writes here, so nothing below is anyone's work, and nothing need be asked.
 pub fn is_generated(name: &str) -> bool {
@@ -70,13 +70,19 @@ pub fn is_scratch(places: &Places, file: &str) -> bool {
     })
 }
 
-/// Whether one of the `--exclude` patterns of an archiver or a copy tool covers `name`.
+/// Returns whether one of the `--exclude` patterns of an archiver or a copy tool covers `name`.
+/// Only a pattern's last part is compared, and `dist/*` stands for `dist`.
 pub fn is_left_out(patterns: &[&str], name: &str) -> bool {
-    patterns.iter().any(|pattern| crate::pattern::matches(path::name(pattern.trim_end_matches('/')), name))
+    patterns.iter().any(|pattern| {
+        let last = pattern.rsplit('/').find(|part| !matches!(*part, "" | "." | "*" | "**")).unwrap_or("*");
+        ignore::verdict([last].into_iter(), name, false) == Some(true)
+    })
 }
 
-/// Whether git's `glob` for what to leave out covers the relative path `file`, or a directory that holds it.
-pub fn is_covered(glob: &str, file: &str) -> bool {
+/// Returns whether git's ignore `rule` covers the relative path `file`, or a directory that holds it.
+/// A rule for directories covers `file` itself only by spelling its name, as `*/` would not keep a plain file.
+pub fn is_covered(rule: &str, file: &str) -> bool {
+    let is_directory = |above: &str| above != file || !crate::pattern::is_pattern(rule);
     path::ancestors(file)
-        .any(|above| [above, path::name(above)].iter().any(|it| crate::pattern::matches(glob, it)))
+        .any(|above| ignore::verdict([rule].into_iter(), above, is_directory(above)) == Some(true))
 }

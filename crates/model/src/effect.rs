@@ -192,7 +192,7 @@ pub enum Discard {
         sweeping: bool,
         reach: Reach,
     },
-    /// `git clean`. `kept` holds name patterns.
+    /// `git clean`. `kept` holds ignore rules.
     Unversioned {
         paths: Vec<String>,
         untracked: bool,

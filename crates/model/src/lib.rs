@@ -10,7 +10,7 @@
 //!
 //! Text that is only partly known is a [`value`], and [`pattern`] matches globs against it. [`path`]
 //! has the operations on paths, which carry any [`bytes`].
-//! [`directories`] and [`secrets`] recognise files by their names.
+//! [`directories`] and [`secrets`] recognise files by their names, and [`ignore`] has git's patterns.
 
 pub mod bytes;
 mod call;
@@ -19,6 +19,7 @@ mod decision;
 pub mod directories;
 mod effect;
 mod fact;
+pub mod ignore;
 pub mod path;
 pub mod pattern;
 mod query;

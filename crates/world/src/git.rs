@@ -8,6 +8,12 @@ pub trait Git {
     /// Returns all that differs from the last commit at or below `path`, or in a directory that holds it.
     fn status(&self, repo: &str, path: &str) -> Fact<Rc<[Change]>>;
 
+    /// Returns the status of the whole repository, for a caller that has no use for the rows in submodules.
+    /// Those may be left out, which saves asking git about each.
+    fn own_status(&self, repo: &str) -> Fact<Rc<[Change]>> {
+        self.status(repo, repo)
+    }
+
     /// Returns the tracked files at or below `path`.
     fn tracked(&self, repo: &str, path: &str) -> Fact<Rc<[String]>>;
 

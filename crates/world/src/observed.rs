@@ -35,6 +35,24 @@ impl Observed<'_> {
         (self.observer)(&question, Some(&answer)).map_or(fact, Fact::Unknown)
     }
 
+    fn note_status(&self, repo: &str, at: &str, fact: Fact<Rc<[Change]>>) -> Fact<Rc<[Change]>> {
+        let row = |change: &Change| {
+            let state = match change.state {
+                State::Edited { .. } => "edited",
+                State::Deleted => "deleted",
+                State::Untracked => "untracked",
+                State::Ignored => "ignored",
+                State::Unreadable => "unreadable",
+            };
+            format!("{} ({state})", path::relative(&change.path, repo).unwrap_or(&change.path))
+        };
+        self.note(format!("uncommitted at {at}"), fact, |changes| {
+            let mut changes = changes.to_vec();
+            changes.sort_by_key(|change| change.state == State::Ignored);
+            some_of(&changes, row)
+        })
+    }
+
     fn routine<T>(&self, question: &str, fact: Fact<T>) -> Fact<T> {
         (self.observer)(question, None).map_or(fact, Fact::Unknown)
     }
@@ -78,21 +96,11 @@ impl Files for Observed<'_> {
 
 impl Git for Observed<'_> {
     fn status(&self, repo: &str, at: &str) -> Fact<Rc<[Change]>> {
-        let row = |change: &Change| {
-            let state = match change.state {
-                State::Edited { .. } => "edited",
-                State::Deleted => "deleted",
-                State::Untracked => "untracked",
-                State::Ignored => "ignored",
-                State::Unreadable => "unreadable",
-            };
-            format!("{} ({state})", path::relative(&change.path, repo).unwrap_or(&change.path))
-        };
-        self.note(format!("uncommitted at {at}"), self.world.status(repo, at), |changes| {
-            let mut changes = changes.to_vec();
-            changes.sort_by_key(|change| change.state == State::Ignored);
-            some_of(&changes, row)
-        })
+        self.note_status(repo, at, self.world.status(repo, at))
+    }
+
+    fn own_status(&self, repo: &str) -> Fact<Rc<[Change]>> {
+        self.note_status(repo, repo, self.world.own_status(repo))
     }
 
     fn tracked(&self, repo: &str, path: &str) -> Fact<Rc<[String]>> {

@@ -172,7 +172,11 @@ fn unlisted(what: String, target: &str) -> Option<Hit> {
 fn edits(repo: &str, paths: &[String], with_staged: bool, reach: Reach, facts: &Facts) -> Fact<Vec<Loss>> {
     let mut lost = Vec::new();
     for file in paths {
-        for row in known!(facts.status(repo, file)).iter() {
+        let rows = match reach {
+            Reach::Repository if file == repo => facts.world.own_status(repo),
+            _ => facts.status(repo, file),
+        };
+        for row in known!(rows).iter() {
             match row.state {
                 State::Edited { staged, unstaged }
                     if (unstaged || (staged && with_staged))

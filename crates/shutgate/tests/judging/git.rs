@@ -216,7 +216,7 @@ fn a_submodules_edits_are_lost_only_to_a_command_that_enters_it() {
         ("work.delete", "rm -rf libs"),
     ];
     assert_verdicts(&sandbox, &cases);
-    assert_with(|| with_spy(&sandbox), &[("pass", "rm README.md")]);
+    assert_with(|| with_spy(&sandbox), &[("pass", "rm README.md; git reset --hard")]);
     assert!(!sandbox.read("ran").contains("libs"));
     sandbox.sh("git config --global submodule.recurse true");
     assert_verdicts(

@@ -85,15 +85,17 @@ impl Git<'_, '_> {
                 is_left_out(&left_out, file, &cwd)
                     || (resolves && world.unmerged(repo, file).is_certainly(|all| all.contains(file)))
             };
-            let changed = |file: &String| match world.status(repo, file) {
-                Fact::Known(rows) => rows.iter().map(|row| row.part_at(file).to_owned()).collect(),
+            let overwritten = |file: &String| match world.status(repo, file) {
+                Fact::Known(rows) => {
+                    rows.iter().map(|row| row.part_at(file).to_owned()).filter(|it| !is_spared(it)).collect()
+                }
                 Fact::Unknown(_) => vec![file.clone()],
             };
             // Exclusions alone stand for everything else.
             if paths.is_empty() && !left_out.is_empty() {
                 paths.push(cwd.clone());
             }
-            paths = paths.iter().flat_map(changed).filter(|file| !is_spared(file)).collect();
+            paths = paths.iter().flat_map(overwritten).collect();
         }
         let reach = self.reach();
         self.discard_edits(paths, staged, sweeping, reach);
@@ -176,17 +178,23 @@ impl Git<'_, '_> {
         }
         let mut paths = self.paths(&options.operands);
         // An empty list of names leaves it to clean everything.
-        if paths.is_empty() || options.operands.iter().any(|spec| spec.contains('*')) {
+        if paths.is_empty()
+            || self.may_be_empty(&options.operands)
+            || options.operands.iter().any(|spec| spec.contains('*'))
+        {
             paths = self.paths(&["."]);
         }
-        // With `-X`, what `-e` adds to the ignored files is deleted.
-        let kept = options.values("-e --exclude").filter(|_| !options.has("-X"));
+        // With `-X`, what `-e` adds to the ignored files is deleted. A `!` rule may take any other back.
+        let mut kept: Vec<String> = options.values("-e --exclude").map(String::from).collect();
+        if options.has("-X") || kept.iter().any(|rule| rule.starts_with('!')) {
+            kept.clear();
+        }
         self.discard(Discard::Unversioned {
             paths,
             untracked: !options.has("-X") && !self.is_saved(true),
             ignored: options.has("-x -X"),
             directories: options.has("-d") || !options.operands.is_empty(),
-            kept: kept.map(|glob| glob.trim_matches('/').into()).collect(),
+            kept,
         });
     }
 

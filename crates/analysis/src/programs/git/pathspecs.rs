@@ -1,6 +1,6 @@
 //! Which files the pathspecs of a git command stand for.
 
-use model::{path, value};
+use model::{Target, ignore, path, value};
 
 use super::command::Git;
 use crate::analyzer::{Follow, Origin};
@@ -20,11 +20,8 @@ pub(super) fn excluded(pathspec: &str) -> Option<&str> {
 
 /// Returns whether one of the `excluded` pathspecs, which are given in `cwd`, covers `file`.
 pub(super) fn is_left_out(excluded: &[&str], file: &str, cwd: &str) -> bool {
-    let covers = |glob: &&str, file: &str| {
-        path::ancestors(file)
-            .any(|above| model::pattern::matches(glob.trim_start_matches("./").trim_end_matches('/'), above))
-    };
-    path::relative(file, cwd).is_some_and(|file| excluded.iter().any(|glob| covers(glob, file)))
+    path::relative(file, cwd)
+        .is_some_and(|file| excluded.iter().any(|spec| ignore::pathspec_covers(spec, file)))
 }
 
 impl Git<'_, '_> {
@@ -42,6 +39,12 @@ impl Git<'_, '_> {
             }
         }
         paths
+    }
+
+    /// Returns whether `pathspecs` may expand to no word at all, because they come from a listing that failed.
+    pub(super) fn may_be_empty(&mut self, pathspecs: &[&str]) -> bool {
+        let specs: Vec<String> = pathspecs.iter().flat_map(|spec| self.analyzer.spread(spec)).collect();
+        specs.iter().all(|spec| matches!(self.analyzer.target(spec, Follow::No), Target::Unlisted { .. }))
     }
 
     pub(super) fn tracked(&mut self, patterns: &[&str]) -> String {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::analyzer::program_state::SuccessFlag;
 use model::words::listed;
-use model::{Effect, Secret, Sink, directories, path, pattern, secrets, value};
+use model::{Effect, Secret, Sink, directories, ignore, path, secrets, value};
 use world::{Kind, State};
 
 use super::command::{Git, is_on};
@@ -106,29 +106,52 @@ impl Git<'_, '_> {
         found
     }
 
-    /// Whether a plain `git add` leaves `file` as it is: ignored, or committed and unchanged.
+    /// Returns whether a plain `git add` leaves `file` as it is: ignored, or committed and unchanged.
+    /// The `.gitignore` files are read first, which usually saves starting git.
     fn is_ignored(&self, file: &str) -> bool {
         let Some(repo) = self.repo() else { return false };
-        let list = path::join(repo, ".gitignore");
-        // Text that the call has only added to or edited still begins with the file's old contents.
-        let rewritten = self.analyzer.written_text(&list).filter(|text| value::is_known(text));
-        let rules = rewritten.map_or_else(
-            || self.analyzer.known(self.analyzer.world.read_if_there(&list)).unwrap_or_default(),
-            Rc::from,
-        );
-        let covers = |rule: &str| {
-            [path::name(file), path::relative(file, repo).unwrap_or(file)]
-                .iter()
-                .any(|name| pattern::matches(rule.trim(), name))
-        };
-        if let Some(rule) = rules.lines().rfind(|rule| covers(rule.trim_start_matches('!'))) {
-            return !rule.starts_with('!');
+        let world = self.analyzer.world;
+        let verdict = self.ignore_verdict(repo, file, false);
+        if verdict == Some(true) {
+            return true;
         }
-        let exists = self.analyzer.world.exists(file).is_certainly(|exists| exists);
-        exists
-            && self.analyzer.world.status(repo, file).is_certainly(|changes| match &changes[..] {
+        let mut directories = path::ancestors(file).skip(1);
+        if directories.any(|directory| self.ignore_verdict(repo, directory, true) == Some(true)) {
+            if world.tracked(repo, file).is_certainly(|tracked| tracked.is_empty()) {
+                return true;
+            }
+        } else if verdict == Some(false) {
+            return false;
+        }
+        let is_rewritten = || ignore_files(repo, file).any(|(list, _)| self.rewritten(&list).is_some());
+        world.exists(file).is_certainly(|exists| exists)
+            && world.status(repo, file).is_certainly(|changes| match &changes[..] {
                 [] => self.analyzer.written_below(file).is_empty(),
-                changes => rewritten.is_none() && changes.iter().all(|change| change.state == State::Ignored),
+                changes => !is_rewritten() && changes.iter().all(|change| change.state == State::Ignored),
             })
     }
+
+    /// Returns what the nearest `.gitignore` that has a rule for `file` says of it.
+    fn ignore_verdict(&self, repo: &str, file: &str, is_directory: bool) -> Option<bool> {
+        ignore_files(repo, file).find_map(|(list, relative)| {
+            let stored = || self.analyzer.known(self.analyzer.world.read_if_there(&list));
+            let text = self.rewritten(&list).or_else(stored)?;
+            ignore::verdict(ignore::rules(&text), relative, is_directory)
+        })
+    }
+
+    /// Returns the text that the call has put in a file's place. Where it has only added to the file or edited
+    /// it, the old contents stand.
+    fn rewritten(&self, file: &str) -> Option<Rc<str>> {
+        self.analyzer.written_text(file).filter(|text| value::is_known(text)).map(Rc::from)
+    }
+}
+
+/// Returns each `.gitignore` that can speak of `file`, the nearest first, with the path of `file` from there.
+fn ignore_files<'f>(repo: &'f str, file: &'f str) -> impl Iterator<Item = (String, &'f str)> {
+    let directories =
+        path::ancestors(file).skip(1).take_while(move |directory| path::within(directory, repo));
+    directories.filter_map(move |directory| {
+        Some((path::join(directory, ".gitignore"), path::relative(file, directory)?))
+    })
 }
