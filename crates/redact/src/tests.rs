@@ -105,6 +105,7 @@ fn text_that_goes_into_a_file_is_left_out() {
 /// What stands between `«` and `»` must give way to its length.
 const SCRIPTS: &[&str] = &[
     "sed -i 's/«old»/«a\\/b»/g; /«gone»/d' a 's/file/name/'",
+    "sed -ui 's/«a»/«b»/' a; sed -I '' 's/«a»/«b»/' a",
     "sed -i '' -e 's|«é»||' -e \"3a «new line»\" a",
     "find . -exec sed -E -i.bak '/«x»/i\\\n«one\\\ntwo»\nw out' {} +",
     "sed -i 's/.*/rm a/e' a; sed -n 's/a/b/p' a; sed -i \"s/a/$(date)/\" a; sed -i 's/a/'\"$b\"'/' a",

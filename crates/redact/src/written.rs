@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use analysis::is_sed_in_place_flag;
 use model::Span;
 use shell::syntax::{Command, Form, List, Operation, Part, Redirect, Word};
 
@@ -24,14 +25,8 @@ pub struct Outline {
 pub fn may_write_text(command: &str) -> bool {
     command.contains("<<")
         || (command.contains(['>', '|']) && (command.contains("echo") || command.contains("printf")))
-        || (command.contains("sed ") && command.split(' ').any(edits_in_place))
+        || (command.contains("sed ") && command.split(' ').any(is_sed_in_place_flag))
         || (command.contains('(') && (command.contains("write") || command.contains("appendFile")))
-}
-
-fn edits_in_place(option: &str) -> bool {
-    let letters =
-        option.strip_prefix('-').map(|letters| letters.trim_start_matches(['n', 'E', 'r', 's', 'z']));
-    letters.is_some_and(|letters| letters.starts_with('i') || letters.starts_with("-in-place"))
 }
 
 fn runs_code(word: &str) -> bool {
@@ -187,7 +182,7 @@ impl<'a> Walk<'a> {
     fn scripts(&mut self, words: &[Word]) -> bool {
         let names: Vec<&str> = words.iter().map(|word| self.source(word.span)).collect();
         let sed = names.iter().position(|name| matches!(name.rsplit('/').next(), Some("sed" | "gsed")));
-        let sed = sed.filter(|&sed| names[sed..].iter().any(|name| edits_in_place(name)));
+        let sed = sed.filter(|&sed| names[sed..].iter().any(|name| is_sed_in_place_flag(name)));
         // Without `-e` the script is the first operand. macOS has an empty one before it, for `-i`.
         let is_operand = |name: &&str| !name.starts_with('-') && !matches!(*name, "''" | "\"\"");
         let sed_script = sed.and_then(|sed| Some(sed + 1 + names[sed + 1..].iter().position(is_operand)?));
