@@ -32,7 +32,11 @@ pub fn follow_commands(effects: &mut Vec<EffectRecord>, extras: &Extras, world: 
         let steps = extras.ship_steps.iter().filter(|_| act == Act::ShipRun).map(|step| (step, Some(index)));
         for (command, parent) in checks.chain(steps) {
             let first = effects.len();
-            for mut inner in effects_of(&ToolCall::shell(command, &root), &Extras::default(), world) {
+            for mut inner in effects_of(
+                &ToolCall::shell(command, &root),
+                &Extras { conduct: true, ..Extras::default() },
+                world,
+            ) {
                 // The last run's report is nobody's work.
                 if let Effect::Write { target: Target::Path(file), how } = &mut inner.effect
                     && is_report(file)

@@ -75,6 +75,8 @@ impl ToolCall {
 pub struct Extras {
     /// Report the text that is written to files.
     pub written_text: bool,
+    /// Report each program's [`Conduct`](crate::Conduct).
+    pub conduct: bool,
     /// [Patterns](crate::command_pattern) for further commands whose arguments and input are a message.
     pub message_commands: Vec<String>,
     /// Patterns for further commands whose arguments and input are a brief for another agent.

@@ -1,5 +1,6 @@
 //! What a call can do, as data. Texts may hold the holes of [`crate::value`].
 
+use crate::conduct::Conduct;
 use crate::fact::Unknown;
 use crate::query::{History, ProcessQuery};
 
@@ -9,6 +10,8 @@ pub enum Effect {
     Run {
         words: Vec<String>,
         known: bool,
+        /// It is filled in only where [`Extras`](crate::Extras) asks for it.
+        conduct: Conduct,
     },
     /// A call to an MCP tool or an unknown one, with the `accounts` that its input says it acts for.
     Tool {

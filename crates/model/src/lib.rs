@@ -15,6 +15,7 @@
 pub mod bytes;
 mod call;
 pub mod command_pattern;
+mod conduct;
 mod decision;
 pub mod directories;
 mod effect;
@@ -29,6 +30,7 @@ pub mod value;
 pub mod words;
 
 pub use call::*;
+pub use conduct::*;
 pub use decision::*;
 pub use effect::*;
 pub use fact::*;

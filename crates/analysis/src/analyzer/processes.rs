@@ -43,7 +43,7 @@ impl Analyzer<'_> {
             .effects()
             .iter()
             .filter_map(|record| match &record.effect {
-                Effect::Run { words, known: false } => Some(words),
+                Effect::Run { words, known: false, .. } => Some(words),
                 _ => None,
             })
             .peekable();

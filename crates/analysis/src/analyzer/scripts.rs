@@ -130,10 +130,7 @@ impl Analyzer<'_> {
         let data = self.contents(word);
         match self.sole_origin(&data) {
             Some(Origin::Contents(origin)) if !secrets::is_secret_file(&origin) => {
-                if self
-                    .disk()
-                    .entry(&file)
-                    .is_certainly(|entry| entry.is_none_or(|entry| entry.kind == Kind::Directory))
+                if self.world.kind(&origin).is_certainly(|kind| matches!(kind, None | Some(Kind::Directory)))
                 {
                     return None;
                 }

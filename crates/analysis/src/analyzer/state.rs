@@ -159,10 +159,10 @@ impl<'w> Analyzer<'w> {
         self.emit(Effect::Act { act, what: what.into(), on });
     }
 
-    /// Reports a program, and runs `body` for what it does.
-    pub fn as_program<T>(&mut self, words: Vec<String>, known: bool, body: impl FnOnce(&mut Self) -> T) -> T {
+    /// Reports the [`Effect::Run`] of a program, and runs `body` for what it does.
+    pub fn as_program<T>(&mut self, run: Effect, body: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.report.running;
-        self.report.running = self.add(Effect::Run { words, known }).or(outer);
+        self.report.running = self.add(run).or(outer);
         let result = body(self);
         self.report_doubts();
         self.report.running = outer;

@@ -1,11 +1,11 @@
 //! Finds out what describes a program, and follows it.
 
-use model::{path, value};
+use model::{Conduct, Effect, path, value};
 
 use super::arguments::{name_arguments, name_paths};
 use super::registry::{Reader, reader};
 use super::wrappers::unwrap;
-use super::{agents, interpreters, table, unknown};
+use super::{agents, conduct, interpreters, table, unknown};
 use crate::analyzer::{Analyzer, Call, Origin};
 
 /// Runs `program` with `call`'s arguments. `call.name` is set here.
@@ -21,7 +21,10 @@ pub fn run(analyzer: &mut Analyzer, program: &str, call: &Call) -> String {
     let words: Vec<String> =
         std::iter::once(program.to_owned()).chain(call.arguments.iter().cloned()).collect();
     agents::handed_over(analyzer, &words, call);
-    analyzer.as_program(words, known, |analyzer| follow(analyzer, program, reader, known, call))
+    let conduct = if analyzer.extras.conduct { conduct::of(call) } else { Conduct::default() };
+    analyzer.as_program(Effect::Run { words, known, conduct }, |analyzer| {
+        follow(analyzer, program, reader, known, call)
+    })
 }
 
 fn follow(

@@ -3,6 +3,7 @@
 mod agents;
 mod archives;
 mod arguments;
+mod conduct;
 mod consoles;
 mod containers;
 mod copying;

@@ -73,6 +73,7 @@ impl InForce {
             self.chain().into_iter().flat_map(|chain| [&chain.preview, &chain.check_preview, &chain.promote]);
         let extras = Extras {
             written_text: guards().any(|guards| guards.future_time.on),
+            conduct: guards().next().is_some(),
             message_commands: guards().flat_map(|guards| guards.lint.commands.clone()).collect(),
             brief_commands: guards().flat_map(|guards| guards.brief.commands.clone()).collect(),
             ship_checks: self.ships.iter().filter_map(|ship| ship.check.clone()).collect(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use model::pattern::matches;
+use model::pattern::{matches, try_match};
 use model::{Finding, Level, Loss, Release, RuleId, value};
 use world::World;
 
@@ -128,7 +128,7 @@ impl Exception {
             _ if target.starts_with('/') => {
                 PathPattern::new(&self.target, world).is_some_and(|paths| paths.covers(target))
             }
-            _ => matches(&self.target, target),
+            _ => try_match(&self.target, target) == Some(true),
         };
         self.rule == finding.rule.as_str() && covers(&finding.target)
     }

@@ -7,9 +7,9 @@ use world::Kind;
 use super::output::is_tools_own;
 use super::view::Facts;
 
-/// The search looks at this many names and repositories. Past either, what would be lost is unknown.
+/// For one call, the search looks at this many names and repositories. Past either, what would be lost is unknown.
 const MAX_NAMES: usize = 200_000;
-const MAX_CLONES: usize = 100;
+const MAX_CLONES: usize = 64;
 /// A tool that marks its directory as a cache owns all but the top of it, which may be huge.
 const MAX_DEPTH_IN_CACHE: usize = 2;
 
@@ -45,11 +45,17 @@ impl Facts<'_> {
     fn clones_below(&self, top: &str) -> Fact<Vec<String>> {
         let is_directory = known!(self.world.kind(top)) == Some(Kind::Directory);
         let mut pending = Vec::from_iter(is_directory.then(|| (top.to_owned(), usize::MAX)));
-        let (mut clones, mut seen) = (Vec::new(), 0);
+        let mut clones = Vec::new();
         while let Some((directory, mut levels)) = pending.pop() {
+            let (names, repositories) = self.memo.searched.get();
+            if names > MAX_NAMES || repositories > MAX_CLONES {
+                return Fact::unknown("there is too much to search for repositories");
+            }
             let children = known!(self.world.list(&directory));
             let has = |name: &str| children.binary_search_by(|child| child.name.as_str().cmp(name)).is_ok();
-            if has(".git") && directory != top {
+            let is_clone = has(".git") && directory != top;
+            self.memo.searched.set((names + children.len(), repositories + usize::from(is_clone)));
+            if is_clone {
                 clones.push(directory);
             } else {
                 levels = if has("CACHEDIR.TAG") { levels.min(MAX_DEPTH_IN_CACHE) } else { levels };
@@ -57,10 +63,6 @@ impl Facts<'_> {
                     levels > 0 && child.kind == Kind::Directory && !is_tools_own(&child.name)
                 });
                 pending.extend(inner.rev().map(|child| (path::join(&directory, &child.name), levels - 1)));
-            }
-            seen += children.len();
-            if seen > MAX_NAMES || clones.len() > MAX_CLONES {
-                return Fact::unknown("it is too large to search for repositories");
             }
         }
         Known(clones)

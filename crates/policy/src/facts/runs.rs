@@ -1,5 +1,6 @@
 //! How a call's effects stand to each other: which program each happens in, and what came before.
 
+use model::Role;
 use model::command_pattern::command_matches;
 use model::{Action, Effect, EffectRecord, path, pattern, value};
 
@@ -9,6 +10,12 @@ use super::view::Facts;
 pub fn program(record: &EffectRecord) -> Option<(&str, &[String])> {
     let Effect::Run { words, .. } = &record.effect else { return None };
     words.split_first().map(|(name, arguments)| (path::name(name), arguments))
+}
+
+/// Returns the role of the program that `record` runs, where it runs one that has any.
+pub fn role(record: &EffectRecord) -> Option<&Role> {
+    let Effect::Run { conduct, .. } = &record.effect else { return None };
+    conduct.role.as_ref()
 }
 
 /// Whether it runs a command, or calls a tool, that one of a policy's `patterns` matches.

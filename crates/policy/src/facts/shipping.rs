@@ -3,18 +3,12 @@
 use std::collections::HashSet;
 
 use model::Fact::{self, Known};
-use model::words::listed;
 use model::{Act, Effect, EffectRecord, Pushed, directories, known, path, value};
+use model::{Changes, Conduct};
 use world::{Check, CheckStatus, State, tree_of};
 
 use super::runs::program;
 use super::view::Facts;
-
-/// These change no file but by a redirect or a flag, which is an effect of its own.
-const LOOKING: &str = "echo printf pwd ls cat head tail wc grep rg sort uniq cut tr sed awk jq tee test [ true false \
-    sleep date which command type env export set printenv whoami uname hostname dirname basename realpath stat \
-    diff du df mktemp mkdir curl timeout time bash sh";
-const LOOKING_IN_GIT: &str = "status log diff show fetch push remote rev-parse rev-list describe ls-files ls-remote branch tag config add";
 
 pub fn ships(effect: &Effect) -> bool {
     match effect {
@@ -95,9 +89,9 @@ impl Facts<'_> {
     fn changed_earlier(&self, root: &str) -> Option<String> {
         let shipping = self.effects[..=self.index].iter().filter(|record| ships(&record.effect));
         let shippers: HashSet<usize> = shipping.flat_map(|record| self.indices_around(record)).collect();
-        let changes = |(place, record): &(usize, &EffectRecord)| match &record.effect {
+        let changes = |(index, record): &(usize, &EffectRecord)| match &record.effect {
             _ if record.remote().is_some() => false,
-            Effect::Run { .. } => !shippers.contains(place) && self.may_change(record),
+            Effect::Run { conduct, .. } => !shippers.contains(index) && self.may_change(record, conduct),
             Effect::Discard { repo, .. } => repo.as_ref().is_none_or(|repo| repo == root),
             effect => effect
                 .changed()
@@ -106,18 +100,12 @@ impl Facts<'_> {
         self.earlier().iter().enumerate().find(changes).map(|(_, record)| record.by.to_string())
     }
 
-    /// A project's own script was checked with the rest, so there only git's changes count: it may build.
-    fn may_change(&self, run: &EffectRecord) -> bool {
-        let Some((name, arguments)) = program(run) else { return false };
-        match name {
-            "git" => {
-                !git_verb(arguments).is_some_and(|verb| listed(LOOKING_IN_GIT, verb))
-                    || moves_a_name(arguments)
-            }
-            "shutgate" => {
-                arguments.first().is_none_or(|verb| !listed("ship status log pass send within", verb))
-            }
-            _ => !listed(LOOKING, name) && !self.in_trusted_script(run),
+    /// Returns whether a program may change the tree. A project's own script was checked with the rest, so it may build.
+    fn may_change(&self, run: &EffectRecord, conduct: &Conduct) -> bool {
+        match conduct.changes {
+            Changes::Nothing => false,
+            Changes::Files => !self.in_trusted_script(run),
+            Changes::Repository => true,
         }
     }
 
@@ -134,28 +122,5 @@ impl Facts<'_> {
                 && self.world.exists(&path::join(root, top)).is_certainly(|exists| !exists)
         };
         !is_ignored && !is_output()
-    }
-}
-
-pub fn git_verb(arguments: &[String]) -> Option<&str> {
-    let mut words = arguments.iter();
-    while let Some(word) = words.next() {
-        if listed("-C -c --git-dir --work-tree", word) {
-            words.next();
-        } else if !word.starts_with('-') {
-            return Some(word);
-        }
-    }
-    None
-}
-
-/// `git branch -f` and `git tag -f` can point a checked name at another commit, and so can `git fetch a:b`.
-fn moves_a_name(arguments: &[String]) -> bool {
-    let verb = git_verb(arguments);
-    let mut own = arguments.iter().skip_while(|word| Some(word.as_str()) != verb);
-    match verb {
-        Some("branch" | "tag") => own.any(|word| listed("-f --force -M -C", word)),
-        Some("fetch") => own.any(|word| word.contains(':') && !word.contains("://")),
-        _ => false,
     }
 }

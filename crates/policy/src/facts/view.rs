@@ -1,7 +1,7 @@
 //! One effect's view of the call, the policy and the world.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
@@ -28,6 +28,8 @@ pub struct Memo {
     pub(super) linked_controls: OnceCell<(Vec<String>, Option<Unknown>)>,
     /// Whether a directory holds nothing but what builds make.
     pub(super) only_products: RefCell<BTreeMap<String, Fact<bool>>>,
+    /// How many names and repositories the searches for clones have met so far.
+    pub(super) searched: Cell<(usize, usize)>,
 }
 
 #[derive(Clone, Copy)]

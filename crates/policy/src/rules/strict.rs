@@ -116,7 +116,7 @@ pub static PROGRAM: Rule = Rule {
     stops: "some-unknown-tool --fast",
     passes: "git status && cargo test",
     check: |record, _| match &record.effect {
-        Effect::Run { words, known: false } => {
+        Effect::Run { words, known: false, .. } => {
             hit("do what cannot be told, since it is unknown", path::name(words.first()?))
         }
         _ => None,

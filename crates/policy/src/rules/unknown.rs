@@ -7,12 +7,12 @@ use super::rule::{ASKS, BLOCKS, Rule, hit, verb};
 
 pub static UNPARSED: Rule = Rule {
     code: "unknown.syntax",
-    summary: "Does not parse as bash, or passes a limit: 1 MiB of command, 200 levels of nesting, 10,000 words from one \
-              brace expansion, 1,000 variables, 400,000 steps to follow.",
+    summary: "Does not parse as bash or zsh, or passes a limit such as 1 MiB of command, 200 levels of nesting or 400,000 \
+              steps to follow.",
     advice: "write it as plain bash: close every quote and bracket, put long text in a quoted heredoc (<<'EOF'), or split it into several calls.",
     levels: BLOCKS,
-    stops: "echo 'unterminated\necho {1..20000}",
-    passes: "echo \"it's\"\necho {1..200}",
+    stops: "echo 'unterminated\nf='eval \"$f\"'; eval \"$f\"",
+    passes: "echo \"it's\"\necho {1..20000}",
     check: |record, facts| match &record.effect {
         Effect::Unanalyzed(gap) => complaint(gap)
             .filter(|_| !facts.in_trusted_script(record))

@@ -9,6 +9,7 @@ use model::{Decision, ToolCall, Unknown, Verdict};
 use store::Store;
 use world::Observed;
 
+use crate::properties::level;
 use crate::{cases, judge, world};
 
 /// A case is judged again until it has asked about this many questions in all.
@@ -115,7 +116,7 @@ fn a_limit_never_lowers_a_verdict() {
     let answers = judge(&sandbox, &plain).into_iter().zip(judge(&sandbox, &limited));
     let lowered: Vec<_> = answers
         .zip(plain.iter().zip(&limited))
-        .filter(|((plain, limited), _)| super::level(limited) < super::level(plain))
+        .filter(|((plain, limited), _)| level(limited) < level(plain))
         .map(|(_, (case, limited))| format!("{case}  behind  {limited:.40}"))
         .collect();
     assert!(lowered.is_empty(), "{lowered:#?}");

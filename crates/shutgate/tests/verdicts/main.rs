@@ -6,6 +6,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod against_bash;
+mod doubt;
 mod properties;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,13 +1,10 @@
 //! What holds for every command, on seeded random ones.
 
-#[path = "doubt.rs"]
-mod doubt;
-
 use serde_json::Value;
 
 use super::{cases, judge, world};
 
-fn level(answer: &Value) -> usize {
+pub fn level(answer: &Value) -> usize {
     ["pass", "auth", "block"].iter().position(|verdict| answer["verdict"] == *verdict).unwrap()
 }
 

@@ -31,6 +31,16 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     })
 }
 
+/// Returns the subcommand and its arguments, for each way to read git's own options.
+pub fn subcommands(arguments: &[String]) -> Vec<(&str, &[String])> {
+    let readings = Options::readings(arguments, GLOBAL_OPTIONS).options;
+    readings
+        .iter()
+        .filter_map(|global| global.rest.split_first())
+        .map(|(verb, rest)| (verb.as_str(), rest))
+        .collect()
+}
+
 fn run_subcommand(analyzer: &mut Analyzer, call: &Call, global: &Options) -> String {
     let Some((verb, arguments)) = global.rest.split_first() else { return value::unknown() };
     if arguments.iter().take_while(|word| *word != "--").any(|word| word == "--help")

@@ -12,4 +12,4 @@ mod settings;
 mod staging;
 mod stash;
 
-pub use dispatch::{patch, rewrite_history, run};
+pub use dispatch::{patch, rewrite_history, run, subcommands};

@@ -1,14 +1,15 @@
 //! For agents that nobody can answer: no call that a host would stop to ask about, and none that hangs.
 //! Each refusal gives the command to use. What a script on disk does is left to that script.
 
+use model::Role;
 use model::words::listed;
 use model::{Effect, EffectRecord, Level, Release, Target, Writing, path, value};
 use world::Kind;
 
 use super::guard::Guard;
 use crate::facts::Facts;
-use crate::facts::runs::{is_listed, program, typed};
-use crate::facts::shipping::git_verb;
+use crate::facts::runs::{is_listed, program, role, typed};
+
 use crate::rules::rule::{ASKS, Hit, Rule, hit};
 
 const MAX_GIT_SECONDS: f64 = 90.0;
@@ -36,8 +37,7 @@ pub static RM: Guard = lane(Rule {
     stops: "rm -rf /tmp/build\nrm shared-link && ln -s docs shared-link\nfind dist -name '*.js' | xargs rm",
     passes: "shutgate rm /tmp/build\nln -sfn docs shared-link\n./scripts/build.sh",
     check: |record, facts| {
-        let (_, arguments) = own_program(record).filter(|(name, _)| *name == "rm")?;
-        let operands: Vec<String> = arguments.iter().filter(|word| !word.starts_with('-')).cloned().collect();
+        let Role::Rm { operands } = own_role(record)? else { return None };
         let absolute =
             |word: &String| if word.starts_with('/') { word.clone() } else { path::join(&record.cwd, word) };
         let all = |test: &dyn Fn(&str) -> bool| operands.iter().all(|word| test(&absolute(word)));
@@ -47,12 +47,17 @@ pub static RM: Guard = lane(Rule {
                 repo.is_some_and(|repo| facts.world.tracked(repo, file).is_certainly(|all| !all.is_empty()))
             })
         };
-        let relinks = facts.effects.iter().filter_map(program).find(|(name, given)| {
-            *name == "ln" && operands.len() == 1 && given.last() == operands.last() && all(&is_link)
+        let relinks = facts.effects.iter().filter_map(role).find_map(|role| match role {
+            Role::Link { operands: given }
+                if operands.len() == 1 && given.last() == operands.last() && all(&is_link) =>
+            {
+                Some(given)
+            }
+            _ => None,
         });
-        let files = written_operands(record, facts).map_or_else(|| typed(&operands), String::from);
+        let files = written_operands(record, facts).map_or_else(|| typed(operands), String::from);
         let command = match relinks {
-            Some((_, given)) => format!("ln -sfn {}", typed(&given[given.len().saturating_sub(2)..])),
+            Some(given) => format!("ln -sfn {}", typed(&given[given.len().saturating_sub(2)..])),
             None if all(&|file| is_temporary(file, facts) || !value::is_known(file)) => {
                 format!("shutgate rm {files}")
             }
@@ -74,10 +79,10 @@ pub static MIXED: Guard = lane(Rule {
     stops: "sed -i s/a/b/ README.md && git rm docs/guide.md\nshutgate rm /tmp/old; echo done >> README.md",
     passes: "git rm docs/guide.md && git commit -m 'Drop the guide'\nshutgate rm /tmp/old > /tmp/log",
     check: |record, facts| {
-        let deletes = |record: &EffectRecord| match own_program(record) {
-            Some(("git", arguments)) => git_verb(arguments) == Some("rm"),
-            Some(("shutgate", arguments)) => arguments.first().is_some_and(|verb| verb == "rm"),
-            _ => is_own(record) && matches!(record.effect, Effect::Delete { .. }),
+        let deletes = |record: &EffectRecord| {
+            is_own(record)
+                && (role(record) == Some(&Role::QuietDelete)
+                    || matches!(record.effect, Effect::Delete { .. }))
         };
         let edits = |other: &EffectRecord| match &other.effect {
             Effect::Write { target: Target::Path(file), .. } => {
@@ -106,10 +111,8 @@ pub static GIT: Guard = lane(Rule {
     stops: "git fetch\ntimeout 600 git pull\ngit add -A && timeout 90 git push",
     passes: "shutgate within 90 -- git push\ncd src && timeout 1m git fetch 2>&1 | tail -3\ngit commit -m fetch",
     check: |record, facts| {
-        let (_, arguments) = own_program(record).filter(|(name, _)| *name == "git")?;
-        let verb = git_verb(arguments)?;
-        let updates = listed("submodule remote", verb) && arguments.iter().any(|word| word == "update");
-        if !(updates || listed("fetch pull push clone ls-remote", verb)) || is_in_job(record, facts) {
+        let (_, arguments) = own_program(record)?;
+        if role(record) != Some(&Role::GitNetwork) || is_in_job(record, facts) {
             return None;
         }
         let around: Vec<usize> = facts.indices_around(record).chain([facts.index]).collect();
@@ -121,7 +124,8 @@ pub static GIT: Guard = lane(Rule {
                 .zip(other.span())
                 .is_some_and(|(own, other)| own.start < other.start && other.end <= own.end);
             !(around.contains(&place) || is_twin || is_in_its_words)
-                && program(other).is_some_and(|(name, _)| !listed("head tail cat echo", name))
+                && program(other).is_some()
+                && role(other) != Some(&Role::Print)
         };
         let what = if !is_limited(record, facts, MAX_GIT_SECONDS) {
             "use the network without a limit of 90 s"
@@ -148,7 +152,7 @@ pub static BACKGROUND: Guard = lane(Rule {
         let context =
             own_program(record).map(|_| record.context()).filter(|context| context.in_background)?;
         let is_inner = facts.around(record).any(|outer| outer.context().in_background);
-        let waits = |later: &EffectRecord| program(later).is_some_and(|(name, _)| name == "wait");
+        let waits = |later: &EffectRecord| role(later) == Some(&Role::Join);
         if context.output_redirected && context.errors_redirected
             || is_inner
             || facts.effects[facts.index..].iter().rev().any(waits)
@@ -173,16 +177,13 @@ pub static WAIT: Guard = lane(Rule {
     stops: "sleep 10m\ngh run watch 42\nuntil [ -f /tmp/done ]; do sleep 30; done",
     passes: "sleep 5\ntimeout 60 tail -f /tmp/log\ngh run watch 42 > /tmp/run.log 2>&1 &",
     check: |record, facts| {
-        let (name, arguments) = own_program(record)?;
-        let has = |list: &str| arguments.iter().any(|word| listed(list, word));
-        let waits = match name {
-            "sleep" if record.context().repeated => duration(record)? >= MAX_POLL_SECONDS,
-            "sleep" => (MAX_WAIT_SECONDS.next_up()..=MAX_SECONDS_OUTSIDE_A_JOB).contains(&duration(record)?),
-            "tail" | "journalctl" => has("-f -F --follow"),
-            "docker" | "podman" | "kubectl" => has("logs") && has("-f --follow"),
-            "gh" => has("--watch") || has("run") && has("watch"),
-            "watch" => true,
-            _ => false,
+        own_program(record)?;
+        let waits = match role(record) {
+            Some(Role::Sleep { seconds }) if record.context().repeated => *seconds >= MAX_POLL_SECONDS,
+            Some(Role::Sleep { seconds }) => {
+                *seconds > MAX_WAIT_SECONDS && *seconds <= MAX_SECONDS_OUTSIDE_A_JOB
+            }
+            role => role == Some(&Role::Follow),
         } || is_listed(&facts.guards()?.lanes.waits, record);
         let in_background = facts.world.caller().in_background
             || facts.around(record).chain([record]).any(|run| run.context().in_background);
@@ -209,7 +210,7 @@ pub static JOB: Guard = Guard {
         passes: "shutgate job start -- timeout 3h python3 train.py\ntimeout 1h make soak",
         check: |record, facts| {
             own_program(record)?;
-            let is_long = duration(record).is_some_and(|seconds| seconds > MAX_SECONDS_OUTSIDE_A_JOB)
+            let is_long = matches!(role(record), Some(Role::Sleep { seconds } | Role::TimeLimit { seconds }) if *seconds > MAX_SECONDS_OUTSIDE_A_JOB)
                 || is_listed(&facts.guards()?.lanes.long, record);
             if !is_long || is_in_job(record, facts) || is_limited(record, facts, MAX_SECONDS_OUTSIDE_A_JOB) {
                 return None;
@@ -228,17 +229,14 @@ pub static TEMP: Guard = lane(Rule {
     stops: "echo 'make all' > /tmp/run.sh\ngit worktree add -b topic /tmp/topic",
     passes: "echo 'make all' > scripts/run.sh\necho done > /tmp/run.log\ngit worktree add ../topic",
     check: |record, facts| {
-        let (kind, file) = match (&record.effect, own_program(record)) {
+        let (kind, file) = match (&record.effect, own_role(record)) {
             (Effect::Write { target: Target::Path(file), how: Writing::Create }, _) => (
                 "script",
                 Some(file).filter(|file| {
                     is_own(record) && listed("sh bash py js mjs ts rb", path::extension(file))
                 })?,
             ),
-            (_, Some(("git", arguments))) if git_verb(arguments) == Some("worktree") => (
-                "worktree",
-                arguments.iter().skip_while(|word| *word != "add").find(|word| word.starts_with('/'))?,
-            ),
+            (_, Some(Role::AddWorktree { path })) if path.starts_with('/') => ("worktree", path),
             _ => return None,
         };
         is_temporary(file, facts)
@@ -279,32 +277,17 @@ fn in_shell(command: &str) -> String {
     if is_simple { command.into() } else { format!("bash -c {}", value::quote(command)) }
 }
 
+fn own_role(record: &EffectRecord) -> Option<&Role> {
+    role(record).filter(|_| is_own(record))
+}
+
 fn is_in_job(record: &EffectRecord, facts: &Facts) -> bool {
-    let mut around = facts.around(record).filter_map(program);
-    around.any(|(name, arguments)| name == "shutgate" && arguments.first().is_some_and(|verb| verb == "job"))
+    facts.around(record).any(|outer| role(outer) == Some(&Role::Job))
 }
 
-fn is_limited(record: &EffectRecord, facts: &Facts, most: f64) -> bool {
-    // To `timeout`, 0 means no limit.
-    facts.around(record).filter_map(duration).any(|seconds| seconds > 0.0 && seconds <= most)
-}
-
-/// The seconds that a program sleeps, or allows its command.
-fn duration(record: &EffectRecord) -> Option<f64> {
-    let mut words = match program(record)? {
-        ("sleep" | "timeout" | "gtimeout", arguments) => arguments.iter(),
-        ("shutgate", [verb, arguments @ ..]) if verb == "within" => arguments.iter(),
-        _ => return None,
-    };
-    while let Some(word) = words.next() {
-        if listed("-k --kill-after -s --signal --grace", word) {
-            words.next();
-        } else if !word.starts_with('-') {
-            let units = [('s', 1.0), ('m', 60.0), ('h', 3600.0), ('d', 86400.0)];
-            let scaled = units.iter().find_map(|&(unit, scale)| Some((word.strip_suffix(unit)?, scale)));
-            let (number, scale) = scaled.unwrap_or((word, 1.0));
-            return Some(number.parse::<f64>().ok()? * scale);
-        }
-    }
-    None
+/// Returns whether a program around it ends it within `max_seconds`.
+fn is_limited(record: &EffectRecord, facts: &Facts, max_seconds: f64) -> bool {
+    facts
+        .around(record)
+        .any(|outer| matches!(role(outer), Some(Role::TimeLimit { seconds }) if *seconds <= max_seconds))
 }

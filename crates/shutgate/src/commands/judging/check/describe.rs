@@ -12,7 +12,7 @@ pub fn record(record: &EffectRecord) -> String {
 
 fn effect(effect: &Effect) -> String {
     match effect {
-        Effect::Run { words, known } => {
+        Effect::Run { words, known, .. } => {
             // Only the program, since its arguments may hold the value of a secret.
             format!(
                 "run {}{}",
