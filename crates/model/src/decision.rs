@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::effect::{Discard, Effect, Sink, Target};
 use crate::source::{EffectRecord, Span};
-use crate::{secrets, value};
+use crate::{path, secrets, value};
 
 /// Ordered by strictness, so that merging is `max`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -220,7 +220,7 @@ fn notes_on(effect: &Effect) -> impl Iterator<Item = Note> {
         Effect::Leak { to: Sink::File(file), .. } => (Note::Secret, one(file)),
         _ => (Note::Read, &[]),
     };
-    let files = files.iter().filter(|file| value::is_known(file) && !file.starts_with("/dev/"));
+    let files = files.iter().filter(|file| value::is_known(file) && !path::is_device(file));
     // `git add` looks for secrets only so deep, but finds any that is noted.
     let is_secret =
         move |file: &&String| matches!(effect, Effect::Write { .. }) && secrets::is_secret_file(file);

@@ -40,6 +40,11 @@ pub fn within(path: &str, directory: &str) -> bool {
     relative(path, directory).is_some()
 }
 
+/// Returns whether `file` is a device, which keeps nothing that is written to it as a file would.
+pub fn is_device(file: &str) -> bool {
+    file.starts_with("/dev/") && !file.starts_with("/dev/shm/")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

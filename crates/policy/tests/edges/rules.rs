@@ -437,6 +437,7 @@ fn only_a_known_file_is_noted_and_only_a_written_secret_as_a_secret() {
         super::decide(&InForce::default(), &call, &fake::clean()).notes()
     };
     assert_eq!(notes("echo > /dev/sda; echo > $(mktemp)"), []);
+    assert_eq!(notes("echo > /dev/shm/a"), [Note::Written("/dev/shm/a".into())]);
     assert_eq!(notes("echo > a"), [Note::Written("/tmp/a".into())]);
     assert_eq!(notes("echo > .env"), [Note::Written("/tmp/.env".into()), Note::Secret("/tmp/.env".into())]);
 }

@@ -3,5 +3,5 @@
 mod deleting;
 mod moving;
 mod reading;
-mod special;
+mod sockets;
 mod writing;

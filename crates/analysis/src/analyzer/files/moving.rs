@@ -5,7 +5,6 @@ use model::{Effect, Sink, Writing, path};
 use shell::Status;
 use world::{Follow, Kind};
 
-use super::special::is_device;
 use crate::analyzer::disk::Source;
 use crate::analyzer::overlay::Change;
 use crate::analyzer::state::Analyzer;
@@ -84,7 +83,7 @@ impl Analyzer<'_> {
                 self.name(&path::join(&file, &name));
             }
         }
-        if is_device(&file) {
+        if path::is_device(&file) {
             self.write(to, &data);
             if moved {
                 self.delete(&[from], true);

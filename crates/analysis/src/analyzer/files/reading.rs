@@ -3,7 +3,7 @@
 use model::{Effect, Fact, Secret, Target, directories, path, secrets, value};
 use world::Follow;
 
-use super::special::socket_host;
+use super::sockets::socket_host;
 use crate::analyzer::disk::Source;
 use crate::analyzer::origin::Origin;
 use crate::analyzer::overlay::Change;

@@ -5,7 +5,7 @@ use model::{Effect, Sink, Target, Writing, path};
 use shell::Status;
 use world::{Follow, Kind};
 
-use super::special::{is_device, socket_host};
+use super::sockets::socket_host;
 use crate::analyzer::disk::Source;
 use crate::analyzer::origin::Origin;
 use crate::analyzer::overlay::Change;
@@ -81,7 +81,7 @@ impl Analyzer<'_> {
             };
             self.overwrite(file, how);
             self.leak(data, &Sink::File(file.clone()));
-            if !is_device(file) {
+            if !path::is_device(file) {
                 let data = if kept.len() > MAX_KEPT_BYTES { value::opaque_tainted(&kept) } else { kept };
                 self.change(file, Change::File { data, moved_from });
             }
