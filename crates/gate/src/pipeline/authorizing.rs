@@ -1,7 +1,7 @@
 //! The second stage: turns a decision into a ruling, and finds out who lets an AUTH through.
 
-use approval::asking::{self, Heard, LossSizer};
-use approval::requests::{self, Choice, Concern, Grants, Request, Turn};
+use approval::asking::{self, Response, LossSizer};
+use approval::requests::{self, Choice, Concern, Grants, Request, CallLock};
 use approval::tokens;
 use audit::{Outcome, Record, backlog};
 use jiff::Timestamp;
@@ -31,7 +31,7 @@ pub struct Authorizer<'a> {
     /// When all asking ends, however often it starts again.
     give_up: Option<Timestamp>,
     /// Keeps another registration of the hook from asking about the same call meanwhile.
-    turn: Option<Turn>,
+    turn: Option<CallLock>,
 }
 
 impl<'a> Authorizer<'a> {
@@ -88,7 +88,7 @@ impl<'a> Authorizer<'a> {
             return false;
         }
         // If this fails, the person is only asked twice.
-        let Ok(turn) = Turn::join(self.store, host, session, tool, registration) else { return false };
+        let Ok(turn) = CallLock::join(self.store, host, session, tool, registration) else { return false };
         let must_wait = !turn.has_come();
         if must_wait {
             self.holding(unanswered, |give_up| asking::wait_for(&turn, give_up, &switches::asking_limits()));
@@ -169,16 +169,16 @@ impl<'a> Authorizer<'a> {
             asking::ask(store, request, give_up, &switches::asking_limits())
         })?;
         let silence = match heard {
-            Heard::Answer(answer) if answer.choice == Choice::Deny => {
+            Response::Answer(answer) if answer.choice == Choice::Deny => {
                 let denied = ruling(Outcome::Denied).closing("The owner said no. Do not try another way.");
                 return Ok(Step::Ruled(answered(denied, &request.id, &answer)));
             }
-            Heard::Answer(answer) => {
+            Response::Answer(answer) => {
                 self.approved = Some(request.answered(answer));
                 return Ok(Step::JudgeAgain);
             }
-            Heard::NobodyToAsk => "Nobody could be asked.",
-            Heard::Nothing => "Nobody answered.",
+            Response::NobodyToAsk => "Nobody could be asked.",
+            Response::Nothing => "Nobody answered.",
         };
         let grown = if self.approved.is_some() { "More is now at stake than was approved. " } else { "" };
         let way = format!("The owner can allow this exact call once: shutgate approve {}", request.id);

@@ -1,6 +1,6 @@
 //! The last stage, and the only source of a PASS: nothing outside this file can make a [`Recorded`].
 
-use approval::requests::Ending;
+use approval::requests::SharedOutcome;
 use audit::{self, Outcome, Reason, Record, backlog};
 use hosts::Answer;
 use model::{Finding, Level, Verdict};
@@ -99,17 +99,17 @@ impl Ruling {
     }
 
     /// Returns what a second registration of the hook needs to repeat this ruling, if a person or a token decided it.
-    pub fn ending(&self) -> Option<Ending> {
+    pub fn ending(&self) -> Option<SharedOutcome> {
         use Outcome::{Approved, Denied, PassOnce, Timeout};
         let Self { outcome, closing, details, .. } = self;
-        matches!(outcome, Approved | Denied | PassOnce | Timeout).then(|| Ending {
+        matches!(outcome, Approved | Denied | PassOnce | Timeout).then(|| SharedOutcome {
             outcome: *outcome,
             closing: closing.clone(),
             details: details.clone(),
         })
     }
 
-    pub fn repeating(Ending { outcome, closing, details }: Ending, findings: Vec<Finding>) -> Self {
+    pub fn repeating(SharedOutcome { outcome, closing, details }: SharedOutcome, findings: Vec<Finding>) -> Self {
         Self { closing, details, ..Self::new(outcome, findings) }.detail("second_hook", true)
     }
 

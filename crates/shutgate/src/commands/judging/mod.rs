@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use store::Store;
 
-use crate::directory::absolute_directory;
+
 
 #[derive(clap::Subcommand)]
 pub enum Command {

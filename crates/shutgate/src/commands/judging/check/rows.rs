@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 use store::Store;
 use sys::forked::Forked;
 
-use super::{Answer, TIME_LIMIT, crashed, fault, unreadable_policy};
+use super::answer::{Answer, TIME_LIMIT, crashed, fault, unreadable_policy};
 
 const LARGEST_ROW: usize = 16 << 20;
 const LARGEST_BATCH: usize = 8 << 20;
