@@ -68,6 +68,8 @@ pub enum Event {
         in_background: bool,
         /// The host is in a mode in which it puts calls to a person by itself.
         prompts: bool,
+/// The host would put the hook's question to a person. It may ignore one under any but its usual event.
+heeds_questions: bool,
     },
     /// A settings file has changed, and the host is about to load it.
     ConfigChange {
@@ -198,7 +200,7 @@ impl Host {
         tools::call(dialect, fields.text(name_key)?, input, cwd, fields)
     }
 
-    /// A host may ignore a question in answer to any but its usual event, so only that one counts as prompting.
+    
     fn tool_event(self, call: ToolCall, is_usual_event: bool, fields: &Object) -> Result<Event, Malformed> {
         let is_claude = self == Host::Claude;
         let mode = fields.optional("permission_mode")?;
@@ -207,9 +209,8 @@ impl Host {
             in_background: is_claude && runs_in_background(&call.tool, input),
             call,
             subagent: fields.has("agent_id") || fields.has("agentId"),
-            prompts: is_claude
-                && is_usual_event
-                && matches!(mode.as_deref(), Some("default" | "acceptEdits" | "plan")),
+            heeds_questions: is_usual_event,
+prompts: is_claude && matches!(mode.as_deref(), Some("default" | "acceptEdits" | "plan")),
         })
     }
 }

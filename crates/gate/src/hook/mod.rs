@@ -61,10 +61,10 @@ fn serve(store: &Store, host: Host, part: Option<usize>, arguments: &[&OsStr]) -
         expect_faults(store, sender, bypass.as_ref());
     }
     let recorded = match payload.event {
-        Event::Tool { call, subagent, in_background, prompts } => {
+        Event::Tool { call, subagent, in_background, prompts, heeds_questions } => {
             let Payload { session, cwd, .. } = payload;
             let caller = Caller { subagent, in_background };
-            let prompt = match sender.can_ask() && !subagent && sender.is_attended() {
+            let prompt = match heeds_questions && sender.can_ask() && !subagent && sender.is_attended() {
                 true if prompts => Prompt::Usual,
                 true => Prompt::Bypassed,
                 false => Prompt::Nobody,
@@ -116,7 +116,7 @@ fn read_payload(store: &Store, host: Host) -> Result<Payload, Fault> {
         return Err(fault(problem).with_way_out("Instead: split the work into smaller calls."));
     }
     host.read(&bytes)
-        .inspect(|payload| seat::leave_sign(store, payload, &bytes))
+        .inspect(|payload| seat::record_event(store, payload, &bytes))
         .map_err(|error| fault(error.to_string()))
 }
 

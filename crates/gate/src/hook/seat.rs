@@ -28,7 +28,7 @@ struct Details {
 
 /// Records this hook call as an event of the seat that it runs in. A failure does not change the hook's
 /// answer: the seat then reads as unresponsive, and the owner hears of that.
-pub fn leave_sign(store: &Store, payload: &Payload, bytes: &[u8]) {
+pub fn record_event(store: &Store, payload: &Payload, bytes: &[u8]) {
     let Ok(instance) = std::env::var(INSTANCE_VARIABLE) else { return };
     let (Ok(instance), Ok(seat)) = (Instance::new(store, &instance), std::env::var("SHUTGATE_SEAT")) else {
         return;

@@ -3,7 +3,7 @@
 use crate::support::{Sandbox, stderr};
 
 /// Nothing but its version is known of it.
-const LATER: &str = "{\"v\":2,\"shape\":[]}\n";
+const LATER: &str = "{\"v\":99,\"shape\":[]}\n";
 const UPGRADE: &str = "format 2, which needs a newer Shutgate";
 
 #[test]
