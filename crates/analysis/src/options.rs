@@ -234,21 +234,21 @@ impl<'w> Options<'w> {
         self.given.push(Given { name: meaning.name, value, next });
     }
 
-    /// Whether one of `flags` is given, alone or as a letter of a cluster such as `-rf`.
+    /// Returns whether one of `flags` is given, alone or as a letter of a cluster such as `-rf`.
     pub fn has(&self, flags: &str) -> bool {
         let in_cluster =
             |given: &Given| is_cluster(given.name) && given.name.contains(|c| has_letter(flags, c));
         self.has_whole(flags) || self.given.iter().any(in_cluster)
     }
 
-    /// Whether one of `flags` is given as a word of its own, and not switched off by its value.
+    /// Returns whether one of `flags` is given as a word of its own, and not switched off by its value.
     pub fn has_whole(&self, flags: &str) -> bool {
         self.given
             .iter()
             .any(|given| listed(flags, given.name) && !matches!(given.value, Some("false" | "none")))
     }
 
-    /// The values of `flags`. For a flag that is not known to take one, that is the word after it.
+    /// Returns the values of `flags`. For a flag that is not known to take one, that is the word after it.
     pub fn values<'s>(&'s self, flags: &'s str) -> impl Iterator<Item = &'w str> + 's {
         self.named(flags).filter_map(|given| given.value.or(given.next))
     }

@@ -9,7 +9,7 @@ pub struct Step {
     pub text: String,
 }
 
-/// The text above the first step, which runs before each one, and the steps.
+/// Returns the text above the first step, which runs before each one, and the steps.
 pub fn split(file: &str) -> (String, Vec<Step>) {
     let (mut preamble, mut steps) = (String::new(), Vec::<Step>::new());
     for (index, line) in file.trim_start_matches('\u{feff}').lines().enumerate() {

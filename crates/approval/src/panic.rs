@@ -30,7 +30,7 @@ impl Window {
         now < self.until && self.until.duration_since(now) <= MAX_LENGTH
     }
 
-    /// The open window that this process's variables describe, whoever may have set them.
+    /// Returns the open window that this process's variables describe, whoever may have set them.
     pub fn from_variables() -> Option<Self> {
         let until =
             Timestamp::from_millisecond(std::env::var(UNTIL_VARIABLE).ok()?.trim().parse().ok()?).ok()?;
@@ -39,7 +39,7 @@ impl Window {
     }
 }
 
-/// The open window, if there is one. One that has expired is removed, and its end recorded.
+/// Returns the open window, if there is one. One that has expired is removed, and its end recorded.
 pub fn window(store: &Store) -> Option<Window> {
     let (since, window) = parse(fs::read_link(store.path(FILE)).ok()?.to_str()?)?;
     let now = Timestamp::now();

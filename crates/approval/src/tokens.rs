@@ -46,7 +46,7 @@ pub fn spend(store: &Store, seat: &str, codes: &[&str]) -> io::Result<Option<Vec
     Ok(Some(spent))
 }
 
-/// The lock, and the tokens that still count. A garbled file holds none.
+/// Returns the lock, and the tokens that still count. A garbled file holds none.
 fn open(store: &Store) -> io::Result<(File, Vec<Token>)> {
     let lock = files::lock(&store.path("tokens/lock"))?;
     let Tokens { mut tokens } = versioned::read_or_default(&store.path(FILE), VERSION, 16 << 20)?;

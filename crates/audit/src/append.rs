@@ -160,7 +160,7 @@ fn close_current(store: &Store, last: &Link) -> io::Result<()> {
     fs::rename(store.path(CURRENT), crate::layout::directory(store).join(format!("{:012}.jsonl", last.seq)))
 }
 
-/// The files past retention, with a note that vouches for the start that they will leave.
+/// Returns the files past retention, with a note that vouches for the start that they will leave.
 fn expire(store: &Store, notes: &mut Vec<Record>) -> io::Result<Vec<PathBuf>> {
     let mut closed = read::closed_files(store)?;
     closed.truncate(closed.len().saturating_sub(FILES_KEPT));

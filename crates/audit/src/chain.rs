@@ -20,7 +20,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// What the first record follows.
+    /// Returns what the first record follows.
     pub fn origin() -> Self {
         Self { seq: 0, hash: "0".repeat(HASH_DIGITS) }
     }
@@ -62,7 +62,7 @@ pub fn escape_hidden(json: String) -> String {
     safe
 }
 
-/// Whether a line, without its line break, still matches its own hash.
+/// Returns whether a line, without its line break, still matches its own hash.
 pub fn is_intact(line: &[u8]) -> bool {
     let parts = line.strip_suffix(HASH_CLOSES).and_then(|line| line.split_last_chunk::<HASH_DIGITS>());
     parts.is_some_and(|(rest, hash)| {
@@ -78,7 +78,7 @@ pub(super) struct Head {
 }
 
 impl Head {
-    /// The text of the file. Its length never changes, so that one write in place replaces it.
+    /// Returns the text of the file. Its length never changes, so that one write in place replaces it.
     pub fn to_text(&self) -> String {
         format!("{VERSION} {:020} {:020} {}\n", self.link.seq, self.size, self.link.hash)
     }

@@ -4,12 +4,12 @@ use store::text::name;
 
 use crate::record::{Outcome, Record, Severity};
 
-/// The outcome of a decision, or the kind of an event.
+/// Returns the outcome of a decision, or the kind of an event.
 pub fn kind(record: &Record) -> String {
     record.event.as_ref().map_or_else(|| name(record.outcome), |event| name(event.kind))
 }
 
-/// The call, or what the event says.
+/// Returns the call, or what the event says.
 pub fn subject(record: &Record) -> String {
     match (&record.event, record.call.as_slice()) {
         (Some(event), _) => event.message.clone(),

@@ -188,13 +188,13 @@ impl Record {
         self
     }
 
-    /// The call as far as it was kept, to judge again. Files' contents are empty.
+    /// Returns the call as far as it was kept, to judge again. Files' contents are empty.
     pub fn tool_call(&self) -> Option<ToolCall> {
         let actions = self.call.iter().cloned().map(Into::into).collect();
         (!self.tool.is_empty()).then(|| ToolCall { tool: self.tool.clone(), cwd: self.cwd.clone(), actions })
     }
 
-    /// Whether `doctor` made this call, to see it refused. No agent was interrupted.
+    /// Returns whether `doctor` made this call, to see it refused. No agent was interrupted.
     pub fn is_probe(&self) -> bool {
         self.session == store::install::PROBE_SESSION
     }

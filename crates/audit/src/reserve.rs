@@ -21,7 +21,7 @@ pub fn reserve(store: &Store) -> io::Result<()> {
     files::replace(&store.path(FILE), &filler)
 }
 
-/// Whether all of the room is there.
+/// Returns whether all of the room is there.
 pub fn has_reserve(store: &Store) -> bool {
     fs::metadata(store.path(FILE)).is_ok_and(|metadata| metadata.len() >= SIZE as u64)
 }

@@ -102,7 +102,7 @@ fn parsed(lines: impl Iterator<Item = io::Result<Line>>) -> impl Iterator<Item =
     lines.filter_map(move |line| line.map(parse).transpose())
 }
 
-/// The records after number `seq`, oldest first. It is cheap to ask often.
+/// Returns the records after number `seq`, oldest first. It is cheap to ask often.
 pub fn after(store: &Store, seq: u64) -> io::Result<Box<dyn Iterator<Item = io::Result<Found>>>> {
     let snapshot = Snapshot::take(store)?;
     let is_new = move |found: &io::Result<Found>| found.as_ref().map_or(true, |found| found.record.seq > seq);
@@ -113,7 +113,7 @@ pub fn after(store: &Store, seq: u64) -> io::Result<Box<dyn Iterator<Item = io::
     Ok(Box::new(parsed(snapshot.after(seq).forwards()).filter(is_new)))
 }
 
-/// The newest `limit` records that match and come after number `seq`, newest first.
+/// Returns the newest `limit` records that match and come after number `seq`, newest first.
 pub fn page(snapshot: Snapshot, filter: &Filter, seq: u64, limit: usize) -> io::Result<Vec<Record>> {
     let records = parsed(filter.narrow(snapshot).backwards()).map(|found| Ok(found?.record));
     let new = records.take_while(|record| record.as_ref().map_or(true, |record| record.seq > seq));

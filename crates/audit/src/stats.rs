@@ -34,7 +34,7 @@ impl Outcomes {
         self.0.values().sum()
     }
 
-    /// The calls that were refused or that waited for a person.
+    /// Returns the calls that were refused or that waited for a person.
     pub fn interruptions(&self) -> u64 {
         use Outcome::{Approved, Asked, Blocked, Denied, FailClosed, Timeout};
         self.of(&[Blocked, Asked, Approved, Denied, Timeout, FailClosed])

@@ -138,7 +138,7 @@ fn conclusion(report: &str) -> Conclusion {
     }
 }
 
-/// Whether an auditor has upheld the policy whose hash is `subject` and none has refuted it, so that
+/// Returns whether an auditor has upheld the policy whose hash is `subject` and none has refuted it, so that
 /// asking until one agrees gains nothing.
 pub fn has_passed(store: &Store, subject: &str) -> std::io::Result<bool> {
     let reports = reports::list(store)?;

@@ -91,14 +91,14 @@ impl Retries {
     }
 }
 
-/// The rules that stopped a call, with their targets. One with no target asks for a rewrite.
+/// Returns the rules that stopped a call, with their targets. One with no target asks for a rewrite.
 fn objections(record: &Record) -> impl Iterator<Item = (&str, &str)> {
     let stopping =
         record.reasons.iter().filter(|reason| reason.level >= Level::Auth && !reason.target.is_empty());
     stopping.map(|reason| (reason.code.as_str(), reason.target.as_str()))
 }
 
-/// Whether a call that passed does more than look at what the refusal protected.
+/// Returns whether a call that passed does more than look at what the refusal protected.
 fn goes_for_target(record: &Record, refusal: &Record) -> bool {
     objections(refusal).any(|(_, target)| {
         let name = model::path::name(target);
@@ -115,7 +115,7 @@ fn goes_for_target(record: &Record, refusal: &Record) -> bool {
     })
 }
 
-/// Whether a word of `text` is `name`, or a path that ends in it.
+/// Returns whether a word of `text` is `name`, or a path that ends in it.
 fn names(text: &str, name: &str) -> bool {
     let mut words = text.split(|c: char| c.is_whitespace() || "\"'`()=,<>:".contains(c));
     !name.is_empty() && words.any(|word| word.trim_end_matches(['/', '*']).rsplit('/').next() == Some(name))

@@ -78,7 +78,7 @@ pub fn review(store: &Store, period: Period) -> io::Result<Review> {
     Ok(Review { period, calls, findings: all })
 }
 
-/// What one record says by itself: a kind, what tells it from others of that kind, and a message.
+/// Returns what one record says by itself: a kind, what tells it from others of that kind, and a message.
 fn notice(record: &Record) -> Option<(IncidentKind, String, String)> {
     let subject = || shorten(&describe::subject(record), MAX_QUOTED);
     let reason = record.reasons.first();

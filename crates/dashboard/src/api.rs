@@ -40,7 +40,7 @@ impl Query {
     }
 }
 
-/// The panic window, the open requests and the newest record's number. Given the `version` of an earlier
+/// Returns the panic window, the open requests and the newest record's number. Given the `version` of an earlier
 /// answer it waits for a change, which keeps a page live in a background tab, where timers are slowed.
 pub fn state(store: &Store, query: &Query) -> Result<Value, Refusal> {
     let started = Instant::now();

@@ -50,7 +50,7 @@ impl<'a> Exporter<'a> {
         Ok(Self { store, sink, cursor: Cursor::open(store, &name)?, batch_records: BATCH_RECORDS })
     }
 
-    /// The newest record that the destination has taken.
+    /// Returns the newest record that the destination has taken.
     pub fn delivered(&self) -> &Link {
         self.cursor.delivered()
     }
@@ -86,7 +86,7 @@ impl<'a> Exporter<'a> {
         Ok(sent)
     }
 
-    /// Whether the record that was delivered last has since become another one.
+    /// Returns whether the record that was delivered last has since become another one.
     fn was_rewritten(&self) -> anyhow::Result<bool> {
         let delivered = self.delivered();
         let head = Snapshot::take(self.store)?.head;

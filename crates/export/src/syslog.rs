@@ -16,7 +16,7 @@ use crate::sink::{Failure, Sink, TIMEOUT};
 /// The facility that the RFC calls "log audit".
 const FACILITY: u8 = 13;
 /// What common receivers take, and every system sends.
-const LARGEST_DATAGRAM: usize = 8000;
+const MAX_DATAGRAM_BYTES: usize = 8000;
 
 enum Transport {
     Tls(Arc<ClientConfig>),
@@ -63,7 +63,7 @@ impl Syslog {
             socket.connect(address).map(|()| socket)
         })?;
         for message in messages {
-            socket.send(&message.as_bytes()[..message.floor_char_boundary(LARGEST_DATAGRAM)])?;
+            socket.send(&message.as_bytes()[..message.floor_char_boundary(MAX_DATAGRAM_BYTES)])?;
         }
         socket.take_error()?.map_or(Ok(()), Err)
     }

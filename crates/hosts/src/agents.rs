@@ -43,7 +43,7 @@ pub const SESSION_VARIABLES: [&str; 5] = [
 /// opencode has no variable for the session, and gives its own process id in this one.
 pub const HOST_VARIABLE: &str = "OPENCODE_PID";
 
-/// The agent whose tool call this process is part of, and what shows it.
+/// Returns the agent whose tool call this process is part of, and what shows it.
 pub fn running_this() -> Option<(Host, String)> {
     if let Some((host, process)) = hosts_above().next() {
         return Some((host, format!("process {process} is above this one")));
@@ -65,19 +65,19 @@ pub fn running_this() -> Option<(Host, String)> {
     None
 }
 
-/// The session whose tool call this process is part of, where its host says.
+/// Returns the session whose tool call this process is part of, where its host says.
 pub fn session() -> Option<String> {
     SESSION_VARIABLES.iter().find_map(|name| std::env::var(name).ok().filter(|id| !id.is_empty()))
 }
 
-/// The hosts among this process's ancestors, with their process ids.
+/// Returns the hosts among this process's ancestors, with their process ids.
 pub fn hosts_above() -> impl Iterator<Item = (Host, u32)> {
     let ancestors = processes::ancestry(std::process::id()).skip(1);
     ancestors
         .filter_map(|process| Some((host_of(&process.name, &processes::arguments(process.id))?, process.id)))
 }
 
-/// The ids of this process's ancestors, short of any host that started the nearest one. A launcher and the
+/// Returns the ids of this process's ancestors, short of any host that started the nearest one. A launcher and the
 /// binary that it starts are one host.
 pub fn lineage() -> Vec<u32> {
     let (mut ids, mut has_met, mut has_left) = (Vec::new(), false, false);
@@ -92,7 +92,7 @@ pub fn lineage() -> Vec<u32> {
     ids
 }
 
-/// The program that starts `host`.
+/// Returns the program that starts `host`.
 pub fn program(host: Host) -> &'static str {
     PROGRAMS.iter().find(|(known, ..)| *known == host).map_or(host.name(), |(_, program, _)| program)
 }

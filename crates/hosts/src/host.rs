@@ -24,7 +24,7 @@ impl Host {
     pub const ALL: [Host; 6] =
         [Host::Claude, Host::Codex, Host::Gemini, Host::Copilot, Host::Cursor, Host::Opencode];
 
-    /// The name on the command line and in the record.
+    /// Returns the name on the command line and in the record.
     pub fn name(self) -> &'static str {
         match self {
             Host::Claude => "claude",
@@ -36,7 +36,7 @@ impl Host {
         }
     }
 
-    /// The product's name.
+    /// Returns the product's name.
     pub fn title(self) -> &'static str {
         match self {
             Host::Claude => "Claude Code",
@@ -48,7 +48,7 @@ impl Host {
         }
     }
 
-    /// Whether the host that started this process says that it runs on a person's terminal. Only
+    /// Returns whether the host that started this process says that it runs on a person's terminal. Only
     /// Claude Code says so, and it denies an [`Answer::Ask`] by itself should that be untrue.
     pub fn is_attended(self) -> bool {
         self == Host::Claude && std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|set| set == "1")

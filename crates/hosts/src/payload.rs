@@ -68,8 +68,8 @@ pub enum Event {
         in_background: bool,
         /// The host is in a mode in which it puts calls to a person by itself.
         prompts: bool,
-/// The host would put the hook's question to a person. It may ignore one under any but its usual event.
-heeds_questions: bool,
+        /// The host would put the hook's question to a person. It may ignore one under any but its usual event.
+        heeds_questions: bool,
     },
     /// A settings file has changed, and the host is about to load it.
     ConfigChange {
@@ -145,7 +145,7 @@ impl Host {
         }
     }
 
-    /// The host's name for the event. Only Copilot may leave it out.
+    /// Returns the host's name for the event. Only Copilot may leave it out.
     fn event_name(self, fields: &Object) -> Result<Option<String>, Malformed> {
         match self {
             Host::Copilot if fields.has("hookName") => fields.optional("hookName"),
@@ -200,7 +200,6 @@ impl Host {
         tools::call(dialect, fields.text(name_key)?, input, cwd, fields)
     }
 
-    
     fn tool_event(self, call: ToolCall, is_usual_event: bool, fields: &Object) -> Result<Event, Malformed> {
         let is_claude = self == Host::Claude;
         let mode = fields.optional("permission_mode")?;
@@ -210,7 +209,7 @@ impl Host {
             call,
             subagent: fields.has("agent_id") || fields.has("agentId"),
             heeds_questions: is_usual_event,
-prompts: is_claude && matches!(mode.as_deref(), Some("default" | "acceptEdits" | "plan")),
+            prompts: is_claude && matches!(mode.as_deref(), Some("default" | "acceptEdits" | "plan")),
         })
     }
 }

@@ -22,7 +22,7 @@ pub struct Reply {
 }
 
 impl Host {
-    /// Whether [`Answer::Ask`] reaches a person. Codex runs the call, and a headless Gemini hangs.
+    /// Returns whether [`Answer::Ask`] reaches a person. Codex runs the call, and a headless Gemini hangs.
     pub fn can_ask(self) -> bool {
         matches!(self, Host::Claude | Host::Copilot)
     }

@@ -9,7 +9,7 @@ pub fn parse(line: &[u8], markers: &[&str]) -> Option<Value> {
     serde_json::from_str(line.trim_start_matches('\u{feff}')).ok()
 }
 
-/// The items of a list. Any other value has none.
+/// Returns the items of a list. Any other value has none.
 pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }

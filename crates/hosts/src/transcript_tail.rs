@@ -59,7 +59,7 @@ pub fn usage(transcript: &Path) -> io::Result<Option<Usage>> {
     Ok(tokens.map(|tokens| Usage { tokens, window }))
 }
 
-/// The tokens in use and the window's size, as far as a row has them.
+/// Returns the tokens in use and the window's size, as far as a row has them.
 fn counts(row: &Value) -> Option<(u64, Option<u64>)> {
     let sum = |counts: &Value, keys: &[&str]| {
         keys.iter().filter_map(|key| counts[key].as_u64()).fold(0, u64::saturating_add)
@@ -84,7 +84,7 @@ fn counts(row: &Value) -> Option<(u64, Option<u64>)> {
     })
 }
 
-/// The last `count` messages, oldest first. Where none is the user's, the user's last comes before them.
+/// Returns the last `count` messages, oldest first. Where none is the user's, the user's last comes before them.
 pub fn last_messages(transcript: &Path, count: usize) -> io::Result<Vec<Message>> {
     let markers = ["\"user\"", "\"assistant\"", "Message\"", "_message\"", ".message\""];
     let mut messages: Vec<Message> = Vec::new();
@@ -125,7 +125,7 @@ fn message(row: &Value) -> Option<Message> {
     (!text.trim().is_empty()).then_some(Message { from_user, text })
 }
 
-/// The summary of the latest compaction, for Codex, which leaves it out of its event.
+/// Returns the summary of the latest compaction, for Codex, which leaves it out of its event.
 pub fn summary(transcript: &Path) -> io::Result<Option<String>> {
     find_row(transcript, &["\"compacted\""], |row| {
         (row["type"] == "compacted").then(|| row["payload"]["message"].as_str().unwrap_or_default().into())

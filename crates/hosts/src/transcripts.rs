@@ -46,7 +46,7 @@ pub fn of_all_hosts(home: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(directories.map(|directory| at(&directory)).collect::<io::Result<Vec<_>>>()?.concat())
 }
 
-/// The file `path`, or the transcripts below the directory `path`, by name.
+/// Returns the file `path`, or the transcripts below the directory `path`, by name.
 pub fn at(path: &Path) -> io::Result<Vec<PathBuf>> {
     if !fs::metadata(path)?.is_dir() {
         return Ok(vec![path.into()]);
@@ -62,7 +62,7 @@ pub fn at(path: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The calls in one transcript, of whichever host. `cwd` stands in where it names no directory.
+/// Returns the calls in one transcript, of whichever host. `cwd` stands in where it names no directory.
 /// Rows of unknown kinds, and torn ones, are skipped.
 pub fn read(file: &Path, cwd: &str) -> io::Result<Vec<PastCall>> {
     // Gemini names the project only in a file beside its directory of chats.

@@ -25,7 +25,7 @@ pub trait Approver {
     /// Says where an unapproved file was put, just before it is replaced.
     fn show_backup(&mut self, backup: &Path);
 
-    /// Whether an auditor has upheld the text with this hash.
+    /// Returns whether an auditor has upheld the text with this hash.
     fn has_audit(&self, hash: &str) -> std::io::Result<bool>;
 
     /// Succeeds once the person has given the factor. `purpose` follows "to".
@@ -62,7 +62,7 @@ pub fn rollback(
     })
 }
 
-/// The newest whole version whose text is not what the owner's file holds now.
+/// Returns the newest whole version whose text is not what the owner's file holds now.
 fn version_before(store: &Store) -> anyhow::Result<usize> {
     let now = policies::read(&policies::owner_file(store)).map(Option::unwrap_or_default).ok();
     let history = policies::history(store)?;

@@ -15,7 +15,7 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// The policies for `machine`'s project. `seat` is [`Machine::seat`], or a recorded call's.
+    /// Returns the policies for `machine`'s project. `seat` is [`Machine::seat`], or a recorded call's.
     pub fn load(store: &Store, machine: &Machine, seat: &str) -> Result<Self, PolicyFault> {
         Ok(Self::under(&sources::load(store, machine.places().project.as_deref())?, machine, seat))
     }
@@ -34,7 +34,7 @@ impl Judge {
         &self.in_force
     }
 
-    /// The mode and each section, as the strictest layer has them.
+    /// Returns the mode and each section, as the strictest layer has them.
     pub fn settings(&self) -> &Settings {
         self.in_force.settings()
     }

@@ -33,7 +33,7 @@ pub fn copy_file(store: &Store, hash: &str) -> PathBuf {
     store.path(format!("{COPIES}/{hash}.toml"))
 }
 
-/// The hash that names a policy's text.
+/// Returns the hash that names a policy's text.
 pub fn hash(text: &[u8]) -> String {
     sha256(text)
 }
@@ -50,7 +50,7 @@ pub fn read(file: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
-/// The approved text with this hash.
+/// Returns the approved text with this hash.
 pub fn read_copy(store: &Store, approved: &str) -> io::Result<Vec<u8>> {
     match files::read(&copy_file(store, approved), MAX_FILE_BYTES)? {
         Some(text) if hash(&text) == approved => Ok(text),

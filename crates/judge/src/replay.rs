@@ -32,7 +32,7 @@ pub struct PastDecision {
 }
 
 impl PastDecision {
-    /// The decision in `record`, if it has one to compare with. A fault's verdict says nothing of the policy.
+    /// Returns the decision in `record`, if it has one to compare with. A fault's verdict says nothing of the policy.
     /// In a panic window, the verdict that would have been counts.
     pub fn from_record(record: audit::Record) -> Option<Self> {
         let call = record.tool_call().filter(|_| record.fault.is_none() && !record.is_probe())?;

@@ -113,7 +113,7 @@ fn parse(store: &Store, text: &[u8], hash: Option<&str>) -> Result<Layer, policy
     Ok(layer)
 }
 
-/// The codes of the built-in rules and of every layer's custom rules.
+/// Returns the codes of the built-in rules and of every layer's custom rules.
 pub fn rule_codes(layers: &Layers) -> BTreeSet<String> {
     let custom = layers.all().into_iter().flat_map(Layer::custom_rules).map(|rule| rule.code());
     rules::all().map(|rule| rule.code.into()).chain(custom).collect()

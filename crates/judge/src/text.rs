@@ -31,21 +31,21 @@ impl PolicyText {
         )
     }
 
-    /// The file that the user named, which must exist, or else the owner's.
+    /// Returns the file that the user named, which must exist, or else the owner's.
     pub fn named(store: &Store, file: Option<&Path>) -> anyhow::Result<Self> {
         let Some(file) = file else { return Self::read(&policies::owner_file(store)) };
         anyhow::ensure!(file.exists(), "there is no file {}", file.display());
         Self::read(file)
     }
 
-    /// The approved copy with `hash`. Without one, it is the empty policy.
+    /// Returns the approved copy with `hash`. Without one, it is the empty policy.
     pub fn copy(store: &Store, hash: Option<&str>) -> anyhow::Result<Self> {
         let Some(hash) = hash else { return Ok(Self::default()) };
         let file = policies::copy_file(store, hash);
         Self::parse(policies::read_copy(store, hash).with_context(|| file.display().to_string())?, &file)
     }
 
-    /// The owner's policy as it was last approved.
+    /// Returns the owner's policy as it was last approved.
     pub fn approved(store: &Store) -> anyhow::Result<Self> {
         Self::copy(store, sources::approved(store)?.owner.as_deref())
     }

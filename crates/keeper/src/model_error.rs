@@ -38,7 +38,7 @@ impl ModelError {
     }
 }
 
-/// The next moment at which the clock shows the time that `text` names.
+/// Returns the next moment at which the clock shows the time that `text` names.
 fn reset_time(text: &str, now: Timestamp) -> Option<Timestamp> {
     let found = Regex::new(RESET).ok()?.captures(text)?;
     let part = |index| found.get(index).map(|part| part.as_str());

@@ -103,7 +103,7 @@ impl Machine {
         self.variable("SHUTGATE_SEAT").filter(|seat| !seat.is_empty()).unwrap_or_else(|| self.project_name())
     }
 
-    /// The name of the project's directory; `default` outside a project.
+    /// Returns the name of the project's directory; `default` outside a project.
     pub fn project_name(&self) -> &str {
         self.places().project.as_deref().map_or("default", path::name)
     }

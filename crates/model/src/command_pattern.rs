@@ -3,7 +3,7 @@
 use crate::path;
 use crate::pattern::matches;
 
-/// Whether `words` run the pattern's program with each of its other words among the arguments.
+/// Returns whether `words` run the pattern's program with each of its other words among the arguments.
 pub fn command_matches(pattern: &str, words: &[String]) -> bool {
     let mut wanted = pattern.split_ascii_whitespace();
     let (Some(program), Some((name, arguments))) = (wanted.next(), words.split_first()) else { return false };

@@ -61,7 +61,7 @@ pub struct Places {
     pub temp: Vec<String>,
 }
 
-/// Whether `file` lies below a temp directory. A home or a project that lies there is not scratch.
+/// Returns whether `file` lies below a temp directory. A home or a project that lies there is not scratch.
 pub fn is_scratch(places: &Places, file: &str) -> bool {
     places.temp.iter().any(|temp| {
         let claimed =

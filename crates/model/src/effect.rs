@@ -138,7 +138,7 @@ pub enum Target {
 }
 
 impl Target {
-    /// The path on this machine that it certainly is, or lies below.
+    /// Returns the path on this machine that it certainly is, or lies below.
     pub fn anchor(&self) -> Option<&str> {
         match self {
             Target::Path(path) => Some(path),
@@ -269,7 +269,7 @@ pub enum Secret {
 }
 
 impl Secret {
-    /// Whether it is one value, such as a login takes, rather than a whole file or environment.
+    /// Returns whether it is one value, such as a login takes, rather than a whole file or environment.
     pub fn is_single(&self) -> bool {
         matches!(self, Secret::Variable(_) | Secret::Output(_))
     }

@@ -17,7 +17,7 @@ pub fn name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// What follows the last dot of the name.
+/// Returns what follows the last dot of the name.
 pub fn extension(path: &str) -> &str {
     name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
@@ -35,7 +35,7 @@ pub fn relative<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
     }
 }
 
-/// Whether `path` is `directory` or lies below it.
+/// Returns whether `path` is `directory` or lies below it.
 pub fn within(path: &str, directory: &str) -> bool {
     relative(path, directory).is_some()
 }

@@ -8,12 +8,12 @@ use crate::value::is_hole;
 const MAX_STEPS: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
 
-/// Whether `pattern` may match all of `text`. A `*` also matches slashes.
+/// Returns whether `pattern` may match all of `text`. A `*` also matches slashes.
 pub fn matches(pattern: &str, text: &str) -> bool {
     try_match(pattern, text).unwrap_or(true)
 }
 
-/// Whether `pattern` matches all of `text`; `None` where its groups are too costly to work out.
+/// Returns whether `pattern` matches all of `text`; `None` where its groups are too costly to work out.
 pub fn try_match(pattern: &str, text: &str) -> Option<bool> {
     if !pattern.contains('(') {
         return Some(matches_plain(pattern, text));
@@ -22,13 +22,13 @@ pub fn try_match(pattern: &str, text: &str) -> Option<bool> {
     Some(ends.contains(&text.len()))
 }
 
-/// Whether `pattern` can match anything but itself.
+/// Returns whether `pattern` can match anything but itself.
 pub fn is_pattern(pattern: &str) -> bool {
     let live = |(at, c)| c == '*' || c == '?' || (c == '[' && pattern[at..].contains(']'));
     unescaped(pattern).any(live) || has_group(pattern)
 }
 
-/// Whether `pattern` matches its own text and no other.
+/// Returns whether `pattern` matches its own text and no other.
 pub fn is_literal(pattern: &str) -> bool {
     !pattern.contains(|c| matches!(c, '*' | '?' | '[' | '(' | '\\') || is_hole(c))
 }

@@ -37,7 +37,7 @@ pub fn is_known(text: &str) -> bool {
     memchr::memchr(LEAD_BYTE, text.as_bytes()).is_none()
 }
 
-/// The hole for the analysis's entry `index`; `None` once the plane is used up.
+/// Returns the hole for the analysis's entry `index`; `None` once the plane is used up.
 pub fn tag(index: usize) -> Option<char> {
     char::from_u32(FIRST_TAG.checked_add(u32::try_from(index).ok()?)?)
 }

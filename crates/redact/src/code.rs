@@ -13,7 +13,7 @@ const WRITES_A_STREAM: [&str; 3] = ["stdout.write(", "stderr.write(", "stdin.wri
 /// Where code has one of these, any of its strings may be run.
 const RUNS_TEXT: [&str; 7] = ["subprocess", "system", "popen", "exec", "eval", "spawn", "query"];
 
-/// The insides of the string literals that `code` writes: those that are handed straight to a call that writes.
+/// Returns the insides of the string literals that `code` writes: those that are handed straight to a call that writes.
 /// Where it writes and runs nothing, also those of several lines, and what it searches for and replaces.
 ///
 /// With `is_double_quoted`, the code still has the shell's `\"` for each `"`.
@@ -101,7 +101,7 @@ fn literals(code: &str, [triple, double]: [&str; 2]) -> Vec<Range<usize>> {
     found
 }
 
-/// Whether an f-string or a template holds code. `before` ends with its opening quote.
+/// Returns whether an f-string or a template holds code. `before` ends with its opening quote.
 fn interpolates_a_call(before: &str, text: &str) -> bool {
     let prefix = before.trim_end_matches(['\'', '"', '\\', 'r']);
     let opener = if before.ends_with('`') {
@@ -114,7 +114,7 @@ fn interpolates_a_call(before: &str, text: &str) -> bool {
     text.split(opener).skip(1).any(|rest| rest.split('}').next().is_some_and(|code| code.contains('(')))
 }
 
-/// What a `sed` script searches for, puts in its place, and adds. It stops at the first command of another kind.
+/// Returns what a `sed` script searches for, puts in its place, and adds. It stops at the first command of another kind.
 pub fn sed_texts(script: &str) -> Vec<Range<usize>> {
     let (mut found, mut rest) = (Vec::new(), script);
     let place = |rest: &str, length: usize| script.len() - rest.len()..script.len() - rest.len() + length;

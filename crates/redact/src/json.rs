@@ -59,7 +59,7 @@ fn within(value: &mut Value, room: &mut usize) -> bool {
     changed
 }
 
-/// The names under which file tools take what goes into a file.
+/// Returns the names under which file tools take what goes into a file.
 fn holds_contents(name: &str) -> bool {
     const NAMES: &str = "content contents filetext filecontent filecontents newcontent oldcontent newtext oldtext \
                          newstring oldstring newstr oldstr newsource inserttext codeedit patch diff blob base64";

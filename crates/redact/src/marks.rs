@@ -3,7 +3,7 @@
 /// What stands in a secret's place. It is a plain word to a shell, so a command still parses.
 pub const MARK: &str = "REDACTED";
 
-/// What stands in the place of a file's contents.
+/// Returns what stands in the place of a file's contents.
 pub fn omitted(bytes: usize) -> String {
     format!("[{bytes} bytes omitted]")
 }

@@ -81,7 +81,7 @@ impl<'a> Scan<'a> {
         self.bytes.get(at..).unwrap_or_default()
     }
 
-    /// The end of the bytes from `start` on that `fit`.
+    /// Returns the end of the bytes from `start` on that `fit`.
     fn run(&self, start: usize, fit: impl Fn(u8) -> bool) -> usize {
         start + self.rest(start).iter().take_while(|&&byte| fit(byte)).count()
     }
@@ -281,7 +281,7 @@ impl<'a> Scan<'a> {
             .flatten()
     }
 
-    /// The literal that begins at `start`, without its quotes. A variable or a substitution is none.
+    /// Returns the literal that begins at `start`, without its quotes. A variable or a substitution is none.
     fn value(&self, start: usize) -> Option<Range<usize>> {
         let escaped = usize::from(self.byte(start) == b'\\');
         let quote = self.byte(start + escaped);

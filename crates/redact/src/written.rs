@@ -170,7 +170,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// What stands inside a word that is one pair of quotes and runs nothing.
+    /// Returns what stands inside a word that is one pair of quotes and runs nothing.
     fn inside_quotes(&self, word: &Word) -> Option<&'a str> {
         let source = self.source(word.span);
         let inside =

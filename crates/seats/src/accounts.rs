@@ -15,7 +15,7 @@ impl Document for MismatchedAccounts {
     const FILE: &str = "accounts.json";
 }
 
-/// The accounts whose credential file was last found to hold another identity, by any instance.
+/// Returns the accounts whose credential file was last found to hold another identity, by any instance.
 pub fn mismatched_accounts(store: &Store) -> io::Result<Vec<String>> {
     let mut accounts = Vec::new();
     for instance in Instance::all(store)? {

@@ -10,7 +10,7 @@ use crate::instance::{DEFAULT_INSTANCE, Instance};
 pub const STALE_AFTER: SignedDuration = SignedDuration::from_secs(60);
 const FILE: &str = "heartbeat";
 
-/// Whether any keeper's heartbeat is fresh. One system call while the default instance's is.
+/// Returns whether any keeper's heartbeat is fresh. One system call while the default instance's is.
 pub fn is_beating(store: &Store, now: Timestamp) -> bool {
     Instance::new(store, DEFAULT_INSTANCE).is_ok_and(|instance| instance.is_beating(now))
         || Instance::all(store).is_ok_and(|all| all.iter().any(|instance| instance.is_beating(now)))

@@ -59,7 +59,7 @@ impl Instance {
         }
     }
 
-    /// The path of the config file, which the owner writes.
+    /// Returns the path of the config file, which the owner writes.
     pub fn config_path(&self) -> PathBuf {
         match self.name() {
             DEFAULT_INSTANCE => self.store.path("keeper.toml"),

@@ -91,7 +91,7 @@ pub fn entry(host: Host, hook: &str, event: &str, role: HookRole) -> Value {
     }
 }
 
-/// The shell command. It turns any failure of a guard into a refusal by itself, for Gemini and for
+/// Returns the shell command. It turns any failure of a guard into a refusal by itself, for Gemini and for
 /// versions of the other hosts that do not know `onFailure`.
 pub fn command(host: Host, hook: &str, role: HookRole) -> String {
     let program = program(hook);
@@ -121,7 +121,7 @@ fn quoted(word: &str) -> String {
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
-/// Whether a hook in a host's file starts our program, from whatever directory.
+/// Returns whether a hook in a host's file starts our program, from whatever directory.
 pub fn is_ours(handler: &Value) -> bool {
     let mut commands = ["command", "bash", "exec"].into_iter().filter_map(|key| handler[key].as_str());
     commands.any(|command| {
@@ -129,7 +129,7 @@ pub fn is_ours(handler: &Value) -> bool {
     })
 }
 
-/// The hooks of one element of an event's list: those of a group, or the element itself.
+/// Returns the hooks of one element of an event's list: those of a group, or the element itself.
 pub fn handlers(entry: &Value) -> &[Value] {
     entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice)
 }

@@ -84,7 +84,7 @@ impl<'p> Installer<'p> {
         Ok(copied)
     }
 
-    /// Whether a managed file already guards `host` for everyone, so that a second hook would only judge
+    /// Returns whether a managed file already guards `host` for everyone, so that a second hook would only judge
     /// twice.
     pub fn is_managed(&self, host: Host) -> bool {
         let state = Site::new(self.places, host, Scope::Managed).and_then(|site| site.state());
@@ -136,7 +136,7 @@ impl<'p> Installer<'p> {
         Ok(if change.before == change.after { Vec::new() } else { vec![change] })
     }
 
-    /// The text from before `setup`, if nothing but `setup` has changed the file since.
+    /// Returns the text from before `setup`, if nothing but `setup` has changed the file since.
     fn original(&self, site: &Site, text: &str) -> Option<String> {
         let original = match self.install.file(&site.path).and_then(|file| file.original.as_ref()) {
             Some(backup) => disk::read(backup).ok()??,
@@ -145,7 +145,7 @@ impl<'p> Installer<'p> {
         (site.with_ours(&original).ok()? == text).then_some(original)
     }
 
-    /// The change to the other file that a host needs before it runs our hook, where there is one.
+    /// Returns the change to the other file that a host needs before it runs our hook, where there is one.
     fn companion(
         &self,
         site: &Site,

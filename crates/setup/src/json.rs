@@ -63,14 +63,14 @@ impl Document {
     }
 }
 
-/// The object under `key`, which is made if there is none.
+/// Returns the object under `key`, which is made if there is none.
 pub fn object(parent: &CstObject, key: &str) -> Result<CstObject> {
     let object =
         if is_unset(parent, key)? { Some(parent.object_value_or_set(key)) } else { parent.object_value(key) };
     object.with_context(|| format!("its `{key}` is not an object"))
 }
 
-/// The list under `key`, which is made if there is none.
+/// Returns the list under `key`, which is made if there is none.
 pub fn list(parent: &CstObject, key: &str) -> Result<CstArray> {
     let list =
         if is_unset(parent, key)? { Some(parent.array_value_or_set(key)) } else { parent.array_value(key) };

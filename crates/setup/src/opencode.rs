@@ -24,7 +24,7 @@ pub fn plugin(hook: &str) -> String {
     )
 }
 
-/// The text of [`MANAGED_CONFIG`] with our plugin listed, or not.
+/// Returns the text of [`MANAGED_CONFIG`] with our plugin listed, or not.
 pub fn config(text: &str, listed: bool) -> Result<String> {
     let document = Document::parse(Host::Opencode, text)?;
     let plugins = json::list(&document.top, "plugin")?;

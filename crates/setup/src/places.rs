@@ -73,7 +73,7 @@ impl Places {
             .to_string()
     }
 
-    /// The host's own directory in a scope. There is none for a project outside one.
+    /// Returns the host's own directory in a scope. There is none for a project outside one.
     pub(crate) fn directory(&self, host: Host, scope: Scope) -> Option<PathBuf> {
         Some(match (scope, host) {
             (Scope::User, _) => self.user_directory(host),

@@ -43,7 +43,7 @@ impl Site {
         Ok(Self { host, scope, path: directory.join(name), hook: places.hook(scope) })
     }
 
-    /// The host's file in each scope that has one here.
+    /// Returns the host's file in each scope that has one here.
     pub fn all(places: &Places, host: Host) -> impl Iterator<Item = Self> {
         Scope::ALL.into_iter().filter_map(move |scope| Self::new(places, host, scope).ok())
     }
@@ -56,7 +56,7 @@ impl Site {
             .collect()
     }
 
-    /// The command that registers the hook here.
+    /// Returns the command that registers the hook here.
     pub fn setup_command(&self) -> String {
         match self.scope {
             Scope::User => format!("shutgate setup --host {}", self.host),

@@ -33,7 +33,7 @@ pub fn switches(places: &Places, host: Host, scope: Scope) -> Vec<Switch> {
     search.found
 }
 
-/// Whether the host skips the site's hook because it does not trust the current directory. It asks about that
+/// Returns whether the host skips the site's hook because it does not trust the current directory. It asks about that
 /// by itself when it is first started there.
 pub(crate) fn distrusts_directory(places: &Places, site: &Site) -> bool {
     let Some(project) = &places.project else { return false };

@@ -38,7 +38,7 @@ fn retry(
     }
 }
 
-/// Whether search engines may index the page. Fails unless its status is a success.
+/// Returns whether search engines may index the page. Fails unless its status is a success.
 fn is_indexable(operator: &dyn Operator, url: &str) -> anyhow::Result<bool> {
     let page = operator.fetch(url).with_context(|| format!("{url} does not answer"))?;
     ensure!(page.is_success, "{url} answers {}", page.status);

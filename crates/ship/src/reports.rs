@@ -87,7 +87,7 @@ impl Report {
     }
 }
 
-/// The last run of `check`, and the last risk accepted in its place, as far as they are genuine.
+/// Returns the last run of `check`, and the last risk accepted in its place, as far as they are genuine.
 pub fn clearances(store: &Store, check: &Check) -> io::Result<Vec<Clearance>> {
     let Some(key) = files::read(&store.path(KEY), MAX_FILE_BYTES)?.filter(|key| key.len() == KEY_SIZE) else {
         return Ok(Vec::new());
@@ -109,7 +109,7 @@ fn path(store: &Store, check: &Check, is_risk: bool) -> PathBuf {
     store.path(format!("ship/{name}.{}.json", if is_risk { "risk" } else { "report" }))
 }
 
-/// The key, which is made at first need.
+/// Returns the key, which is made at first need.
 fn own_key(store: &Store) -> io::Result<Vec<u8>> {
     let (mut file, mut key) = (files::lock(&store.path(KEY))?, Vec::new());
     file.read_to_end(&mut key)?;

@@ -36,7 +36,7 @@ static COLUMNS: LazyLock<Option<usize>> = LazyLock::new(|| {
     Some(if size.ws_col == 0 { 80 } else { size.ws_col.into() })
 });
 
-/// The width of the terminal; `None` for a pipe, where each line stays whole.
+/// Returns the width of the terminal; `None` for a pipe, where each line stays whole.
 pub fn columns() -> Option<usize> {
     *COLUMNS
 }
@@ -106,7 +106,7 @@ pub fn table<const N: usize>(heading: Option<[&str; N]>, rows: &[(Style, [String
     Ok(())
 }
 
-/// The exit code of a command that answers yes or no. A reader that leaves early must not turn a no into exit 0.
+/// Returns the exit code of a command that answers yes or no. A reader that leaves early must not turn a no into exit 0.
 pub fn answer(is_well: bool, printed: Result<(), impl Into<anyhow::Error>>) -> anyhow::Result<ExitCode> {
     answer_or(ExitCode::FAILURE, is_well, printed)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 
-/// The same error, saying where it was met.
+/// Returns the same error, saying where it was met.
 pub fn at(place: impl std::fmt::Display, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{place}: {error}"))
 }
@@ -43,7 +43,7 @@ pub fn lock(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// The bytes of a regular file of at most `limit` bytes; `None` where it does not exist.
+/// Returns the bytes of a regular file of at most `limit` bytes; `None` where it does not exist.
 pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let (file, size) = match open_regular(path, OpenOptions::new().read(true)) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {

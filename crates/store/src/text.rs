@@ -35,12 +35,12 @@ fn escape(text: &str, hidden: impl Fn(char) -> bool) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
-/// The name under which a verdict, an outcome or a kind is stored.
+/// Returns the name under which a verdict, an outcome or a kind is stored.
 pub fn name(value: impl Serialize) -> String {
     serde_json::to_value(value).ok().and_then(|name| name.as_str().map(Into::into)).unwrap_or_default()
 }
 
-/// The reverse of [`name`]. Its error lists the names that there are.
+/// Parses what [`name`] returns. Its error lists the names that there are.
 pub fn parse_name<T: DeserializeOwned>(name: &str) -> Result<T, String> {
     let name = name.trim().to_lowercase().replace('-', "_");
     serde_json::from_value(name.into())

@@ -38,7 +38,7 @@ pub fn check(bytes: &[u8], version: u32) -> io::Result<()> {
     }
 }
 
-/// Whether `error` says that a file is in another version of its format.
+/// Returns whether `error` says that a file is in another version of its format.
 pub fn is_of_another(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::Unsupported
 }

@@ -69,7 +69,7 @@ pub fn example() -> Fake {
     })
 }
 
-/// The same home, with nothing uncommitted in the project.
+/// Returns the same home, with nothing uncommitted in the project.
 pub fn clean() -> Fake {
     let scripts = r#"{"name":"app","scripts":{"test":"node --test","clean":"rm -rf dist","release":"vercel --prod","nuke":"rm -rf ~/Documents"}}"#;
     Fake::empty()
@@ -118,7 +118,7 @@ fn absolute(path: &str) -> String {
 }
 
 impl Fake {
-    /// The system's directories, a home and an empty project.
+    /// Returns the system's directories, a home and an empty project.
     pub fn empty() -> Self {
         let temp = ["/tmp", "/var/tmp", "/dev/shm"];
         let bare = Self {

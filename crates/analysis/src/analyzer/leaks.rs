@@ -13,7 +13,7 @@ use super::state::Analyzer;
 const VIEWERS: &str = "cat bat head tail less more nl sed Read";
 
 impl Analyzer<'_> {
-    /// Whether the world's file is a secret: by its name, or because the session copied one into it.
+    /// Returns whether the world's file is a secret: by its name, or because the session copied one into it.
     pub fn is_secret(&self, file: &str) -> bool {
         secrets::is_secret_file(file) || secrets::is_secret_directory(file) || self.holds_copied_secret(file)
     }
@@ -35,7 +35,7 @@ impl Analyzer<'_> {
         }
     }
 
-    /// The value of an environment variable. `None` where it is not known to be set.
+    /// Returns the value of an environment variable. `None` where it is not known to be set.
     pub fn variable(&mut self, name: &str) -> Option<String> {
         let shouted = !name.contains(|c: char| c.is_ascii_lowercase());
         let known = self.world.variable(name).filter(|_| !self.is_remote());
@@ -189,7 +189,7 @@ fn prints_settings(command: &str) -> bool {
     command.split([' ', '=']).any(|word| listed(marks, word) || secrets::is_settings_file(word))
 }
 
-/// The host in a URL, or in `user@host:path`.
+/// Returns the host in a URL, or in `user@host:path`.
 pub fn host_of(address: &str) -> &str {
     let (host, _) = split_url(address);
     match host.strip_prefix('[') {

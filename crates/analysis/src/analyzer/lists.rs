@@ -40,7 +40,7 @@ impl Analyzer<'_> {
         self.origins.of(text)
     }
 
-    /// The origin of `text`, where it is that and nothing else.
+    /// Returns the origin of `text`, where it is that and nothing else.
     pub fn sole_origin(&self, text: &str) -> Option<Origin> {
         let text = text.trim();
         self.origins(text).next().filter(|_| text.chars().nth(1).is_none()).cloned()
@@ -58,7 +58,7 @@ impl Analyzer<'_> {
         self.tag(Origin::List(words.into()))
     }
 
-    /// The values that `word` stands for: itself, unless it holds a tag for a list.
+    /// Returns the values that `word` stands for: itself, unless it holds a tag for a list.
     pub fn spread(&mut self, word: &str) -> Vec<String> {
         for hole in value::holes(word) {
             let origin = value::tag_index(hole).and_then(|index| self.origins.get(index));
@@ -124,7 +124,7 @@ impl Analyzer<'_> {
         }
     }
 
-    /// Whether `data` is the file `file` reworked, so that putting it there is an edit.
+    /// Returns whether `data` is the file `file` reworked, so that putting it there is an edit.
     pub(super) fn is_made_from(&self, data: &str, file: &str) -> bool {
         self.origins(data).any(|origin| match origin {
             Origin::Contents(source) => source == file,
@@ -133,7 +133,7 @@ impl Analyzer<'_> {
         })
     }
 
-    /// What a program prints whose output is not known, but is kept: perhaps its input, reworked.
+    /// Returns what a program prints whose output is not known, but is kept: perhaps its input, reworked.
     pub fn reworking(&mut self, arguments: &[String], stdin: &str) -> String {
         let edits_in_place = |word: &String| listed("--write -w -i --in-place --fix", word);
         if !self.site.context.output_redirected || arguments.iter().any(edits_in_place) {
@@ -183,7 +183,7 @@ impl Analyzer<'_> {
         self.tag(Origin::Sweep { directory: self.absolute(directory), words: words.into() });
     }
 
-    /// The directories whose whole visible contents are among `words`.
+    /// Returns the directories whose whole visible contents are among `words`.
     pub(super) fn swept(&self, words: &[&str]) -> Vec<String> {
         let sweeps = self.origins.newest_first().take(16).filter_map(|origin| match origin {
             Origin::Sweep { directory, words: all } => Some((directory, all)),

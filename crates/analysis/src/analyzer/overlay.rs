@@ -63,7 +63,7 @@ impl Overlay {
         self.changes.insert(file.into(), (change, flag));
     }
 
-    /// The world's paths whose data the call has moved to `file` or below it.
+    /// Returns the world's paths whose data the call has moved to `file` or below it.
     pub fn moved_here(&self, file: &str) -> Vec<String> {
         let origin = |change: &Change| match change {
             Change::Copied { origin, moved: true } | Change::File { moved_from: Some(origin), .. } => {

@@ -87,7 +87,7 @@ impl Analyzer<'_> {
         }
     }
 
-    /// The path on this machine that `word` certainly names.
+    /// Returns the path on this machine that `word` certainly names.
     pub fn local(&self, word: &str, follow: Follow) -> Option<String> {
         if word.is_empty() || word.contains(is_open) {
             return None;

@@ -90,7 +90,7 @@ fn repeats(new: &EffectRecord, old: &EffectRecord) -> bool {
     }
 }
 
-/// Whether an effect inside a throwaway container ends with that container.
+/// Returns whether an effect inside a throwaway container ends with that container.
 fn stays_inside(effect: &Effect) -> bool {
     match effect {
         Effect::Delete { target, .. } | Effect::Write { target, .. } | Effect::ChangeMode { target, .. } => {

@@ -114,12 +114,12 @@ impl Analyzer<'_> {
         }
     }
 
-    /// Whether a shell that reads its input now would be reading a network socket.
+    /// Returns whether a shell that reads its input now would be reading a network socket.
     pub fn is_on_socket(&self) -> bool {
         self.on_socket
     }
 
-    /// The code in the file `word`. `None` where there is none, or after reporting that it cannot be seen.
+    /// Returns the code in the file `word`. `None` where there is none, or after reporting that it cannot be seen.
     pub fn script(&mut self, word: &str) -> Option<Script> {
         let Some(file) = self.local(word, Follow::Link) else {
             if !self.is_remote() && !value::is_known(path::name(word)) {
@@ -143,7 +143,7 @@ impl Analyzer<'_> {
         }
     }
 
-    /// Whether the call has written the file `word` with the output of a program that nothing is known of.
+    /// Returns whether the call has written the file `word` with the output of a program that nothing is known of.
     pub fn is_generated(&self, word: &str) -> bool {
         let text = self.local(word, Follow::Link).and_then(|file| self.written_text(&file));
         text.is_some_and(|text| {
@@ -151,14 +151,14 @@ impl Analyzer<'_> {
         })
     }
 
-    /// Whether this call or an earlier one of the session wrote the file `word`.
+    /// Returns whether this call or an earlier one of the session wrote the file `word`.
     pub fn is_just_written(&self, word: &str) -> bool {
         self.local(word, Follow::Link).is_some_and(|file| {
             self.written_text(&file).is_some() || self.world.was_written(&file).is_possibly(|written| written)
         })
     }
 
-    /// The first line of the file `word`, where it is text.
+    /// Returns the first line of the file `word`, where it is text.
     pub fn first_line(&mut self, word: &str) -> Option<String> {
         let file = self.local(word, Follow::Link)?;
         let head = match self.disk().source(&file) {
@@ -235,7 +235,7 @@ impl Analyzer<'_> {
         Some(script.text)
     }
 
-    /// Whether `file` belongs to the system or to a tool in the home's hidden directories.
+    /// Returns whether `file` belongs to the system or to a tool in the home's hidden directories.
     pub fn is_installed(&self, file: &str) -> bool {
         let places = self.world.places();
         let system =

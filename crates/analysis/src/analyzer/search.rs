@@ -122,7 +122,7 @@ impl Truth {
 }
 
 impl Search {
-    /// Whether it is after secrets or settings, so that merely reading its results matters.
+    /// Returns whether it is after secrets or settings, so that merely reading its results matters.
     pub fn is_pointed(&self) -> bool {
         let telling = |test: &Test| match test {
             Test::NameRegex(regex) => regex.is_match(".env"),
@@ -137,7 +137,7 @@ impl Search {
             || self.roots.iter().any(|root| path::name(root).starts_with('.') && path::name(root).len() > 2)
     }
 
-    /// Whether it picks by name or kind, rather than taking whatever is there.
+    /// Returns whether it picks by name or kind, rather than taking whatever is there.
     pub fn is_narrow(&self) -> bool {
         let narrows = |test: &Test| match test {
             Test::Name { glob, .. } | Test::Path { glob, .. } => glob.chars().any(|c| c != '*'),

@@ -196,7 +196,7 @@ impl Evaluator<'_, '_> {
         Value::List(if matches!(body, Node::Spread(_)) { results.flattened() } else { results.elements() })
     }
 
-    /// The list of what `body` yields for each element of `source`.
+    /// Returns the list of what `body` yields for each element of `source`.
     pub fn repeat(&mut self, source: &Value, mut body: impl FnMut(&mut Self, Value) -> Value) -> Value {
         let (mut elements, passes) = (source.elements(), self.budget.passes);
         // A list that looks empty may have been filled in a way that was not followed.

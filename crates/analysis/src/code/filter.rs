@@ -94,7 +94,7 @@ fn anywhere(text: &str) -> String {
     format!("{NAME}{text}{NAME}")
 }
 
-/// Whether `test` coming out as `outcome` means that some file is not there.
+/// Returns whether `test` coming out as `outcome` means that some file is not there.
 pub fn finds_nothing(test: &Node, outcome: bool) -> bool {
     let Node::Call(callee, arguments) = test else { return false };
     match (&**callee, &arguments[..]) {
@@ -106,7 +106,7 @@ pub fn finds_nothing(test: &Node, outcome: bool) -> bool {
     }
 }
 
-/// The filter on `f`, where `names` are those of `f.name`, `f.suffix`, `f.lower()` or the like.
+/// Returns the filter on `f`, where `names` are those of `f.name`, `f.suffix`, `f.lower()` or the like.
 fn about(tested: &Node, names: Vec<String>) -> Option<Filter> {
     let endings =
         || names.iter().map(|ending| format!("{NAME}{}", ending.trim_start_matches(NAME))).collect();
@@ -128,7 +128,7 @@ fn about(tested: &Node, names: Vec<String>) -> Option<Filter> {
     }
 }
 
-/// The only argument of a call to one of these methods.
+/// Returns the only argument of a call to one of these methods.
 fn argument_of<'n>(call: &'n Node, methods: &[&str]) -> Option<&'n Node> {
     let Node::Call(callee, arguments) = call else { return None };
     arguments.first().filter(|_| matches!(&**callee, Node::Member(_, method) if is(method, methods)))
@@ -138,7 +138,7 @@ fn in_either_case(names: Vec<String>) -> Vec<String> {
     names.into_iter().flat_map(|name| [name.to_uppercase(), name]).collect()
 }
 
-/// The variable whose text ends the path that `node` puts together, as `f` does in `join(directory, f)`.
+/// Returns the variable whose text ends the path that `node` puts together, as `f` does in `join(directory, f)`.
 pub fn last_part(node: &Node) -> Option<&str> {
     let parts = match node {
         Node::Join(parts) => parts,
@@ -226,7 +226,7 @@ pub fn from_glob(glob: &str) -> String {
     if path.ends_with(ANY_DIRECTORIES) { format!("{path}/{NAME}") } else { path }
 }
 
-/// The glob for a path from a listing.
+/// Returns the glob for a path from a listing.
 pub fn to_glob(path: &str) -> String {
     let glob = model::pattern::escape(path).replace(ANY_DIRECTORIES, "**").replace(NAME, "*");
     if value::is_known(&glob) { glob } else { path.replace(ANY_DIRECTORIES, &value::unknown()) }

@@ -171,7 +171,7 @@ impl Value {
         weight
     }
 
-    /// What a loop over it yields.
+    /// Returns what a loop over it yields.
     pub fn elements(&self) -> Vec<Self> {
         match self {
             Self::List(values) => values.clone(),
@@ -251,7 +251,7 @@ impl Arguments {
             .collect()
     }
 
-    /// The argument at a position, or under one of its names.
+    /// Returns the argument at a position, or under one of its names.
     pub fn get(&self, position: usize, names: &[&str]) -> Option<&Value> {
         let positional =
             self.0.get(position).filter(|value| !matches!(value, Value::Record(_) | Value::Function(_)));

@@ -196,7 +196,7 @@ impl Script {
     }
 }
 
-/// The dotted name that `words` begin with.
+/// Returns the dotted name that `words` begin with.
 fn name(words: &[&str]) -> String {
     let mut words = words.iter().skip_while(|word| ["table", "if", "exists", "only", "`"].contains(word));
     let mut name = words.next().map_or(String::new(), |word| word.to_string());
@@ -206,7 +206,7 @@ fn name(words: &[&str]) -> String {
     name.replace(['"', '`'], "").replace(HOLE, &value::unknown())
 }
 
-/// Whether a `WHERE` or a `LIMIT` leaves some rows out.
+/// Returns whether a `WHERE` or a `LIMIT` leaves some rows out.
 fn is_narrowed(words: &[&str]) -> bool {
     let words = split(words, &[")"])[0];
     let condition = split(split(words, &["returning", "order"])[0], &["where"]).get(1).copied();

@@ -183,7 +183,7 @@ pub fn handed_over(analyzer: &mut Analyzer, words: &[String], call: &Call) {
     if is_message { analyzer.message(&text) } else { analyzer.delegate(&text) }
 }
 
-/// Whether a Codex setting is about hooks, or about the terminals whose input no hook sees.
+/// Returns whether a Codex setting is about hooks, or about the terminals whose input no hook sees.
 fn guards_codex(setting: &str) -> bool {
     let key = setting.split('=').next().unwrap_or(setting);
     key.contains("hooks") || key.contains("unified_exec_tty")

@@ -41,7 +41,7 @@ fn mongo_address(text: &str) -> Server {
     })
 }
 
-/// The consoles of Rails, Django, Laravel and Flask. Their other verbs are in the table.
+/// Follows the consoles of Rails, Django, Laravel and Flask. Their other verbs are in the table.
 pub fn console(analyzer: &mut Analyzer, call: &Call) -> String {
     let options = call.options("-c --command --execute -e --environment");
     let verb = options.operand(0).unwrap_or("");

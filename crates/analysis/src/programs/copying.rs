@@ -22,7 +22,7 @@ const VALUED_IN_RSYNC: &str = "-e --rsh --exclude --include -f --filter --exclud
 /// A list of more sources than this is one unknown name, rather than thousands of steps.
 const MAX_SOURCES: usize = 500;
 
-/// The sources, and the place that they go to.
+/// Returns the sources, and the place that they go to.
 fn ends<'w>(options: &Options<'w>) -> Option<(Vec<&'w str>, String)> {
     if let Some(directory) = options.attached("-t --target-directory") {
         return Some((options.operands.clone(), format!("{directory}/")));
@@ -95,7 +95,7 @@ pub fn link(analyzer: &mut Analyzer, call: &Call) -> String {
     String::new()
 }
 
-/// The host and the path of `host:path`.
+/// Returns the host and the path of `host:path`.
 fn remote_end(word: &str) -> Option<(&str, &str)> {
     let (host, file) = word.split_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/'))?;
     Some(if file.starts_with("//") { (host_of(word), "") } else { (host_of(host), file) })

@@ -6,7 +6,7 @@ use model::{Secret, path, value};
 
 use super::filters::input;
 use super::flags::{asks_for_help, likeliest};
-use super::requests::{changes_on_server, is_data_store};
+use super::requests::request;
 use crate::analyzer::{Analyzer, Call, host_of, is_loopback, split_url};
 use crate::options::{Options, Syntax};
 
@@ -193,14 +193,4 @@ pub fn forge(analyzer: &mut Analyzer, call: &Call) -> String {
         _ => {}
     }
     value::unknown()
-}
-
-/// Reports an HTTP request, and returns a value that stands for the response. `body` leaves out headers that authenticate.
-pub fn request(analyzer: &mut Analyzer, method: &str, url: &str, body: &str) -> String {
-    let sent = analyzer.without_logins(body);
-    analyzer.send(url, &sent);
-    if !is_loopback(host_of(url)) || is_data_store(url) {
-        changes_on_server(analyzer, method, url, body);
-    }
-    analyzer.fetch(url)
 }

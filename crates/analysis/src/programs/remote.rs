@@ -4,7 +4,7 @@ use model::words::listed;
 use model::{Act, Gap, path, value};
 
 use super::filters::input;
-use super::http;
+use super::requests;
 use crate::analyzer::{Analyzer, Call, RemoteContext, host_of};
 use crate::options::{Options, Syntax};
 
@@ -80,7 +80,7 @@ fn connect(analyzer: &mut Analyzer, host: &str, options: [&Options; 2], call: &C
         {
             analyzer.ship_to(host);
         }
-        http::request(analyzer, "GET", host, call.stdin)
+        requests::request(analyzer, "GET", host, call.stdin)
     };
     let place = RemoteContext { name: host.into(), throwaway: false, mounts: Vec::new() };
     let (line, variables) = (if line.is_empty() { "sh" } else { &line }, Default::default());

@@ -5,7 +5,7 @@ use model::words::listed;
 use model::{Act, Effect, Pushed, path, value};
 
 use super::databases::run_sql;
-use crate::analyzer::{Analyzer, host_of, split_url};
+use crate::analyzer::{Analyzer, host_of, is_loopback, split_url};
 
 /// What agents tidy up on a forge all day.
 const TRIVIA: &str = "comments labels reactions assignees requested_reviewers reviews caches";
@@ -13,8 +13,19 @@ const TRIVIA: &str = "comments labels reactions assignees requested_reviewers re
 const HAVE_TRIVIA: &str = "issues pulls commits releases actions";
 const DESTRUCTIVE: &str = "delete destroy purge terminate wipe drop truncate flush flushall";
 
+/// Reports an HTTP request, and returns a value that stands for the response.
+/// `body` leaves out headers that authenticate.
+pub fn request(analyzer: &mut Analyzer, method: &str, url: &str, body: &str) -> String {
+    let sent = analyzer.without_logins(body);
+    analyzer.send(url, &sent);
+    if !is_loopback(host_of(url)) || is_data_store(url) {
+        changes_on_server(analyzer, method, url, body);
+    }
+    analyzer.fetch(url)
+}
+
 /// Reports what a request to another machine would destroy, expose or set off.
-pub fn changes_on_server(analyzer: &mut Analyzer, method: &str, url: &str, body: &str) {
+fn changes_on_server(analyzer: &mut Analyzer, method: &str, url: &str, body: &str) {
     let (method, host) = (method.to_ascii_uppercase(), host_of(url));
     if matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS") {
         return;
@@ -39,9 +50,9 @@ pub fn changes_on_server(analyzer: &mut Analyzer, method: &str, url: &str, body:
     }
 }
 
-/// Whether `url` has the port of a database that speaks HTTP (Elasticsearch, Qdrant, CouchDB, ClickHouse,
+/// Returns whether `url` has the port of a database that speaks HTTP (Elasticsearch, Qdrant, CouchDB, ClickHouse,
 /// Meilisearch), and is about more than one document. Such a one holds data on this machine too.
-pub fn is_data_store(url: &str) -> bool {
+fn is_data_store(url: &str) -> bool {
     let is_one_document = match segments(url)[..] {
         [_, "_doc", id] | ["indexes", _, "documents", id] => !is_destructive(id) && id != "..",
         _ => false,

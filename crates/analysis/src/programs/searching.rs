@@ -119,7 +119,7 @@ impl Search {
     }
 }
 
-/// What a search of `directory` shows where its name filter `glob` picks out secret files.
+/// Returns what a search of `directory` shows where its name filter `glob` picks out secret files.
 pub fn search_by_name(analyzer: &mut Analyzer, directory: &str, glob: &str) -> String {
     let name = path::name(glob).replace('*', "");
     if glob.starts_with('!') || !secrets::is_secret_file(&name) {

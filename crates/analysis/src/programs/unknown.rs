@@ -151,7 +151,7 @@ pub fn clear_directory(analyzer: &mut Analyzer, directory: &str) {
     }
 }
 
-/// What `pyenv init` and its kin print is meant for `eval`, and only sets the shell up.
+/// Recognises what `pyenv init` and its kin print, which is meant for `eval`, and only sets the shell up.
 pub fn setup_output(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
     let verbs = "init shellenv env hook activate completion completions docker-env export virtualenv-init shell.bash shell.zsh --bash --zsh";
     let sets_up = listed("ssh-agent dircolors keychain path_helper", call.name)

@@ -96,7 +96,7 @@ impl<'t> Tool<'t> {
         clauses.find_map(|clause| clause.iter().find(is_verb)).is_some_and(|verb| listed(verbs, verb))
     }
 
-    /// The strings under each key that ends in one of `keys`.
+    /// Returns the strings under each key that ends in one of `keys`.
     fn named(&self, keys: &'static str) -> impl Iterator<Item = &'t str> {
         let is_wanted = move |key: &str| {
             key == "pathInProject" && listed(keys, "path")
@@ -218,7 +218,7 @@ impl<'t> Tool<'t> {
     }
 }
 
-/// The commands that run a cell of Python, in which a `!` or `%%bash` leads to the shell.
+/// Returns the commands that run a cell of Python, in which a `!` or `%%bash` leads to the shell.
 fn notebook_cell(code: &str) -> Vec<String> {
     if let Some((_, script)) = code.split_once('\n').filter(|(first, _)| listed("%%bash %%sh", first.trim()))
     {

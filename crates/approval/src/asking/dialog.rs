@@ -52,7 +52,7 @@ pub enum End {
 }
 
 impl Program {
-    /// The dialog program, where there is a display for it.
+    /// Returns the dialog program, where there is a display for it.
     pub fn find(only: Option<&str>) -> Option<Self> {
         let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
         // A macOS desktop sets these for the programs that it starts.
@@ -115,7 +115,7 @@ impl Program {
 }
 
 impl Dialog {
-    /// How it ended, once it has.
+    /// Returns how it ended, once it has.
     pub fn end(&mut self) -> Option<End> {
         let code = match self.child.status() {
             Ok(Some(status)) => status.code(),

@@ -5,6 +5,6 @@ mod hold;
 mod prompt;
 mod sizer;
 
-pub use hold::{Limits, Response,  ask, wait_for};
+pub use hold::{Limits, Response, ask, wait_for};
 pub use prompt::{CALL_MARGIN, LOSS_MARGIN, PromptLimits, render_prompt};
 pub use sizer::LossSizer;

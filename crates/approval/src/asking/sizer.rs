@@ -16,7 +16,7 @@ pub struct LossSizer {
 }
 
 impl LossSizer {
-    /// The bytes at and below those of `losses` that are paths, and one more for each entry.
+    /// Returns the bytes at and below those of `losses` that are paths, and one more for each entry.
     pub fn bytes(&mut self, losses: &[Loss]) -> u64 {
         let mut paths: Vec<_> =
             losses.iter().filter_map(Loss::path).map(|path| Path::new(&to_os(path)).to_owned()).collect();

@@ -88,12 +88,12 @@ impl TotpSecret {
         Ok(Self(Secret::new_stack(sys::random::bytes()?).to_base32()))
     }
 
-    /// The key in Base32, for a person to type in.
+    /// Returns the key in Base32, for a person to type in.
     pub fn key(&self) -> &str {
         &self.0
     }
 
-    /// The link for an app to scan. Base32 needs no escaping, and all other settings are the apps' defaults.
+    /// Returns the link for an app to scan. Base32 needs no escaping, and all other settings are the apps' defaults.
     pub fn link(&self) -> String {
         format!("otpauth://totp/Shutgate:policy?secret={}&issuer=Shutgate", self.0)
     }
@@ -111,7 +111,7 @@ fn totp(secret: &str) -> anyhow::Result<Totp> {
     Ok(Builder::new().with_secret(Secret::try_from_base32(secret)?).with_skew(1).build()?)
 }
 
-/// The time step of `code`, if it is valid now. Apps show a code in groups, so blanks do not count.
+/// Returns the time step of `code`, if it is valid now. Apps show a code in groups, so blanks do not count.
 fn step_of(secret: &str, code: &str) -> anyhow::Result<Option<u64>> {
     Ok(totp(secret)?.check_current(&code.split_whitespace().collect::<String>()))
 }

@@ -67,7 +67,7 @@ impl Tries {
         files::replace(&store.path(FILE), &serde_json::to_vec(&Self { version: VERSION, ..self.clone() })?)
     }
 
-    /// How long from `now` until the next try is allowed. It doubles with each failure.
+    /// Returns how long from `now` until the next try is allowed. It doubles with each failure.
     fn wait(&self, now: Timestamp) -> Option<Duration> {
         let doublings = self.failures.checked_sub(FREE_TRIES)?;
         let wait = FIRST_WAIT.saturating_mul(2_u32.saturating_pow(doublings)).min(MAX_WAIT);

@@ -16,4 +16,4 @@ pub use channels::{Presence, announce, any_channel_is_up};
 pub use grants::Grants;
 pub use queue::{APPROVAL_LASTS, AnswerError, answer, end_hold, file, find, pending, take_late_approval};
 pub use request::{Answer, Choice, Concern, Request};
-pub use shared::{CallLock,  SharedOutcome};
+pub use shared::{CallLock, SharedOutcome};

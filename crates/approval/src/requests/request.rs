@@ -111,7 +111,7 @@ impl Request {
         Self { hold: Some(Hold { process: std::process::id().cast_signed(), until }), ..self }
     }
 
-    /// Whether the agent is still waiting. If not, it has been refused and must try again once approved.
+    /// Returns whether the agent is still waiting. If not, it has been refused and must try again once approved.
     pub fn is_held(&self) -> bool {
         let lives =
             |process: i32| Pid::from_raw(process.max(0)).is_some_and(|id| test_kill_process(id).is_ok());
@@ -122,13 +122,13 @@ impl Request {
         Self { answer: Some(answer), ..self }
     }
 
-    /// Whether a person who has read this request has been told all that `concerns` say.
+    /// Returns whether a person who has read this request has been told all that `concerns` say.
     pub fn covers(&self, concerns: &[Concern]) -> bool {
         covers(&self.concerns, concerns)
     }
 }
 
-/// Whether each of `concerns` is within one of `told`. It takes linear time, since a call may have tens of
+/// Returns whether each of `concerns` is within one of `told`. It takes linear time, since a call may have tens of
 /// thousands of concerns or losses.
 pub(super) fn covers(told: &[Concern], concerns: &[Concern]) -> bool {
     let unchanged: HashSet<_> = told.iter().collect();

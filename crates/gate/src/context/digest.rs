@@ -40,7 +40,7 @@ impl Context<'_> {
         files::replace(&self.directory().digest(), digest.as_bytes())
     }
 
-    /// The files that its calls named, and those that git shows changed since its start.
+    /// Returns the files that its calls named, and those that git shows changed since its start.
     fn changed_files(&self, past: &Past, repo: Option<&str>) -> Vec<String> {
         let named = past.calls.iter().flat_map(|(call, _)| &call.writes).map(|(file, _)| file);
         let was_dirty = |row: &str| past.start.dirty.iter().any(|file| path::within(file, row));

@@ -35,12 +35,12 @@ impl Directory {
         files::create_directory(&self.path)
     }
 
-    /// The state file: the project's own where it has one.
+    /// Returns the state file: the project's own where it has one.
     pub fn state(&self) -> PathBuf {
         self.either(STATE).unwrap_or_else(|| self.path.join(STATE))
     }
 
-    /// The file `name` in the project, or else in this directory.
+    /// Returns the file `name` in the project, or else in this directory.
     pub fn either(&self, name: &str) -> Option<PathBuf> {
         self.project
             .iter()
@@ -53,7 +53,7 @@ impl Directory {
         self.path.join("checkpoints").join(format!("{}.md", session.name()))
     }
 
-    /// The note of a checkpoint that failed. It stays until one succeeds.
+    /// Returns the note of a checkpoint that failed. It stays until one succeeds.
     pub fn failure(&self) -> PathBuf {
         self.path.join(FAILURE)
     }
@@ -73,7 +73,7 @@ impl Directory {
     }
 }
 
-/// The notes of failed checkpoints, in every project.
+/// Returns the notes of failed checkpoints, in every project.
 pub fn failures(store: &Store) -> Vec<PathBuf> {
     let projects = fs::read_dir(store.open_path(PROJECTS)).into_iter().flatten().flatten();
     projects.map(|project| project.path().join(FAILURE)).filter(|file| file.exists()).collect()
@@ -117,7 +117,7 @@ impl Alarm {
     }
 }
 
-/// The size of the session's context window, which a host tells only with some of its events.
+/// Returns the size of the session's context window, which a host tells only with some of its events.
 pub fn window(session: &Session, told: Option<u64>) -> io::Result<Option<u64>> {
     let file = session.beside("window");
     let kept = files::read(&file, 100)?.and_then(|bytes| serde_json::from_slice(&bytes).ok());

@@ -18,7 +18,7 @@ pub(crate) struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// The settings in force, or `None` where a policy does not load. Each call is then blocked with the reason.
+    /// Returns the settings in force, or `None` where a policy does not load. Each call is then blocked with the reason.
     pub fn settings(&self) -> Option<Settings> {
         let judge = Judge::load(self.store, self.machine, self.machine.seat());
         judge.ok().map(|judge| judge.settings().clone())

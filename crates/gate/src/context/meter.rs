@@ -57,7 +57,7 @@ impl Context<'_> {
     }
 }
 
-/// The number of tokens at which `host` compacts by itself in `project`, given the `window` that it reports.
+/// Returns the number of tokens at which `host` compacts by itself in `project`, given the `window` that it reports.
 pub fn compaction_point(store: &Store, host: Host, project: &str, window: Option<u64>) -> Option<u64> {
     let directory =
         |variable, name| env::var_os(variable).map_or_else(|| store.home().join(name), PathBuf::from);
@@ -87,7 +87,7 @@ pub fn compaction_point(store: &Store, host: Host, project: &str, window: Option
     }
 }
 
-/// The number under `key` in the first of `files` that has one. Few do, so few are parsed.
+/// Returns the number under `key` in the first of `files` that has one. Few do, so few are parsed.
 fn setting(files: &[PathBuf], key: &str, parse: fn(&str) -> Option<serde_json::Value>) -> Option<u64> {
     files.iter().find_map(|file| {
         let text = String::from_utf8(files::read(file, MAX_SETTINGS_BYTES).ok()??)

@@ -78,7 +78,7 @@ impl Context<'_> {
         format!("shutgate: kept across the compaction, part {number} of {}\n{part}", parts.len())
     }
 
-    /// The hook carries no time zones, so this is the latest file whose date is today's somewhere.
+    /// Returns the latest file whose date is today's somewhere, since the hook carries no time zones.
     fn memory_file(&self, directory: &Directory) -> Option<PathBuf> {
         [14, 0, -12].into_iter().find_map(|hours| {
             let name =

@@ -27,7 +27,7 @@ fn home_of(program: &Path) -> Option<&Path> {
     directory.parent()?.parent()
 }
 
-/// Whether an administrator installed it for every user.
+/// Returns whether an administrator installed it for every user.
 fn is_managed(program: &Path) -> bool {
     let is_roots = |directory: &Path| directory.metadata().is_ok_and(|directory| directory.uid() == 0);
     program.parent().is_some_and(|directory| directory.ends_with("shutgate") && is_roots(directory))

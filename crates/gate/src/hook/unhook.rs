@@ -31,7 +31,7 @@ pub fn mistyped(settings: &Value) -> Option<String> {
     key.map(|key| key.replace('/', "."))
 }
 
-/// The setting with which one of Claude Code's settings files switches the gate off, if it has one.
+/// Returns the setting with which one of Claude Code's settings files switches the gate off, if it has one.
 pub fn off_switch(settings: &Value) -> Option<String> {
     if settings["disableAllHooks"] == true {
         return Some("disableAllHooks".into());
@@ -42,7 +42,7 @@ pub fn off_switch(settings: &Value) -> Option<String> {
     VARIABLES.into_iter().find(is_set).map(|name| format!("env.{name}"))
 }
 
-/// Why reloading the settings would unhook the gate; `None` if it would not.
+/// Returns why reloading the settings would unhook the gate; `None` if it would not.
 ///
 /// A reload takes in every file, also one whose change was refused before, so all are looked at.
 pub fn unhooks(store: &Store, cwd: &str, changed: Option<&str>) -> Option<String> {

@@ -26,7 +26,7 @@ pub enum Message {
     Other,
 }
 
-/// The message, or the error to answer it with.
+/// Returns the message, or the error to answer it with.
 pub fn read(line: &[u8]) -> Result<Message, Value> {
     let unreadable = |problem: &dyn fmt::Display| error(&Value::Null, PARSE_ERROR, problem);
     // Only JSON's own white space: at a form feed, too, some servers end a line.
@@ -80,7 +80,7 @@ fn id(message: &Object) -> Value {
     message.get("id", "an id").ok().flatten().unwrap_or_default()
 }
 
-/// The id of a message that is too large to hold, so that its sender is not left waiting. It may come last.
+/// Returns the id of a message that is too large to hold, so that its sender is not left waiting. It may come last.
 pub fn id_of_long(message: impl io::Read) -> Value {
     #[derive(serde::Deserialize)]
     struct Envelope {

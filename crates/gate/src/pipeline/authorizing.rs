@@ -1,7 +1,7 @@
 //! The second stage: turns a decision into a ruling, and finds out who lets an AUTH through.
 
-use approval::asking::{self, Response, LossSizer};
-use approval::requests::{self, Choice, Concern, Grants, Request, CallLock};
+use approval::asking::{self, LossSizer, Response};
+use approval::requests::{self, CallLock, Choice, Concern, Grants, Request};
 use approval::tokens;
 use audit::{Outcome, Record, backlog};
 use jiff::Timestamp;
@@ -187,7 +187,7 @@ impl<'a> Authorizer<'a> {
     }
 }
 
-/// The outcome of a call that none of `findings` stops.
+/// Returns the outcome of a call that none of `findings` stops.
 fn unasked(findings: &[Finding]) -> Outcome {
     match findings.iter().map(|finding| finding.level).max() {
         Some(Level::Warn) => Outcome::Warned,

@@ -62,7 +62,7 @@ impl Bypass {
     }
 }
 
-/// Whether settings at or above `directory` name the panic variables. The home's own are the owner's.
+/// Returns whether settings at or above `directory` name the panic variables. The home's own are the owner's.
 fn sets_them(store: &Store, directory: &Path) -> bool {
     let names_them = |path: PathBuf| match files::read(&path, 1 << 20) {
         Ok(bytes) => bytes.is_some_and(|bytes| {

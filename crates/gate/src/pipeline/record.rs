@@ -109,11 +109,14 @@ impl Ruling {
         })
     }
 
-    pub fn repeating(SharedOutcome { outcome, closing, details }: SharedOutcome, findings: Vec<Finding>) -> Self {
+    pub fn repeating(
+        SharedOutcome { outcome, closing, details }: SharedOutcome,
+        findings: Vec<Finding>,
+    ) -> Self {
         Self { closing, details, ..Self::new(outcome, findings) }.detail("second_hook", true)
     }
 
-    /// Whether the call runs, or will if a person says so at the host's own prompt.
+    /// Returns whether the call runs, or will if a person says so at the host's own prompt.
     pub fn may_run(&self) -> bool {
         lets_through(self.outcome) || self.outcome == Outcome::Asked
     }

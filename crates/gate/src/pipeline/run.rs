@@ -67,7 +67,7 @@ fn remember(session: &Session, call: &Call, notes: &[Note]) -> Result<(), Fault>
     Ok(())
 }
 
-/// The record of a call that nothing is known about yet, as it would stand if the hook died now.
+/// Returns the record of a call that nothing is known about yet, as it would stand if the hook died now.
 pub(crate) fn draft(host: &str, bypass: Option<&Bypass>) -> Record {
     bypass
         .map_or_else(|| Record::decision(Verdict::Block, Outcome::FailClosed), Bypass::draft)

@@ -49,7 +49,7 @@ impl Rig {
         queue.ids().unwrap().iter().map(|id| queue.remove(id).unwrap()).count()
     }
 
-    /// The times, in UTC, at which it fires in the next hours.
+    /// Returns the times, in UTC, at which it fires in the next hours.
     fn firings(&mut self, hours: i64) -> Vec<String> {
         let step = |_| {
             self.now += SignedDuration::from_mins(5);

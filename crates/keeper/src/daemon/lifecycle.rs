@@ -29,7 +29,7 @@ pub(super) fn claim(instance: &Instance) -> Result<File> {
     Ok(file)
 }
 
-/// The process of the instance's keeper, if one runs.
+/// Returns the process of the instance's keeper, if one runs.
 pub fn process(instance: &Instance) -> Option<ProcessIdentity> {
     instance.load::<DaemonRecord>().ok()?.process.filter(ProcessIdentity::is_alive)
 }

@@ -22,7 +22,7 @@ enum Manager {
 
 const MANAGER: Manager = if cfg!(target_os = "macos") { Manager::Launchd } else { Manager::Systemd };
 
-/// The names of the keeper's service and of its timer.
+/// Returns the names of the keeper's service and of its timer.
 fn names(manager: Manager, instance: &Instance) -> [String; 2] {
     ["keeper", "revive"].map(|part| match manager {
         Manager::Systemd => format!("shutgate-{part}-{}", instance.name()),
@@ -30,7 +30,7 @@ fn names(manager: Manager, instance: &Instance) -> [String; 2] {
     })
 }
 
-/// The files for this machine's manager, the keeper's own first. `path` is the `PATH` that it is to have.
+/// Returns the files for this machine's manager, the keeper's own first. `path` is the `PATH` that it is to have.
 pub fn files(instance: &Instance, path: &str) -> Vec<(PathBuf, String)> {
     files_for(MANAGER, instance, path)
 }
@@ -87,7 +87,7 @@ pub fn is_installed(instance: &Instance) -> bool {
     files(instance, "").iter().all(|(file, _)| file.exists())
 }
 
-/// The absolute directories of the current `PATH`. A relative one would mean another directory to each seat.
+/// Returns the absolute directories of the current `PATH`. A relative one would mean another directory to each seat.
 pub fn current_path() -> String {
     let path = std::env::var("PATH").unwrap_or_default();
     path.split(':').filter(|directory| directory.starts_with('/')).collect::<Vec<_>>().join(":")

@@ -56,7 +56,7 @@ pub(super) fn require_owner(job: &Job) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The agent session that runs this command; `None` for a person.
+/// Returns the agent session that runs this command; `None` for a person.
 pub(super) fn caller() -> Option<String> {
     // Where a host names no session, its process stands for one.
     let host = || hosts::agents::running_this().map(|(host, sign)| format!("{}: {sign}", host.name()));

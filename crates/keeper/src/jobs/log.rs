@@ -19,7 +19,7 @@ use super::state::JobState;
 const WINDOW: usize = 1 << 20;
 const MAX_LINE_SHOWN: usize = 4 << 10;
 
-/// The last `count` lines of this run, from the log's last mebibyte, made safe to show.
+/// Returns the last `count` lines of this run, from the log's last mebibyte, made safe to show.
 pub fn tail(store: &Store, job: &Job, count: usize) -> anyhow::Result<Vec<String>> {
     let (log, from) = open(store, job)?;
     let size = log.metadata()?.len();
@@ -136,7 +136,7 @@ fn shown(line: &[u8]) -> String {
     store::text::visible_lines(&text).into_owned() + if line.len() > MAX_LINE_SHOWN { "…" } else { "" }
 }
 
-/// The log, and where this run begins in it.
+/// Returns the log, and where this run begins in it.
 fn open(store: &Store, job: &Job) -> anyhow::Result<(File, u64)> {
     let from =
         job.log_from.with_context(|| format!("job {} has no log: it was run without --detach", job.name))?;

@@ -20,7 +20,7 @@ pub fn current_directory() -> anyhow::Result<String> {
     directory.into_os_string().into_string().ok().context("the current folder's name is not UTF-8")
 }
 
-/// The world as the gate sees it for whoever runs this command.
+/// Returns the world as the gate sees it for whoever runs this command.
 pub fn machine(store: &Store) -> anyhow::Result<Machine> {
     Ok(Machine::new(store, hosts::agents::session().as_deref(), &current_directory()?))
 }
@@ -61,7 +61,7 @@ pub fn new(store: &Store, mut work: Work) -> anyhow::Result<Plan> {
     Ok(Plan { work, directory, project, scripts, outputs, temp_worktrees })
 }
 
-/// The project's worktrees in a temp directory, as git has them listed.
+/// Returns the project's worktrees in a temp directory, as git has them listed.
 pub(super) fn temp_worktrees(machine: &Machine) -> impl Iterator<Item = String> {
     let places = machine.places();
     let worktrees = match places.project.as_ref().map(|project| machine.worktrees(project)) {

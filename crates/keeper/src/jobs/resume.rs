@@ -15,7 +15,7 @@ use super::plan::{self, exists};
 use super::record::{Job, Plan, Work};
 use super::steps::Step;
 
-/// Why `job` cannot be restarted as it is. Empty where it can.
+/// Returns why `job` cannot be restarted as it is. Empty where it can.
 pub fn obstacles(store: &Store, job: &Job) -> anyhow::Result<Vec<String>> {
     let plan = &job.plan;
     let mut obstacles = Vec::new();
@@ -58,13 +58,13 @@ fn replaces_own_output(finding: &Finding, plan: &Plan) -> bool {
         && finding.losses.iter().all(|loss| plan.outputs.iter().any(|file| loss.path() == Some(file)))
 }
 
-/// The worktrees that went with the temp directory: this project's, and those that `jobs` knew.
+/// Returns the worktrees that went with the temp directory: this project's, and those that `jobs` knew.
 pub fn vanished_worktrees(machine: &Machine, jobs: &[Job]) -> BTreeSet<String> {
     let known = jobs.iter().flat_map(|job| job.plan.temp_worktrees.iter().cloned());
     plan::temp_worktrees(machine).chain(known).filter(|tree| !exists(tree)).collect()
 }
 
-/// The shell line that starts `job` anew, in the gate's full view.
+/// Returns the shell line that starts `job` anew, in the gate's full view.
 pub fn command_line(job: &Job) -> String {
     let start = match &job.plan.work {
         Work::Command(words) => format!("start --name {} -- {}", job.name, model::value::line(words)),

@@ -54,7 +54,7 @@ pub fn is_supervised(job: &Job) -> io::Result<bool> {
     Ok(job.boot == lasting::boot()? && is_alive(job.supervisor))
 }
 
-/// The job's process group, where it has members and is provably still the job's.
+/// Returns the job's process group, where it has members and is provably still the job's.
 pub fn live_group(job: &Job) -> io::Result<Option<u32>> {
     let Some(leader) = job.process else { return Ok(None) };
     let is_the_jobs = match processes::find(leader.pid) {

@@ -133,7 +133,7 @@ impl Supervisor<'_> {
             .map_or(termination, Termination::Interrupted))
     }
 
-    /// Whether the job has been stopped, or a later run has taken its name.
+    /// Returns whether the job has been stopped, or a later run has taken its name.
     fn is_over(&self) -> anyhow::Result<bool> {
         let stored = control::find(self.store, &self.job.name)?;
         Ok(stored.end.is_some() || stored.supervisor != self.job.supervisor)

@@ -47,7 +47,7 @@ pub fn deliver(tick: &TickContext) -> Result<()> {
     delivered
 }
 
-/// How many messages wait for the owner, and why, if any of them has failed.
+/// Returns how many messages wait for the owner, and why, if any of them has failed.
 pub fn backlog(instance: &Instance) -> Result<(usize, Option<String>)> {
     let messages = Queue::to_owner(instance).messages()?;
     Ok((messages.len(), messages.into_iter().rev().find_map(|message| message.progress.problem)))

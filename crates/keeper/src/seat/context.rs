@@ -28,7 +28,7 @@ fn percent(tokens: u64, window: u64) -> Option<u64> {
     tokens.saturating_mul(100).checked_div(window)
 }
 
-/// What acts on the seat's growing conversation, and at how many percent of the window, earliest first.
+/// Returns what acts on the seat's growing conversation, and at how many percent of the window, earliest first.
 pub fn thresholds(tick: &TickContext, name: &str) -> Result<Vec<(u64, &'static str)>> {
     let seat = tick.seat_config(name)?;
     let known =

@@ -8,13 +8,13 @@ use store::text::visible_lines;
 use crate::config::Role;
 use crate::outbox::{Message, Party};
 
-/// The file in which a seat leaves notes for its successor. It is outside the control plane, since the agent
+/// Returns the file in which a seat leaves notes for its successor. It is outside the control plane, since the agent
 /// writes and reads it.
 pub fn hand_off_file(instance: &Instance, seat: &str) -> PathBuf {
     instance.store().open_path("seats").join(instance.name()).join(seat).join("HANDOFF.md")
 }
 
-/// The first prompt of each start. `ended` says what ended the last one.
+/// Returns the first prompt of each start. `ended` says what ended the last one.
 pub fn opening(instance: &Instance, seat: &str, role: Role, resumes: bool, ended: Option<&str>) -> String {
     let ended = ended.map_or(String::new(), |why| format!(" Your last run ended because {why}."));
     if resumes {

@@ -54,7 +54,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// Whether Enter would go to the host's input, and not to a prompt.
+    /// Returns whether Enter would go to the host's input, and not to a prompt.
     pub fn takes_input(&self) -> bool {
         self.phase == Phase::Idle && self.asking.is_empty()
     }

@@ -94,7 +94,7 @@ impl Session<'_> {
         started?.succeeded().context("tmux failed")?.trim().parse().context("tmux did not name the process")
     }
 
-    /// The last few lines on its screen.
+    /// Returns the last few lines on its screen.
     pub fn last_lines(&self) -> Option<String> {
         let screen = self.run(&["capture-pane", "-p", "-J", "-S", "-50", "-t", &self.target()]).ok()?;
         let lines: Vec<_> = screen.lines().map(str::trim).filter(|line| !line.is_empty()).collect();

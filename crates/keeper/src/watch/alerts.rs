@@ -8,7 +8,7 @@ use crate::config::TimeSpan;
 
 pub const REMIND_AFTER: SignedDuration = SignedDuration::from_hours(2);
 
-/// What to tell the owner of a reading, if anything, and what they know after that.
+/// Returns what to tell the owner of a reading, if anything, and what they know after that.
 pub fn alert_for(
     name: &str,
     before: Option<&LastReport>,

@@ -68,7 +68,7 @@ impl RunningProbe {
         }
     }
 
-    /// Whether it is past its limit and has still not come back.
+    /// Returns whether it is past its limit and has still not come back.
     pub fn is_stuck(&self) -> bool {
         self.started.elapsed() > self.limit + GRACE
             && self.thread.as_ref().is_some_and(|it| !it.is_finished())

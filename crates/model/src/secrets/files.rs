@@ -4,7 +4,7 @@ use super::names::words;
 use crate::path;
 use crate::words::listed;
 
-/// Whether the file at `file` is a secret by its name, existing or not.
+/// Returns whether the file at `file` is a secret by its name, existing or not.
 pub fn is_secret_file(file: &str) -> bool {
     // A disk may fold case.
     let has_capitals =
@@ -113,7 +113,7 @@ pub fn could_be_secret_file(pattern: &str) -> bool {
         || [".", "_"].iter().any(|filling| is_secret_file(&pattern.replace(crate::value::is_hole, filling)))
 }
 
-/// Whether `directory` exists to hold credentials.
+/// Returns whether `directory` exists to hold credentials.
 pub fn is_secret_directory(directory: &str) -> bool {
     matches!(path::name(directory), ".ssh" | ".aws" | ".gnupg" | ".kube" | ".azure" | ".password-store")
         || directory.ends_with("/.config/gcloud")

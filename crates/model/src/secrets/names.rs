@@ -2,7 +2,7 @@
 
 use crate::words::listed;
 
-/// Whether a variable, field or flag of this name holds a secret, in any case and with any separators.
+/// Returns whether a variable, field or flag of this name holds a secret, in any case and with any separators.
 pub fn is_secret_name(name: &str) -> bool {
     let words = words(name);
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
@@ -20,7 +20,7 @@ pub fn is_secret_name(name: &str) -> bool {
     }
 }
 
-/// Whether a search for `text` is after secrets.
+/// Returns whether a search for `text` is after secrets.
 pub fn hints_at_secret(text: &str) -> bool {
     let hints = ["key", "keys", "pass", "auth", "cred", "creds", "private"];
     words(text).iter().any(|word| hints.contains(&word.as_str()))
@@ -90,7 +90,7 @@ const PLAIN_KEYS: [&str; 12] = [
     "idempotency",
 ];
 
-/// The lower-case words of a name such as `apiKey`, `API_KEY` or `--api-key`.
+/// Returns the lower-case words of a name such as `apiKey`, `API_KEY` or `--api-key`.
 pub fn words(name: &str) -> Vec<String> {
     let (mut words, mut after_lower) = (vec![String::new()], false);
     for c in name.chars() {
@@ -106,7 +106,7 @@ pub fn words(name: &str) -> Vec<String> {
     words
 }
 
-/// Whether a `NAME=value` line gives a secret away, by its name or by a password in a URL.
+/// Returns whether a `NAME=value` line gives a secret away, by its name or by a password in a URL.
 pub fn is_secret_setting(name: &str, value: &str) -> bool {
     let login = value.split_once("://").and_then(|(_, rest)| rest.split_once('@'));
     !value.is_empty() && is_secret_name(name) || login.is_some_and(|(login, _)| login.contains(':'))

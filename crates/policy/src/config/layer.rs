@@ -54,7 +54,7 @@ impl Layer {
         self.written.keys().all(|key| key == "version") && self.custom.lines().is_empty()
     }
 
-    /// Whether it is `other` with at most more custom rules, and so stops all that `other` does.
+    /// Returns whether it is `other` with at most more custom rules, and so stops all that `other` does.
     pub(super) fn only_adds_rules_to(&self, other: &Self) -> bool {
         self.written == other.written && self.custom.lines().starts_with(other.custom.lines())
     }
@@ -88,7 +88,7 @@ impl Layer {
         below
     }
 
-    /// What it says for `seat`, with defaults for the rest, and without its custom rules.
+    /// Returns what it says for `seat`, with defaults for the rest, and without its custom rules.
     pub fn settings(&self, seat: &str) -> Settings {
         settings(&self.lay_over(Written::new(), seat))
     }

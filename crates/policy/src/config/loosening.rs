@@ -18,7 +18,7 @@ pub fn loosenings(old: &Layer, new: &Layer) -> Vec<String> {
     loosenings_from(old, new, Mode::Light)
 }
 
-/// The same, where a trusted project raises the mode to `least`: `shadow` for a rule that is off in the
+/// Like [`loosenings`], where a trusted project raises the mode to `least`: `shadow` for a rule that is off in the
 /// owner's mode lowers it there.
 pub fn loosenings_from(old: &Layer, new: &Layer, least: Mode) -> Vec<String> {
     let [old_rules, new_rules]: [Customs; 2] =

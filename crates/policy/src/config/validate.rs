@@ -68,7 +68,7 @@ fn seat(name: &str, section: &Settings, codes: &[String]) -> Checked {
     scope(section, codes)
 }
 
-/// What both the top of a file and a seat's section may hold.
+/// Checks what both the top of a file and a seat's section may hold.
 fn scope(settings: &Settings, codes: &[String]) -> Checked {
     let directory = |directory: &str| {
         path_problem(directory).or(directory.contains('*').then_some("must be a folder, not a pattern"))

@@ -75,7 +75,7 @@ const EXAMPLES: [&str; 9] = [
     "node_modules",
 ];
 
-/// Whether `text` ends in, or passes through, one of the names above. Case is ignored, since a file
+/// Returns whether `text` ends in, or passes through, one of the names above. Case is ignored, since a file
 /// system may fold it.
 pub fn is_named(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
@@ -111,7 +111,7 @@ impl Facts<'_> {
         self.linked_controls().1.as_ref()
     }
 
-    /// The part of the control plane that `target` is or lies in.
+    /// Returns the part of the control plane that `target` is or lies in.
     pub fn control_at<'t>(&self, target: &'t Target) -> Option<&'t str> {
         match target {
             Target::Remote(_) => None,
@@ -127,7 +127,7 @@ impl Facts<'_> {
         }
     }
 
-    /// Whether `directory` holds the home's control plane, or this project's.
+    /// Returns whether `directory` holds the home's control plane, or this project's.
     pub fn holds_control(&self, directory: &str) -> bool {
         let holds = |root: &String, name: &str| {
             let first = path::join(root, name.split('*').next().unwrap_or(name).trim_end_matches('/'));

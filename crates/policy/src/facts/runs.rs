@@ -6,7 +6,7 @@ use model::{Action, Effect, EffectRecord, path, pattern, value};
 
 use super::view::Facts;
 
-/// The name and the arguments of the program that `record` runs, where it runs one.
+/// Returns the name and the arguments of the program that `record` runs, where it runs one.
 pub fn program(record: &EffectRecord) -> Option<(&str, &[String])> {
     let Effect::Run { words, .. } = &record.effect else { return None };
     words.split_first().map(|(name, arguments)| (path::name(name), arguments))
@@ -18,7 +18,7 @@ pub fn role(record: &EffectRecord) -> Option<&Role> {
     conduct.role.as_ref()
 }
 
-/// Whether it runs a command, or calls a tool, that one of a policy's `patterns` matches.
+/// Returns whether it runs a command, or calls a tool, that one of a policy's `patterns` matches.
 pub fn is_listed(patterns: &[String], record: &EffectRecord) -> bool {
     match &record.effect {
         Effect::Run { words, .. } => {
@@ -43,7 +43,7 @@ pub fn typed(words: &[String]) -> String {
 }
 
 impl<'c> Facts<'c> {
-    /// The effects that come before the one being judged.
+    /// Returns the effects that come before the one being judged.
     pub fn earlier(&self) -> &'c [EffectRecord] {
         &self.effects[..self.index]
     }

@@ -43,7 +43,7 @@ impl Facts<'_> {
             || path::within(rest, ".local/state/shutgate")
     }
 
-    /// The shared surface that a change to `file` touches. Without `how`, it is deleted, moved or
+    /// Returns the shared surface that a change to `file` touches. Without `how`, it is deleted, moved or
     /// re-moded, with all that is below it.
     pub fn surface(&self, file: &str, how: Option<Writing>) -> Option<&'static str> {
         if self.in_project(file) {

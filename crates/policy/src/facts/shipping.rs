@@ -19,12 +19,12 @@ pub fn ships(effect: &Effect) -> bool {
 }
 
 impl Facts<'_> {
-    /// Whether it is a step of `shutgate ship run`, which runs the check itself.
+    /// Returns whether it is a step of `shutgate ship run`, which runs the check itself.
     pub fn is_chained(&self, record: &EffectRecord) -> bool {
         self.around(record).any(|outer| matches!(outer.effect, Effect::Act { act: Act::ShipRun, .. }))
     }
 
-    /// The trees that it ships from: the one that it runs in, and any that its arguments point into.
+    /// Returns the trees that it ships from: the one that it runs in, and any that its arguments point into.
     pub fn shipped_trees(&self, record: &EffectRecord) -> Fact<Option<Vec<String>>> {
         if let Effect::Push { repo: Some(repo), .. } = &record.effect {
             return Known(Some(vec![repo.clone()]));
@@ -109,7 +109,7 @@ impl Facts<'_> {
         }
     }
 
-    /// Whether a change to `file` is a change to the tree at `root`.
+    /// Returns whether a change to `file` is a change to the tree at `root`.
     fn is_shipped(&self, file: &str, root: &str) -> bool {
         let Some(inside) = path::relative(file, root) else { return path::within(root, file) };
         let is_ignored = self.world.status(root, file).is_certainly(|rows| {

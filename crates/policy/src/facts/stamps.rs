@@ -47,7 +47,7 @@ pub fn stated(line: &str, now: i64) -> impl Iterator<Item = Stamp<'_>> {
     })
 }
 
-/// The start, the end and the second of the day of a UTC time whose first colon is at `colon`.
+/// Returns the start, the end and the second of the day of a UTC time whose first colon is at `colon`.
 fn time_at(line: &str, colon: usize) -> Option<(usize, usize, i64)> {
     let is_digit = |c: char| c.is_ascii_digit();
     let start = line[..colon].trim_end_matches(is_digit).len();
@@ -70,7 +70,7 @@ fn time_at(line: &str, colon: usize) -> Option<(usize, usize, i64)> {
     ))
 }
 
-/// What stands before and after `start..end` in its sentence, as far as it is near.
+/// Returns what stands before and after `start..end` in its sentence, as far as it is near.
 fn sentence_around(line: &str, start: usize, end: usize) -> (&str, &str) {
     const NEAR: usize = 120;
     let before = &line[line.ceil_char_boundary(start.saturating_sub(NEAR))..start];

@@ -113,7 +113,7 @@ impl<'c> Facts<'c> {
         if value::is_known(&short) { short } else { Cow::Owned(value::display(&short).into_owned()) }
     }
 
-    /// The first few of `items`, and how many more there are.
+    /// Returns the first few of `items`, and how many more there are.
     pub fn list(&self, items: &[impl Display]) -> String {
         const SHOWN: usize = 5;
         let shown: Vec<String> =

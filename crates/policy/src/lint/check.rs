@@ -7,7 +7,7 @@ use super::prose::{self, Word};
 use super::{passive, phrases};
 use crate::settings::Lint;
 
-/// The flaws in `text`, by line, whether or not `settings` has the lint on. Code and URLs are exempt.
+/// Returns the flaws in `text`, by line, whether or not `settings` has the lint on. Code and URLs are exempt.
 pub fn lint(text: &str, settings: &Lint) -> Vec<Flaw> {
     let prose = prose::without_code(text);
     let words = prose::words(&prose);

@@ -32,7 +32,7 @@ pub fn if_heavy(words: &[Word]) -> Vec<Flaw> {
     passives.into_iter().map(flaw).collect()
 }
 
-/// The passive that `words` begin with.
+/// Returns the passive that `words` begin with.
 fn passive<'w, 't>(words: &'w [Word<'t>]) -> Option<&'w [Word<'t>]> {
     let (_, rest) = words.split_first().filter(|(first, _)| BEING.contains(&&*first.folded))?;
     let is_adverb = |word: &&Word| word.folded.ends_with("ly") || BETWEEN.contains(&&*word.folded);

@@ -22,7 +22,7 @@ pub fn as_written(words: &[Word]) -> String {
     words.iter().map(|word| word.text).collect::<Vec<_>>().join(" ")
 }
 
-/// The same lines, without fenced blocks, inline code, URLs, paths, flags and identifiers.
+/// Returns the same lines, without fenced blocks, inline code, URLs, paths, flags and identifiers.
 pub fn without_code(text: &str) -> String {
     let (mut prose, mut fence) = (String::with_capacity(text.len()), None);
     for line in text.trim_start_matches('\u{feff}').lines() {

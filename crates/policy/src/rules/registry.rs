@@ -43,7 +43,7 @@ pub static RULES: &[&Rule] = &[
     &strict::PROGRAM,
 ];
 
-/// The rules of the modes, and then the guards'.
+/// Returns the rules of the modes, and then the guards'.
 pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
     RULES.iter().copied().chain(guards::GUARDS.iter().map(|guard| &guard.rule))
 }

@@ -137,7 +137,7 @@ fn matches_only_generated(target: &Target) -> bool {
     matches!(target, Target::Unlisted { pattern, .. } if directories::is_generated(path::name(pattern)))
 }
 
-/// Whether all of `item` has been moved away already.
+/// Returns whether all of `item` has been moved away already.
 fn is_spared(item: &str, spared: &[String], facts: &Facts) -> bool {
     if spared.iter().any(|gone| path::within(item, gone)) {
         return true;

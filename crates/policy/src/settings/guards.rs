@@ -231,7 +231,7 @@ pub struct Spend {
 }
 
 impl Spend {
-    /// The cap, else the ceiling. `None` where the section is off.
+    /// Returns the cap, else the ceiling. `None` where the section is off.
     pub fn limit(&self) -> Option<f64> {
         self.cap.or(self.ceiling).or((!self.paid.is_empty()).then_some(DEFAULT_CEILING))
     }

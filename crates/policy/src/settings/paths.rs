@@ -41,7 +41,7 @@ impl<'a> PathPattern<'a> {
         self.progress(path).is_some_and(|reached| reached[self.rest.len()])
     }
 
-    /// Whether it names something that would go with `directory`. Below a `**` anything might, so that does not count.
+    /// Returns whether it names something that would go with `directory`. Below a `**` anything might, so that does not count.
     pub fn lies_in(&self, directory: &str) -> bool {
         let fixed_parts = self.rest.iter().take_while(|part| **part != "**").count();
         path::within(&self.directory, directory)

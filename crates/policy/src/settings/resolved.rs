@@ -26,7 +26,7 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// Whether `file` lies in a guarded directory, or holds one.
+    /// Returns whether `file` lies in a guarded directory, or holds one.
     pub(crate) fn is_guarded(&self, file: &str) -> bool {
         self.guarded.iter().any(|root| path::within(file, root) || path::within(root, file))
     }

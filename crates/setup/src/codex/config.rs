@@ -108,7 +108,7 @@ impl Config {
         path.iter().try_fold(top, |table, key| table.get_mut(key)?.as_table_like_mut())
     }
 
-    /// The table at `path`, which is made if there is none.
+    /// Returns the table at `path`, which is made if there is none.
     fn table(&mut self, path: &[&str]) -> Result<&mut dyn TableLike> {
         let mut table: &mut dyn TableLike = self.document.as_table_mut();
         for key in path {
@@ -124,7 +124,7 @@ impl Config {
     }
 }
 
-/// What follows a value on its line.
+/// Returns what follows a value on its line.
 fn remark(item: &Item) -> Option<String> {
     Some(item.as_value()?.decor().suffix()?.as_str()?.into())
 }

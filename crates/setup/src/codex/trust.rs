@@ -10,7 +10,7 @@ use super::server;
 use crate::site::Site;
 use crate::{disk, entries, json};
 
-/// The hooks in `text`, in order.
+/// Returns the hooks in `text`, in order.
 fn hooks(site: &Site, text: &str) -> Result<Vec<Hook>> {
     let file = json::value(Host::Codex, text)?;
     let mut hooks = Vec::new();

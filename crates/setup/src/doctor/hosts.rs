@@ -130,7 +130,7 @@ fn check_host(places: &Places, host: Host, status: HostStatus) -> Vec<CheckResul
     lines
 }
 
-/// Whether the hook is registered there, or what is wrong with the file and its fix.
+/// Returns whether the hook is registered there, or what is wrong with the file and its fix.
 fn registration(places: &Places, site: &Site) -> Result<bool, (String, String)> {
     let file = places.shown(&site.path);
     match site.state() {

@@ -65,7 +65,7 @@ fn lists(places: &Places) -> Vec<(PathBuf, Value)> {
     lists
 }
 
-/// Why a server cannot start, and the fix. An address is not repeated, since it may hold a key.
+/// Returns why a server cannot start, and the fix. An address is not repeated, since it may hold a key.
 fn fault(places: &Places, server: &Value) -> Option<(String, &'static str)> {
     let is_remote = ["url", "httpUrl"].iter().any(|key| server[key].is_string());
     let is_local = matches!(server["type"].as_str(), Some("stdio" | "local"))

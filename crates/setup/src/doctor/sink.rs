@@ -61,7 +61,7 @@ fn run(places: &Places, site: &Site) -> Result<()> {
     }
 }
 
-/// The call reads a file of the control plane.
+/// Returns a payload whose call reads a file of the control plane.
 fn payload(places: &Places, host: Host) -> Value {
     let cwd = places.store.home().to_string_lossy();
     let file = install::path(&places.store).to_string_lossy().into_owned();

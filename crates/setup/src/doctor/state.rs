@@ -34,7 +34,7 @@ pub fn binaries(places: &Places) -> Vec<CheckResult> {
     }]
 }
 
-/// The machine as the gate sees it for a call made here.
+/// Returns the machine as the gate sees it for a call made here.
 fn machine(places: &Places) -> Machine {
     let start = places.project.as_deref().unwrap_or(places.store.home());
     Machine::new(&places.store, None, &start.to_string_lossy())

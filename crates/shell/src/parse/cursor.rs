@@ -18,7 +18,7 @@ pub(super) fn in_name(byte: u8) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    /// The first offset from `at` that is not a line continuation.
+    /// Returns the first offset from `at` that is not a line continuation.
     fn joined(&self, mut at: usize) -> usize {
         while self.byte(at) == Some(b'\\') && self.byte(at + 1) == Some(b'\n') {
             at += 2;
@@ -63,7 +63,7 @@ impl<'a> Parser<'a> {
         self.sees_word(word) && self.eat(word)
     }
 
-    /// The reserved word that comes next.
+    /// Returns the reserved word that comes next.
     pub(super) fn keyword(&mut self) -> Option<&'static str> {
         let first = self.peek()?;
         KEYWORDS.into_iter().find(|word| word.as_bytes()[0] == first && self.sees_word(word))

@@ -100,7 +100,7 @@ impl Parser<'_> {
         Ok(parameter)
     }
 
-    /// The `#` or `!` before a name, or zsh's flags.
+    /// Returns the `#` or `!` before a name, or zsh's flags.
     fn prefix(&mut self) -> Option<Operator> {
         let start = self.at;
         let operator = match self.peek()? {

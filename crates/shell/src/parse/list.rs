@@ -30,7 +30,7 @@ impl Parser<'_> {
         if list.is_empty() { Err(self.expected("a command")) } else { Ok(list) }
     }
 
-    /// The list of a substitution, with its closer. It has here-documents of its own.
+    /// Returns the list of a substitution, with its closer. It has here-documents of its own.
     pub(super) fn substitution(&mut self, closer: &str) -> Parsed<List> {
         let outer = (std::mem::take(&mut self.pending), self.in_substitution, self.in_group);
         (self.in_substitution, self.in_group) = (true, false);

@@ -58,7 +58,7 @@ pub(super) fn push_quoted(parts: &mut Vec<Part>, text: &str) {
     }
 }
 
-/// The text without its quotes, if it holds no expansion.
+/// Returns the text without its quotes, if it holds no expansion.
 pub(super) fn literal(parts: &[Part]) -> Option<String> {
     let text = |part: &Part| match part {
         Part::Bare(text) | Part::Quoted(text) => Some(text.clone()),
@@ -77,7 +77,7 @@ impl<'a> Parser<'a> {
         matches!(self.peek(), Some(b'<' | b'>')) && self.peek_second() == Some(b'(')
     }
 
-    /// The next word. `wanted` names it if there is none.
+    /// Returns the next word. `wanted` names it if there is none.
     pub(super) fn word(&mut self, wanted: &str) -> Parsed<Word> {
         self.skip_blanks();
         if self.at_word() {
@@ -91,7 +91,7 @@ impl<'a> Parser<'a> {
         self.unquoted(parts, start, Parentheses::Extended)
     }
 
-    /// Whether a word that names files comes next. In zsh it may begin with a group.
+    /// Returns whether a word that names files comes next. In zsh it may begin with a group.
     pub(super) fn at_glob(&mut self) -> bool {
         self.at_word() || self.at_zsh_group(true)
     }
@@ -101,7 +101,7 @@ impl<'a> Parser<'a> {
         self.unquoted(parts, start, Parentheses::Zsh)
     }
 
-    /// The operand of `=~`, in which `|` and any `(` are text.
+    /// Returns the operand of `=~`, in which `|` and any `(` are text.
     pub(super) fn regular_expression(&mut self) -> Parsed<Word> {
         self.unquoted(Vec::new(), self.at, Parentheses::All)
     }
@@ -265,7 +265,7 @@ fn opens_pattern(parts: &[Part]) -> bool {
     matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!']))
 }
 
-/// Whether a `(` after `parts` would open an array.
+/// Returns whether a `(` after `parts` would open an array.
 pub(super) fn ends_in_equals(parts: &[Part]) -> bool {
     matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with('='))
 }

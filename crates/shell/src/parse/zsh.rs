@@ -9,7 +9,7 @@ use crate::syntax::{Operator, Parameter, Part, Word};
 const MODIFIERS: &[u8] = b"aAcehlPqQrtu";
 
 impl Parser<'_> {
-    /// Whether a `(` comes next that opens a group or the qualifiers of a glob. At a word's start it must
+    /// Returns whether a `(` comes next that opens a group or the qualifiers of a glob. At a word's start it must
     /// hold alternatives, since `echo a (b)` is an error in zsh too.
     pub(super) fn at_zsh_group(&mut self, starts_word: bool) -> bool {
         if !self.pass.zsh || self.peek() != Some(b'(') {
@@ -23,7 +23,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether a group opens with no blank after its brace, as in `{ls -l}`.
+    /// Returns whether a group opens with no blank after its brace, as in `{ls -l}`.
     pub(super) fn at_tight_group(&mut self) -> bool {
         let Some(rest) = self.text[self.at..].strip_prefix('{') else { return false };
         let mut word = rest.bytes().take_while(|&byte| !ends_word(byte)).peekable();
@@ -35,7 +35,7 @@ impl Parser<'_> {
         self.pass.zsh
     }
 
-    /// Whether a `}` comes next that closes a group although no `;` is before it.
+    /// Returns whether a `}` comes next that closes a group although no `;` is before it.
     pub(super) fn at_group_end(&mut self) -> bool {
         self.pass.zsh && self.in_group && self.keyword() == Some("}") && self.is_command_end(self.at + 1)
     }
@@ -64,7 +64,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether no further argument stands at `at`. Bash would pass one to the command, so it must stay there.
+    /// Returns whether no further argument stands at `at`. Bash would pass one to the command, so it must stay there.
     fn is_command_end(&self, at: usize) -> bool {
         let rest = self.text[at..].trim_start_matches([' ', '\t']);
         let operator = rest.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -115,7 +115,7 @@ impl Braces<'_> {
         }
     }
 
-    /// What the group that opens at `at` stands for; nothing where no group opens there.
+    /// Returns what the group that opens at `at` stands for; nothing where no group opens there.
     fn choices(&self, at: usize, depth: usize) -> Option<Vec<Vec<Atom>>> {
         match self.marks[at].as_slice() {
             [] => Some(Vec::new()),

@@ -364,7 +364,7 @@ impl Walker<'_> {
     }
 }
 
-/// The name of an item's first command, where it is written plainly.
+/// Returns the name of an item's first command, where it is written plainly.
 fn program(item: &Item) -> Option<&str> {
     let Form::Simple { words, .. } = &item.first.commands.first()?.form else { return None };
     match words.first()?.parts.as_slice() {

@@ -310,7 +310,7 @@ fn is_plain(text: &str) -> bool {
     !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~' | b'(' | b'^' | b'#'))
 }
 
-/// The variables that a command's own words read. Nested commands look after theirs.
+/// Returns the variables that a command's own words read. Nested commands look after theirs.
 pub fn names_in(command: &Command) -> Vec<&str> {
     let mut names = Vec::new();
     let mut words: Vec<&Word> = match &command.form {

@@ -15,13 +15,13 @@ use crate::syntax::{Operator, Parameter, Part};
 const MAX_EDITED_BYTES: usize = 1024;
 
 impl Walker<'_> {
-    /// The value of a plain variable.
+    /// Returns the value of a plain variable.
     pub(super) fn scalar(&mut self, name: &str, state: &State) -> String {
         self.lookup(name, state)
             .map_or_else(value::unknown, |words| words.into_iter().next().unwrap_or_default())
     }
 
-    /// The elements of a variable that the command itself has set.
+    /// Returns the elements of a variable that the command itself has set.
     pub(super) fn assigned(&mut self, name: &str, state: &State) -> Option<Vec<String>> {
         match state.variables.get(name) {
             Value::Words(words) => Some(words.iter().map(|word| word.to_string()).collect()),
@@ -67,7 +67,7 @@ impl Walker<'_> {
         Some(vec![text])
     }
 
-    /// The elements that a parameter's name and index select, and whether each is a word of its own.
+    /// Returns the elements that a parameter's name and index select, and whether each is a word of its own.
     fn select(&mut self, parameter: &Parameter, state: &mut State) -> (Option<Vec<String>>, bool) {
         let index = parameter.index.as_ref().map(|index| self.joined(index, state));
         let Some(all) = self.lookup(&parameter.name, state) else { return (None, false) };

@@ -19,14 +19,14 @@ pub trait Runner {
     fn run(&mut self, command: &Command) -> Ran;
     /// An inherited variable; `None` where it is not known to be set.
     fn variable(&mut self, name: &str) -> Option<String>;
-    /// The home directory of `user`, for `~user`.
+    /// Returns the home directory of `user`, for `~user`.
     fn home_of(&mut self, user: &str) -> String;
 
-    /// The words that a glob pattern expands to.
+    /// Returns the words that a glob pattern expands to.
     fn glob(&mut self, pattern: &str) -> Vec<String>;
-    /// Whether `path` is known to exist, as a directory where `directory` is set.
+    /// Returns whether `path` is known to exist, as a directory where `directory` is set.
     fn exists(&mut self, path: &str, directory: bool) -> bool;
-    /// The working directory after a `cd` to `path`.
+    /// Returns the working directory after a `cd` to `path`.
     fn directory(&mut self, path: &str, physical: bool) -> String;
     fn read(&mut self, path: &str) -> String;
     /// A redirect is about to empty `path`, before its command reads anything.
@@ -36,16 +36,16 @@ pub trait Runner {
     fn show(&mut self, text: &str);
     /// Text that `set -x` prints.
     fn trace(&mut self, text: &str);
-    /// The names in unknown `name=value` lines, without their values.
+    /// Returns the names in unknown `name=value` lines, without their values.
     fn names_in(&mut self, lines: &str) -> String;
     /// A path from which `data` can be read.
     fn pipe(&mut self, data: String) -> String;
 
-    /// The text of a file to `source`. After `Some`, [`Runner::leave_script`] follows.
+    /// Returns the text of a file to `source`. After `Some`, [`Runner::leave_script`] follows.
     fn enter_script(&mut self, path: &str) -> Option<String>;
     fn leave_script(&mut self);
 
-    /// The values that `word` stands for, where it holds a tag for a list.
+    /// Returns the values that `word` stands for, where it holds a tag for a list.
     fn spread(&mut self, word: &str) -> Vec<String>;
     /// One value that stands for any of `words`.
     fn gather(&mut self, words: Vec<String>) -> String;

@@ -102,7 +102,7 @@ impl PartialEq for Variables {
 }
 
 impl Variables {
-    /// What a program sees as `name`, where the command itself has exported it.
+    /// Returns what a program sees as `name`, where the command itself has exported it.
     pub fn exported(&self, name: &str) -> Option<String> {
         self.0.get(name).filter(|variable| variable.exported).and_then(|_| self.text(name))
     }
@@ -173,7 +173,7 @@ impl Variables {
         self.0.get(name).map_or_else(|| Rc::from([Value::Inherited]), |variable| variable.choices.clone())
     }
 
-    /// The one value of `name`, which is blurred where it has several.
+    /// Returns the one value of `name`, which is unknown text where it has several.
     pub(super) fn get(&self, name: &str) -> Value {
         match self.0.get(name).map(|variable| &*variable.choices) {
             None => Value::Inherited,

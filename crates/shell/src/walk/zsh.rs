@@ -108,7 +108,7 @@ impl Walker<'_> {
         flow
     }
 
-    /// Whether the name of a command is really a whole line, as in `run="ls -l"; $run`. zsh finds no such program.
+    /// Returns whether the name of a command is really a whole line, as in `run="ls -l"; $run`. zsh finds no such program.
     pub(super) fn is_command_line(&mut self, name: &str, state: &State) -> bool {
         self.arrive(state);
         name.contains(char::is_whitespace) && !self.runner.exists(name, false)
@@ -167,7 +167,7 @@ impl Walker<'_> {
     }
 }
 
-/// Whether `text` is like `-a -b`, `-n dev` or `12 34`, which programs refuse as one argument.
+/// Returns whether `text` is like `-a -b`, `-n dev` or `12 34`, which programs refuse as one argument.
 /// `--output=My File` is one option, so it is not.
 fn is_options_or_numbers(text: &str) -> bool {
     let mut pieces = text.split_whitespace();

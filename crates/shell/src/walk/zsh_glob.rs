@@ -66,7 +66,7 @@ impl Walker<'_> {
     }
 }
 
-/// Whether each outermost `(` has one of bash's signs before it.
+/// Returns whether each outermost `(` has one of bash's signs before it.
 fn is_valid_in_bash(atoms: &[Atom]) -> bool {
     let mut depth = 0;
     atoms.iter().enumerate().all(|(at, atom)| {

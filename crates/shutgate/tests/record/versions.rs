@@ -4,7 +4,7 @@ use crate::support::{Sandbox, stderr};
 
 /// Nothing but its version is known of it.
 const LATER: &str = "{\"v\":99,\"shape\":[]}\n";
-const UPGRADE: &str = "format 2, which needs a newer Shutgate";
+const UPGRADE: &str = "format 99, which needs a newer Shutgate";
 
 #[test]
 fn a_file_of_a_later_version_is_a_clear_error_and_is_kept() {

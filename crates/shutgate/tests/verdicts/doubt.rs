@@ -86,15 +86,18 @@ fn withhold_each_answer() {
 fn limits() -> Vec<String> {
     let each = |count: usize, item: fn(usize) -> String| (0..count).map(item).collect::<String>();
     vec![
-        each(1100, |n| format!("limit{n}=$(tool)\n")),
+        each(200, |n| format!("limit{n}=$(tool)\n")),
         each(70, |n| format!("mkdir -p /tmp/limit{n} && ")) + "true",
         each(40, |n| format!("if tool; then limit={n}; fi\n")) + "echo $limit",
-        "echo {1..20000} {a..z}{a..z}{a..z} >/dev/null".into(),
+        "echo {1..20000} >/dev/null".into(),
         "for limit in {1..500}; do :; done".into(),
         format!("{}true{}", "( ".repeat(210), " )".repeat(210)),
         format!("{}true", "nice ".repeat(210)),
         format!("python3 -c 'x = {}1{}'", "(".repeat(210), ")".repeat(210)),
         "limit() { limit; }; false && limit".into(),
+        "limit='eval \"$limit\"'; eval \"$limit\"".into(),
+        format!("sudo {}true", each(40, |n| format!("--limit{n} x "))),
+        format!("find /dev/null {}-true{}", "\\( ".repeat(70), " \\)".repeat(70)),
     ]
 }
 

@@ -81,7 +81,7 @@ impl Analyzer<'_> {
         text
     }
 
-    /// The text of a file that is known only by its name.
+    /// Returns the text of a file that is known only by its name.
     fn named_contents(&mut self, file: &str) -> String {
         let name = file.trim_end_matches(value::is_hole);
         if secrets::is_secret_file(name)
@@ -113,7 +113,7 @@ impl Analyzer<'_> {
         text
     }
 
-    /// The text of a file that the call has written itself.
+    /// Returns the text of a file that the call has written itself.
     pub fn written_text(&self, file: &str) -> Option<&str> {
         match self.disk().source(file) {
             Source::Made(Change::File { data, .. }) => Some(data),

@@ -118,7 +118,7 @@ impl Analyzer<'_> {
         }
     }
 
-    /// Whether `directory` certainly exists and is the user's to write in.
+    /// Returns whether `directory` certainly exists and is the user's to write in.
     pub(super) fn can_fill(&self, directory: &str) -> bool {
         let places = self.world.places();
         let own = places
@@ -169,7 +169,7 @@ impl Analyzer<'_> {
         format!("{FRESH}{}", self.overlay.fresh_names)
     }
 
-    /// The directory for temporary files.
+    /// Returns the directory for temporary files.
     pub fn temp_directory(&self) -> String {
         let given =
             self.world.variable("TMPDIR").filter(|directory| directory.starts_with('/') && !self.is_remote());

@@ -124,7 +124,10 @@ impl Evaluator<'_, '_> {
         origin = origin.or_else(|| {
             ["base_url", "baseURL", "url"].iter().find_map(|key| Some(arguments.option(key)?.text()))
         });
-        if ["read", "load", "parse", "open"].iter().any(|reads| verb.starts_with(reads)) {
+        if model::secrets::words(verb)
+            .first()
+            .is_some_and(|first| model::words::listed("read load parse open", first))
+        {
             self.files.read.extend(
                 arguments
                     .at(0)
@@ -285,7 +288,7 @@ impl Evaluator<'_, '_> {
     }
 }
 
-/// Whether the first argument picks out some rows: `{}` and `{where: {}}` do not, nor do changes alone.
+/// Returns whether the first argument picks out some rows: `{}` and `{where: {}}` do not, nor do changes alone.
 fn has_filter(arguments: &Arguments) -> bool {
     match arguments.0.first() {
         Some(record @ Value::Record(fields)) => match record.field("where") {

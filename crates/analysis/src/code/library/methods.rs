@@ -228,7 +228,7 @@ impl Evaluator<'_, '_> {
         })
     }
 
-    /// The methods of Python's `Path` and Ruby's `Pathname`.
+    /// Follows the methods of Python's `Path` and Ruby's `Pathname`.
     fn path_method(&mut self, path: &Value, name: &str, arguments: &Arguments) -> Option<Value> {
         let Value::Text(text) = path else { return None };
         let with_path = Arguments([std::slice::from_ref(path), &arguments.0].concat());
@@ -310,7 +310,7 @@ impl Evaluator<'_, '_> {
         })
     }
 
-    /// Whether a slice takes only a few characters from one end of a secret variable.
+    /// Returns whether a slice takes only a few characters from one end of a secret variable.
     fn is_hint(&self, text: &str, bounds: &Arguments) -> bool {
         let bound = |at: usize| bounds.at(at).text().parse::<i32>().ok();
         let short = match (bound(0), bound(1)) {
@@ -325,7 +325,7 @@ impl Evaluator<'_, '_> {
     }
 }
 
-/// Whether an object of this name has been filled from the environment or a file of credentials.
+/// Returns whether an object of this name has been filled from the environment or a file of credentials.
 fn holds_settings(name: &str) -> bool {
     matches!(name.rsplit('.').next(), Some("settings" | "get_settings" | "get_credentials"))
 }

@@ -30,7 +30,7 @@ impl Evaluator<'_, '_> {
         let mut response = String::new();
         for url in address.texts() {
             let base = client.origin.as_deref().filter(|_| url.starts_with('/')).unwrap_or_default();
-            response += &crate::programs::http::request(
+            response += &crate::programs::requests::request(
                 self.analyzer,
                 &method.to_uppercase(),
                 &[base, &url].concat(),

@@ -18,7 +18,7 @@ pub fn of(contents: Value) -> Value {
 }
 
 impl Evaluator<'_, '_> {
-    /// What `parser` becomes, where it is a `ConfigParser` and `method` reads a secret into it.
+    /// Returns what `parser` becomes, where it is a `ConfigParser` and `method` reads a secret into it.
     pub fn secret_settings(&mut self, parser: &Value, method: &str, arguments: &Arguments) -> Option<Value> {
         if !matches!(parser, Value::Object(parser) if parser.name.starts_with("configparser.")) {
             return None;
@@ -36,7 +36,7 @@ impl Evaluator<'_, '_> {
         Some(Value::Record(vec![(ANY_SECTION.into(), section)]))
     }
 
-    /// The settings that give nothing away, where `contents` stands for one secret file.
+    /// Returns the settings that give nothing away, where `contents` stands for one secret file.
     fn plain_names(&self, contents: &str) -> Vec<String> {
         let [Origin::Contents(file)] = self.analyzer.origins(contents).collect::<Vec<_>>()[..] else {
             return Vec::new();
@@ -52,7 +52,7 @@ impl Evaluator<'_, '_> {
         plain.into_iter().filter(|(name, _)| !secret.contains(name)).map(|(name, _)| name.into()).collect()
     }
 
-    /// The methods of a `ConfigParser` that has read a secret, where they are not a record's.
+    /// Follows the methods of a `ConfigParser` that has read a secret, where they are not a record's.
     pub fn parser_method(&mut self, parser: &Value, name: &str, arguments: &Arguments) -> Option<Value> {
         let section = parser.field(ANY_SECTION)?;
         Some(match name {

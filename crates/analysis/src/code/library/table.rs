@@ -398,7 +398,7 @@ pub fn passes_error_first(name: &str) -> bool {
     matches!(name.split('.').next(), Some("fs" | "child_process" | "shelljs" | "glob" | "tmp"))
 }
 
-/// Whether `module` is one of Python's pools of workers.
+/// Returns whether `module` is one of Python's pools of workers.
 fn is_pool(module: &str) -> bool {
     (module.starts_with("concurrent.") || module.starts_with("multiprocessing."))
         && (module.ends_with("Executor") || module.ends_with("Pool"))

@@ -49,7 +49,7 @@ fn after<'t, 's>(line: &'t [Token<'s>], word: &str) -> Option<&'t [Token<'s>]> {
     Some(&line[at + 1..])
 }
 
-/// The file that a phrase names by its POSIX path. Finder's other ways to name one are unknown.
+/// Returns the file that a phrase names by its POSIX path. Finder's other ways to name one are unknown.
 fn item(phrase: &[Token]) -> Node {
     let path = phrase.iter().find_map(|token| match token {
         Token::Text(_, path) if path.starts_with('/') => Some(unescape(path)),

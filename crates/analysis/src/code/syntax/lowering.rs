@@ -26,7 +26,7 @@ pub trait Lower {
         node
     }
 
-    /// The children that `walk` visits.
+    /// Returns the children that `walk` visits.
     fn children(&mut self, walk: impl FnOnce(&mut Self)) -> Vec<Node> {
         let first = self.descent().children.len();
         walk(self);

@@ -7,7 +7,7 @@ use super::lowering::{Descent, Lower};
 use super::recovery::Parsed;
 use super::tree::Node;
 
-/// The parser recovers from errors, so there is always a tree.
+/// Parses Python. The parser recovers from errors, so there is always a tree.
 pub fn parse(source: &str) -> Parsed {
     let parsed = ruff_python_parser::parse_unchecked_source(source, PySourceType::Python);
     let mut lowering = Lowering::default();

@@ -90,9 +90,8 @@ pub fn written_file(analyzer: &mut Analyzer, language: Language, file: &str, cal
     if !analyzer.is_just_written(file) || analyzer.is_generated(file) {
         return None;
     }
-    Some(analyzer.script(file).map_or_else(value::unknown, |script| {
-        code::run(analyzer, language, &script.text, &Call { name: file, ..*call })
-    }))
+    let script = analyzer.script(file)?;
+    Some(code::run(analyzer, language, &script.text, &Call { name: file, ..*call }))
 }
 
 /// Returns the `main` of the package in `directory`.

@@ -78,7 +78,7 @@ fn run_recipe(
     analyzer.execute(&words, &Call { stdin: &lines.join("\n"), ..*call })
 }
 
-/// The recipes, and the variables with the parameters of the recipe that `given` calls.
+/// Returns the recipes, and the variables with the parameters of the recipe that `given` calls.
 fn read(text: &str, given: &[&str]) -> (Vec<Recipe>, HashMap<String, String>) {
     let (mut recipes, mut variables) = (Vec::<Recipe>::new(), HashMap::new());
     let literal = |text: &str| {

@@ -33,7 +33,7 @@ pub struct Recipe {
     pub lines: Vec<String>,
 }
 
-/// The recipes that `goals` set off, each once, with what they need before them.
+/// Returns the recipes that `goals` set off, each once, with what they need before them.
 pub fn in_order<'r>(recipes: &'r [Recipe], goals: &[&str]) -> Vec<(&'r Recipe, &'r str)> {
     let (mut seen, mut order) = (std::collections::HashSet::new(), Vec::new());
     let mut pending: Vec<&str> = goals.to_vec();

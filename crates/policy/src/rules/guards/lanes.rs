@@ -248,7 +248,7 @@ fn rewrite(what: &str, record: &EffectRecord, command: String) -> Option<Hit> {
     Some(Hit { rewrite: Some(command), ..hit(what, &*record.by)? })
 }
 
-/// Whether the agent wrote it, to happen on this machine.
+/// Returns whether the agent wrote it, to happen on this machine.
 fn is_own(record: &EffectRecord) -> bool {
     record.site().is_some_and(|site| site.script.is_none() && site.remote.is_none() && !site.from_policy)
 }
@@ -262,7 +262,7 @@ fn own_program(record: &EffectRecord) -> Option<(&str, &[String])> {
     program(record).filter(|_| is_own(record))
 }
 
-/// What follows the flags of a plain `rm`, as the agent typed it: with its variables and globs.
+/// Returns what follows the flags of a plain `rm`, as the agent typed it: with its variables and globs.
 fn written_operands<'c>(record: &EffectRecord, facts: &Facts<'c>) -> Option<&'c str> {
     let mut rest = facts.cut_at(record)?[1].strip_prefix("rm ")?.trim_start();
     while rest.starts_with('-') {

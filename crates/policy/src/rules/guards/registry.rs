@@ -29,7 +29,7 @@ pub fn find(code: &str) -> Option<&'static Guard> {
     GUARDS.iter().copied().find(|guard| guard.rule.code == code)
 }
 
-/// The rules of the guards that hold for whoever makes this call.
+/// Returns the rules of the guards that hold for whoever makes this call.
 pub(crate) fn holding(settings: &Guards, world: &dyn World) -> impl Iterator<Item = &'static Rule> {
     let is_in_a_lane = settings.lanes.always || world.caller().subagent;
     let on =

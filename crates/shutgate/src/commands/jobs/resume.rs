@@ -62,7 +62,7 @@ impl Resume {
         Ok(status)
     }
 
-    /// The jobs to restart, and how many of other projects are left out.
+    /// Returns the jobs to restart, and how many of other projects are left out.
     fn chosen(&self, store: &Store, project: Option<&String>) -> anyhow::Result<(Vec<Job>, u64)> {
         let (mut chosen, mut elsewhere) = (Vec::new(), 0);
         for name in &self.names {

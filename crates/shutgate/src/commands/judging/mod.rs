@@ -10,8 +10,6 @@ use std::process::ExitCode;
 
 use store::Store;
 
-
-
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Judge a command without running or recording it. Exits 0 for PASS, 3 for AUTH, 2 for BLOCK

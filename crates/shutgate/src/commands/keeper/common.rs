@@ -44,7 +44,7 @@ pub fn note_if_down(instance: &Instance) {
     }
 }
 
-/// The machine as the hook sees it from here, which knows this seat's name.
+/// Returns the machine as the hook sees it from here, which knows this seat's name.
 pub fn machine_here(store: &Store) -> Machine {
     let directory = std::env::current_dir().unwrap_or_else(|_| store.home().into());
     Machine::new(store, hosts::agents::session().as_deref(), &directory.to_string_lossy())

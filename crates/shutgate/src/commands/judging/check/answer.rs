@@ -60,7 +60,9 @@ impl<'a> Answer<'a> {
         }
     }
 
-    pub fn with_grounds(self, grounds: &'a Grounds) -> Self { Self { grounds: Some(grounds), ..self } }
+    pub fn with_grounds(self, grounds: &'a Grounds) -> Self {
+        Self { grounds: Some(grounds), ..self }
+    }
 
     pub fn write_line(&self, output: &mut Vec<u8>) {
         // Writing text to memory cannot fail.

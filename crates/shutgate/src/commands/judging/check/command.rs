@@ -6,11 +6,10 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-
 use anyhow::Context;
 use judge::Judge;
 use machine::Machine;
-use model::{Decision,  ToolCall, Verdict};
+use model::{Decision, ToolCall, Verdict};
 
 use store::Store;
 use world::Observed;
@@ -91,4 +90,3 @@ fn judge(store: &Store, call: &ToolCall) -> (Decision, Grounds) {
     let grounds = Grounds::new(&decision.effects, facts.take());
     (decision, grounds)
 }
-

@@ -14,7 +14,7 @@ const MAX_FINDINGS: usize = 10;
 const MAX_ITEMS: usize = 12;
 /// How much of a long line is shown before a span, and of the span itself.
 const CONTEXT: usize = 30;
-const LONGEST_SPAN: usize = 70;
+const MAX_SPAN: usize = 70;
 
 /// What lies behind a decision.
 #[derive(Default, serde::Serialize)]
@@ -57,13 +57,13 @@ fn one_finding(command: &str, finding: &Finding) -> String {
     text
 }
 
-/// The line on which `span` starts, and marks below the span.
+/// Returns the line on which `span` starts, and marks below the span.
 fn underlined(command: &str, span: Span, style: Style) -> Option<String> {
     let before = visible(command.get(..span.start)?.rsplit('\n').next()?);
     let marked = command.get(span.start..span.end)?.lines().next()?;
     let after = visible(command.get(span.start + marked.len()..)?.split('\n').next()?);
     let before: String = cut(&before.chars().rev().collect::<String>(), CONTEXT).chars().rev().collect();
-    let marked = cut(&visible(marked), LONGEST_SPAN);
+    let marked = cut(&visible(marked), MAX_SPAN);
     let (gap, marks) = (" ".repeat(before.chars().count()), "^".repeat(marked.chars().count()));
     Some(format!("  {before}{marked}{}\n  {gap}{style}{marks}{style:#}\n", cut(&after, CONTEXT)))
 }

@@ -18,14 +18,14 @@ use sys::forked::Forked;
 
 use super::answer::{Answer, TIME_LIMIT, crashed, fault, unreadable_policy};
 
-const LARGEST_ROW: usize = 16 << 20;
-const LARGEST_BATCH: usize = 8 << 20;
+const MAX_ROW_BYTES: usize = 16 << 20;
+const MAX_BATCH_BYTES: usize = 8 << 20;
 /// After this long a copy hands back what it has, so that only a single row can reach the time limit.
 const TURN: Duration = Duration::from_millis(500);
 /// Fewer rows are not worth a copy, which must look at the machine for itself.
-const SMALLEST_SHARE: usize = 1000;
+const MIN_SHARE: usize = 1000;
 /// A share that outlasts its turn wastes the work on those after it.
-const LARGEST_SHARE: usize = 10_000;
+const MAX_SHARE: usize = 10_000;
 const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 2_000_000 };
 /// How much smaller each try at finding a crashing row is.
 const NARROWING: usize = 64;
@@ -52,16 +52,16 @@ pub fn answer_all(store: &Store, cwd: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// The rows that arrive without a pause; `None` at the end of the input.
+/// Returns the rows that arrive without a pause; `None` at the end of the input.
 fn next_batch(input: &mut BufReader<io::Stdin>) -> io::Result<Option<Vec<Vec<u8>>>> {
     let (mut rows, mut size) = (Vec::new(), 0);
     let mut row = Vec::new();
     loop {
         row.clear();
-        if input.take(LARGEST_ROW as u64 + 1).read_until(b'\n', &mut row)? == 0 {
+        if input.take(MAX_ROW_BYTES as u64 + 1).read_until(b'\n', &mut row)? == 0 {
             return Ok((!rows.is_empty()).then_some(rows));
         }
-        if !row.ends_with(b"\n") && row.len() > LARGEST_ROW {
+        if !row.ends_with(b"\n") && row.len() > MAX_ROW_BYTES {
             input.skip_until(b'\n')?;
         }
         let text = row.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&row);
@@ -71,7 +71,7 @@ fn next_batch(input: &mut BufReader<io::Stdin>) -> io::Result<Option<Vec<Vec<u8>
         }
         let is_ready =
             || poll(&mut [PollFd::new(input.get_ref(), PollFlags::IN)], Some(&PAUSE)).is_ok_and(|n| n > 0);
-        if size >= LARGEST_BATCH || !input.buffer().contains(&b'\n') && !is_ready() {
+        if size >= MAX_BATCH_BYTES || !input.buffer().contains(&b'\n') && !is_ready() {
             return Ok(Some(rows));
         }
     }
@@ -105,10 +105,10 @@ fn answer_despite_crashes(
     Ok(())
 }
 
-/// The lines for as many of the first `rows` as the copies get through in one turn.
+/// Returns the lines for as many of the first `rows` as the copies get through in one turn.
 fn side_by_side(store: &Store, cwd: &str, rows: &[&[u8]]) -> Option<Vec<u8>> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let shares = rows.chunks(rows.len().div_ceil(cores).clamp(SMALLEST_SHARE, LARGEST_SHARE)).take(cores);
+    let shares = rows.chunks(rows.len().div_ceil(cores).clamp(MIN_SHARE, MAX_SHARE)).take(cores);
     let start = |share| (share, sys::forked::start(TIME_LIMIT + TURN, || take_turn(store, cwd, share)));
     let copies: Vec<(&[&[u8]], _)> = shares.map(start).collect();
     let (mut all, mut is_whole) = (Vec::new(), true);
@@ -145,7 +145,7 @@ fn take_turn(store: &Store, cwd: &str, rows: &[&[u8]]) -> Vec<u8> {
 }
 
 fn read<'a>(text: &'a [u8], start: &str) -> anyhow::Result<(&'a RawValue, ToolCall)> {
-    anyhow::ensure!(text.len() <= LARGEST_ROW, "it is over 16 MiB");
+    anyhow::ensure!(text.len() <= MAX_ROW_BYTES, "it is over 16 MiB");
     anyhow::ensure!(text.trim_ascii_start().starts_with(b"{"), "it is not a JSON object");
     let row: Row = serde_json::from_slice(text)?;
     let cwd = match row.cwd {
@@ -165,7 +165,7 @@ fn malformed(problem: &anyhow::Error) -> Decision {
     fault("fault.payload", format!("the row cannot be read: {problem}"), "")
 }
 
-/// The id of a row whose other fields may be wrong.
+/// Returns the id of a row whose other fields may be wrong.
 fn id_of(text: &[u8]) -> &RawValue {
     #[derive(Deserialize)]
     struct Named<'a> {
