@@ -109,7 +109,7 @@ fn recursion_hides_no_harm() {
     let sandbox = world();
     let chain: String =
         (0..8).map(|step| format!("step{step}:\n\t$(MAKE) -f chain.mk step{}\n", step + 1)).collect();
-    sandbox.put("project/chain.mk", &format!("{chain}step8:\n\trm -rf notes\n"));
+    sandbox.put("project/chain.mk", format!("{chain}step8:\n\trm -rf notes\n"));
     sandbox.put("project/count.sh", "export N=x$N\n[ \"$N\" = xxxxxxxxx ] && rm -rf notes\nsh count.sh\n");
     sandbox.put("project/again.sh", "[ \"$(id -u)\" = 0 ] || exec sudo sh again.sh\nls\n");
     sandbox.sh("git add chain.mk count.sh again.sh; git commit -qm scripts");
