@@ -92,6 +92,7 @@ impl Analyzer<'_> {
                             (path::join(&shown, &name), path::join(&real, &name), kind, depth + 1)
                         }));
                     }
+                    Fact::Unknown(cause) if !self.can_reach(&cause) => {}
                     Fact::Unknown(cause) => unlisted.push((shown.clone(), cause)),
                 }
             }

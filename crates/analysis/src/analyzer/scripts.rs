@@ -6,6 +6,7 @@ use model::{Effect, Gap, Secret, Target, path, secrets, value};
 use shell::{Site, Start, Status, Variables};
 use world::{Follow, Kind};
 
+use super::disk::Source;
 use super::origin::Origin;
 use super::state::{Analyzer, Call};
 
@@ -15,6 +16,8 @@ const MAX_DEPTH: usize = 200;
 const MAX_RECURSIONS: usize = 4;
 /// A file that sources itself more often than this is reported as a gap.
 const MAX_SOURCED_ROUNDS: usize = 16;
+/// A generated script of fewer bytes is a mere launcher, and is followed like any other.
+const MIN_BUILT_SIZE: u64 = 32 << 10;
 
 /// Code from a file.
 pub struct Script {
@@ -158,12 +161,30 @@ impl Analyzer<'_> {
         })
     }
 
+    /// Returns whether the file `word` is a long script that a tool generated, such as Autoconf's `configure`.
+    ///
+    /// Like a compiled program, it is a build's product and too tangled to follow. Its opening comment says
+    /// what it is. What the session wrote never counts, whatever it says of itself.
+    pub fn is_built_script(&self, word: &str) -> bool {
+        let says_generated = |head: Vec<u8>| {
+            let head = String::from_utf8_lossy(&head).to_lowercase();
+            let comment = head.lines().take_while(|line| line.starts_with('#'));
+            comment.flat_map(|line| line.split(|c: char| !c.is_alphabetic())).any(|word| word == "generated")
+        };
+        self.local(word, Follow::Link).is_some_and(|file| {
+            matches!(self.disk().source(&file), Source::World(origin) if origin == file)
+                && self.world.entry(&file).is_certainly(|it| it.is_some_and(|it| it.size >= MIN_BUILT_SIZE))
+                && self.world.head(&file).is_certainly(says_generated)
+                && !self.is_just_written(word)
+        })
+    }
+
     /// Returns the first line of the file `word`, where it is text.
     pub fn first_line(&mut self, word: &str) -> Option<String> {
         let file = self.local(word, Follow::Link)?;
         let head = match self.disk().source(&file) {
-            super::disk::Source::World(origin) => {
-                self.kind(&file).filter(|kind| *kind == Kind::File)?;
+            Source::World(origin) => {
+                self.known(self.world.kind(&origin))?.filter(|kind| *kind == Kind::File)?;
                 String::from_utf8_lossy(&self.known(self.world.head(&origin))?).into_owned()
             }
             _ => {

@@ -120,9 +120,10 @@ impl<'w> Analyzer<'w> {
     }
 
     /// Returns whether the current program may reach what the gate could not look at. One with the gate's own
-    /// rights is denied in the same way.
+    /// rights is denied in the same way, unless the call has changed a mode before it.
     pub(super) fn can_reach(&self, unknown: &Unknown) -> bool {
-        self.elevated || !unknown.denied
+        let changes_mode = |record: &model::EffectRecord| matches!(record.effect, Effect::ChangeMode { .. });
+        !unknown.denied || self.elevated || self.is_remote() || self.report.effects().iter().any(changes_mode)
     }
 
     pub(super) fn report_doubts(&mut self) {

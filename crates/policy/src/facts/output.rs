@@ -19,19 +19,27 @@ const MANIFESTS: &str = "package.json deno.json Cargo.toml go.mod pyproject.toml
     project.clj deps.edn BUILD.gn BUILD.bazel MODULE.bazel conf.py mkdocs.yml _config.yml book.toml foundry.toml";
 const MANIFEST_EXTENSIONS: &str = "csproj fsproj vcxproj sln xcodeproj cabal gemspec";
 /// Names that mean output only where git ignores them, each with the manifests of the tools that fill it.
-const FILLED_BY: [(&str, &str); 6] = [
+const FILLED_BY: [(&str, &str); 7] = [
     ("vendor", "go.mod composer.json Gemfile Cargo.toml"),
     ("deps", "mix.exs rebar.config"),
     ("public", "hugo.toml hugo.yaml gatsby-config.js gatsby-config.ts"),
     ("site", "mkdocs.yml mkdocs.yaml"),
+    ("book", "book.toml"),
     ("pkg", "Cargo.toml Rakefile"),
     ("generated gen", "package.json buf.yaml build.gradle build.gradle.kts pom.xml"),
 ];
 /// Builds make files with these extensions, and people do not write them.
 const BINARY_EXTENSIONS: &str = "so a dylib dll exe pdb wasm rlib rmeta map whl jar tgz egg";
 /// Builds make files with these extensions, and so do people. Each is followed by those that it is built from.
-const BUILT_FROM: [(&str, &str); 3] =
-    [("js mjs cjs", "ts tsx mts cts jsx coffee"), ("css", "scss sass less"), ("html", "md rst adoc")];
+const BUILT_FROM: [(&str, &str); 4] = [
+    ("js mjs cjs", "ts tsx mts cts jsx coffee"),
+    ("css", "scss sass less"),
+    ("html", "md rst adoc out"),
+    ("aux bbl blg dvi fdb_latexmk fls lof lot toc", "tex"),
+];
+/// Tools write files of these names, and a project that ignores one does not keep it.
+const IGNORED_PRODUCTS: &str =
+    "package-lock.json compile_commands.json junit.xml perf.data cover.html coverage.html coverage.txt";
 const MAGIC_NUMBERS: [&[u8]; 5] =
     [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm", b"!<arch>"];
 /// A directory with more names than this is not shown to hold only a build's products.
@@ -101,7 +109,9 @@ impl Facts<'_> {
         let top = self.places.project.as_deref().filter(|_| self.in_project(file));
         let top = top.or(self.below_home(file).map(|_| self.places.home.as_str())).unwrap_or("/");
         any(up_to(file, top).map(|above| {
-            let is_usual = listed("build dist target _build", path::name(above));
+            let name = path::name(above);
+            let is_usual = listed("build dist target _build test-results", name)
+                || (above == file && listed("log tmp", path::extension(name)));
             Known(known!(self.is_evident_output(above)) || (is_usual && known!(self.lies_in_a_build(above))))
         }))
     }
@@ -159,10 +169,14 @@ impl Facts<'_> {
         if known!(self.world.kind(file)) != Some(Kind::File) {
             return Known(false);
         }
-        if name == "package-lock.json"
+        if listed(IGNORED_PRODUCTS, name)
             || listed("log tmp lock", extension)
             || listed(BINARY_EXTENSIONS, extension)
         {
+            return Known(true);
+        }
+        // Go's coverage profile begins so. Another `.out` may hold results that took days.
+        if extension == "out" && known!(self.world.head(file)).starts_with(b"mode: ") {
             return Known(true);
         }
         let stem = file.strip_suffix(extension).unwrap_or(file);

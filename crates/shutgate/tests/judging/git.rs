@@ -86,6 +86,11 @@ fn a_directory_that_git_cannot_open_may_hold_anything() {
         ("work.delete", "docker run -v $PWD:/w alpine rm -rf /w/pgdata"),
         ("work.discard", "sudo git clean -fd"),
         ("work.discard", "sudo git checkout -- docs"),
+        ("unknown.fact", "sudo pgdata/file"),
+        ("work.delete", "sudo find pgdata -name 'f*' -delete"),
+        ("work.delete", "chmod 700 pgdata; find pgdata -name 'f*' -delete"),
+        ("work.delete", "docker run -v $PWD:/w alpine find /w/pgdata -name 'f*' -delete"),
+        ("pass", "pgdata/file; find . -name 'run-*' -delete"),
         ("pass", "rm -r README.md src; git checkout -- src"),
     ];
     assert_with(check, &cases);

@@ -1,5 +1,5 @@
 //! `shutgate check`, and the real World behind it.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod check;
 mod git;

@@ -95,6 +95,10 @@ pub fn switch_user(analyzer: &mut Analyzer, call: &Call) -> String {
 fn shell_file(analyzer: &mut Analyzer, words: &[String], strict: bool, call: &Call) -> String {
     let mut output = String::new();
     for file in analyzer.spread(&words[0]) {
+        if analyzer.is_built_script(&file) {
+            output += &name_arguments(analyzer, &call.with_arguments(&words[1..]));
+            continue;
+        }
         let Some(script) = analyzer.script(&file) else { continue };
         if !analyzer.is_recursing(&script) {
             let words = [&[file], &words[1..]].concat();
