@@ -124,9 +124,10 @@ impl Evaluator<'_, '_> {
         origin = origin.or_else(|| {
             ["base_url", "baseURL", "url"].iter().find_map(|key| Some(arguments.option(key)?.text()))
         });
-        if model::secrets::words(verb)
+        // Only the name as it is written shows where its first word ends.
+        if model::secrets::words(callee.name.rsplit('.').next().unwrap_or(verb))
             .first()
-            .is_some_and(|first| model::words::listed("read load parse open", first))
+            .is_some_and(|first| model::words::listed("read load parse open loadtxt loadmat", first))
         {
             self.files.read.extend(
                 arguments
