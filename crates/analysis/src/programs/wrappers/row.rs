@@ -16,6 +16,8 @@ pub struct Wrapper {
     /// The options and first words with which it is no wrapper.
     pub unless: &'static str,
     pub shell: Shell,
+    /// It hands `-m MODULE` and `FILE.py` to Python, and with one of these options a file of any name.
+    pub python: Option<&'static str>,
     /// It puts secrets in the command's environment.
     pub loads_secrets: bool,
     /// Its other uses are not described, so they are judged as an unknown program's are.
@@ -68,6 +70,7 @@ pub const fn options(flags: &'static str, valued: &'static str) -> Wrapper {
         directory: "",
         unless: "",
         shell: Shell::Never,
+        python: None,
         loads_secrets: false,
         is_partial: false,
     }
@@ -113,6 +116,10 @@ impl Wrapper {
 
     pub const fn shell(self, shell: Shell) -> Self {
         Self { shell, ..self }
+    }
+
+    pub const fn python(self, script: &'static str) -> Self {
+        Self { python: Some(script), ..self }
     }
 
     pub const fn loads_secrets(self) -> Self {

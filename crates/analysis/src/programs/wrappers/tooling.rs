@@ -35,11 +35,13 @@ fn environments(name: &str) -> Option<Wrapper> {
         )
         .verbs(if name == "uv" { &["run", "tool run"] } else { &[""] })
         .kind(Kind::Package)
+        .python("-s --script --gui-script")
         .directory("--directory"),
         "pipx" => options(
             "-e -q -v --editable --quiet --system-site-packages --verbose",
             "-i --index-url --pip-args --python --spec",
         )
+        .python("")
         .verbs(&["run"])
         .kind(Kind::Package),
         "poetry" => options("-n -q -v --ansi --quiet --verbose", "-C -P --directory --project")
@@ -49,6 +51,7 @@ fn environments(name: &str) -> Option<Wrapper> {
             "-q -v --frozen --locked --quiet --verbose",
             "-e -p --env --environment --manifest-path --project --python --venv",
         )
+        .python("")
         .verbs(&["run"]),
         "conda" | "mamba" | "micromamba" => options(
             "-v --debug-wrapper-scripts --dev --live-stream --verbose",

@@ -151,20 +151,30 @@ fn follow(analyzer: &mut Analyzer, wrapper: &Wrapper, reading: &Reading, call: &
         Shell::Always => lines.is_empty(),
     };
     let command = if reading.rest.is_empty() && starts_shell { &["sh".to_owned()] } else { reading.rest };
+    let command = &[implied_python(wrapper, reading), command.to_vec()].concat();
     analyzer.in_directory(reading.values(wrapper.directory).pop(), |analyzer| {
         let output: String = lines.iter().map(|line| analyzer.shell(line, call)).collect();
         if command.is_empty() { output } else { output + &run(analyzer, wrapper.kind, command, call) }
     })
 }
 
+/// Returns the words that a runner puts before a command that is a module or a script of Python's.
+fn implied_python(wrapper: &Wrapper, reading: &Reading) -> Vec<String> {
+    let (Some(script), Some(first)) = (wrapper.python, reading.rest.first()) else { return Vec::new() };
+    if reading.has("-m --module") {
+        vec!["python".into(), "-m".into()]
+    } else if reading.has(script) || first == "-" || listed("py pyw", model::path::extension(first)) {
+        vec!["python".into()]
+    } else {
+        Vec::new()
+    }
+}
+
 fn run(analyzer: &mut Analyzer, kind: Kind, command: &[String], call: &Call) -> String {
     match (kind, command) {
         (Kind::Superuser, _) => analyzer.as_superuser(|analyzer| with_settings(analyzer, command, call)),
         (Kind::Package, [package, arguments @ ..]) => {
-            let is_script = call.name == "uv" && (package.ends_with(".py") || package == "-");
-            let (program, arguments) =
-                if is_script { ("python", command) } else { (package_program(package), arguments) };
-            with_settings(analyzer, &[&[program.to_owned()], arguments].concat(), call)
+            with_settings(analyzer, &[&[package_program(package).to_owned()], arguments].concat(), call)
         }
         (Kind::Joined, _) => joined(analyzer, command, call),
         (Kind::Remote | Kind::Throwaway, _) => {
