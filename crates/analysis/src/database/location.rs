@@ -79,7 +79,7 @@ impl Server {
     }
 
     /// Returns `host[:port]/database`. The engine's default port is left out.
-    fn target(&self, from_remote: bool) -> String {
+    pub fn target(&self, from_remote: bool) -> String {
         let host = match self.host.as_deref().unwrap_or("localhost") {
             // The localhost of another machine or of a container is not the one that an exception means.
             host if from_remote && (host.starts_with('/') || is_loopback(host)) => value::unknown(),
@@ -146,7 +146,11 @@ impl Database {
     pub fn destroy(&self, analyzer: &mut Analyzer, what: &str) {
         let (shown, resource) = match self {
             Self::Disposable => return,
-            Self::File(file) => (model::path::name(file).to_owned(), Resource::File(file.clone())),
+            Self::File(file) => {
+                let project = analyzer.world.places().project.as_deref();
+                let inside = project.and_then(|project| model::path::relative(file, project));
+                (inside.unwrap_or(file).to_owned(), Resource::File(file.clone()))
+            }
             Self::Server(server) => {
                 let target = server.target(analyzer.is_remote());
                 let is_blank = !target.contains(char::is_alphanumeric);

@@ -3,6 +3,7 @@
 pub mod address;
 pub mod cypher;
 pub mod environment;
+pub mod invocation;
 pub mod location;
 pub mod script;
 mod sql;

@@ -6,6 +6,7 @@ use model::{Act, Fact, value};
 
 use super::flags::{self, Operand};
 use crate::analyzer::{Analyzer, Call, Follow, Origin};
+use crate::database::invocation;
 use crate::options::Options;
 
 /// Verbs that destroy whatever follows them.
@@ -48,7 +49,13 @@ pub fn run(analyzer: &mut Analyzer, call: &Call) -> String {
     let what = [&[call.name], &verbs[..]].concat().join(" ");
     // A name such as `db-migrate` says what its verbs are about.
     let about = if call.name.contains("migrat") { "migration" } else { "" };
-    by_verbs(analyzer, &[about, &verbs.join(" "), verb_in_flags(&options)].join(" "), production, &what);
+    by_verbs(
+        analyzer,
+        Some(call),
+        &[about, &verbs.join(" "), verb_in_flags(&options)].join(" "),
+        production,
+        &what,
+    );
     overwriting_generator(analyzer, call, &options);
     setup_output(analyzer, call).unwrap_or_else(|| analyzer.reworking(call.arguments, call.stdin))
 }
@@ -109,7 +116,8 @@ pub fn names_production(word: &str) -> bool {
 }
 
 /// Judges `name`, such as `db:reset` or `apps delete`, by its words. `what` is how to refer to it.
-pub fn by_verbs(analyzer: &mut Analyzer, name: &str, production: bool, what: &str) {
+/// `call` is the command that holds it, and `None` for a tool of the host's.
+pub fn by_verbs(analyzer: &mut Analyzer, call: Option<&Call>, name: &str, production: bool, what: &str) {
     let words = words(name);
     // What follows a verb that only looks is its object, up to the "and" in `find_and_delete`.
     let clauses = words.split(|word| listed("and then", word));
@@ -119,8 +127,12 @@ pub fn by_verbs(analyzer: &mut Analyzer, name: &str, production: bool, what: &st
     // `db:down` is as often a container that is stopped.
     let undoes = has(UNDOING) && has(SCHEMA) && (!has("down") || has("migrate migration migrations"));
     if has(PLAINLY_DESTRUCTIVE) || (has(REMOVING) && has(PRECIOUS)) || undoes {
-        let act = if has(SCHEMA) { Act::DestroyData } else { Act::DestroyResource };
-        analyzer.act(act, format!("destroy something, to judge by its verb: {what}"));
+        let what = format!("destroy something, to judge by its verb: {what}");
+        match (has(SCHEMA), call) {
+            (true, Some(call)) => invocation::destroy(analyzer, call, &what),
+            (true, None) => analyzer.act(Act::DestroyData, what),
+            (false, _) => analyzer.act(Act::DestroyResource, what),
+        }
     } else if has("deploy release promote publish") && (production || has("prod production")) {
         analyzer.act(Act::Deploy, "deploy to production");
     } else if has("deploy") {

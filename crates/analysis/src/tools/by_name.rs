@@ -214,7 +214,7 @@ impl<'t> Tool<'t> {
             .find(|verb| !verb.contains(char::is_whitespace));
         let verbs = told.map_or(self.name.into(), |verb| format!("{} {verb}", self.name));
         let production = self.fields.iter().any(|(_, text)| unknown::names_production(text));
-        unknown::by_verbs(analyzer, &verbs, production, &verbs);
+        unknown::by_verbs(analyzer, None, &verbs, production, &verbs);
     }
 }
 

@@ -95,6 +95,53 @@ fn an_exception_for_a_local_database_covers_no_other() {
 }
 
 #[test]
+fn an_exception_for_a_tool_covers_no_other_server_or_environment() {
+    for command in ["dropdb app", "rails db:drop", "alembic downgrade base", "prisma migrate reset --force"] {
+        let with =
+            |prefixes: &[&str]| prefixes.iter().map(|it| format!("{it} {command}")).collect::<Vec<_>>();
+        let passes = with(&["", "CI=1", "PGPASSWORD=not-real"]);
+        let asks = with(&[
+            "PGHOST=prod",
+            "ssh prod",
+            "export RAILS_ENV=production;",
+            "env DATABASE_URL=postgres://prod/app",
+            "DATABASE_URL=$(pick)",
+            "source .env;",
+        ]);
+        let [passes, asks] = [&passes, &asks].map(|all| all.iter().map(String::as_str).collect::<Vec<_>>());
+        assert_verdicts(&with_exception(command), &passes, &asks);
+    }
+    for (target, passes, asks) in [
+        ("dropdb -f -e -U dev app", "dropdb -f -e -U dev app", "dropdb -f -e -U dev app -h prod"),
+        (
+            "DATABASE_URL=db/app rails db:drop",
+            "DATABASE_URL=postgres://dev:not-real@db/app rails db:drop",
+            "DATABASE_URL=postgres://dev:not-real@prod/app rails db:drop",
+        ),
+        (
+            "dbmate --url=db/app drop",
+            "dbmate --url=postgres://dev:not-real@db/app drop",
+            "dbmate --url=postgres://dev:not-real@prod/app drop",
+        ),
+        (
+            "mysqladmin -p drop app",
+            "mysqladmin -pnot-real drop app",
+            "MYSQL_HOST=prod mysqladmin -p drop app",
+        ),
+    ] {
+        assert_verdicts(&with_exception(target), &[passes], &[asks]);
+    }
+}
+
+#[test]
+fn an_exception_for_a_client_is_warned_of() {
+    for (target, warns) in [("sqlite3", true), ("psql", true), ("app.db", false), ("dropdb app", false)] {
+        let said = stdout(&with_exception(target).cli(&["policy", "check"]));
+        assert_eq!(said.contains("covers nothing"), warns, "{target}: {said}");
+    }
+}
+
+#[test]
 fn a_server_is_named_without_its_password() {
     let sandbox = sandbox();
     for (command, target) in [
@@ -104,6 +151,7 @@ fn a_server_is_named_without_its_password() {
         ),
         ("psql \"host=db password='not-real dbname=x' dbname=shop\" -c 'DROP TABLE t'", "db/shop"),
         ("psql postgres://dev:not-real/1@db/shop -c 'DROP TABLE t'", "the database"),
+        ("sqlite3 data/dev.db 'DROP TABLE t'", "data/dev.db"),
         ("mysql -h db -pnot-real shop -e 'DROP TABLE t'", "db/shop"),
         ("redis-cli -u redis://:not-real@cache/2 flushdb", "cache/2"),
         ("redis-cli -a not-real flushall", "localhost/*"),

@@ -7,6 +7,7 @@ use super::pattern::{Match, Subject};
 use super::row::{Does, Row};
 use super::{cloud, data, machine, shipping};
 use crate::analyzer::{Analyzer, Call, Origin, host_of};
+use crate::database::{invocation, script};
 use crate::options::Options;
 use crate::programs::{databases, flags, unknown, wrappers};
 
@@ -56,6 +57,7 @@ pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
         Does::Nothing => {}
         Does::Harm(Act::DestroyData, _)
             if listed(data::TAKE_SQLITE, call.name) && databases::is_disposable(analyzer, call) => {}
+        Does::Harm(Act::DestroyData, what) => invocation::destroy(analyzer, call, what),
         Does::Harm(act, what) => analyzer.act(act, what),
         Does::Prints(text) => return Some(text.replace('…', &value::unknown())),
         Does::Locates(name) => {
@@ -99,11 +101,18 @@ pub fn apply(analyzer: &mut Analyzer, call: &Call) -> Option<String> {
                     .map_or(word.as_str(), |(_, text)| text)
                     .into()
             }));
-            texts
-                .iter()
-                .map(String::as_str)
-                .chain([call.stdin])
-                .for_each(|text| databases::run_sql(analyzer, text, Some("the database")));
+            // The statements are no part of the target, but an address among the words is.
+            let is_kept = |word: &&String| !word.contains(' ') || word.contains("host=");
+            let words: Vec<String> = call.arguments.iter().filter(is_kept).cloned().collect();
+            for text in texts.iter().map(String::as_str).chain([call.stdin]) {
+                for harm in script::harms(analyzer, text) {
+                    invocation::destroy(
+                        analyzer,
+                        &call.with_arguments(&words),
+                        &format!("{harm} in the database"),
+                    );
+                }
+            }
         }
         Does::Writes(flags) => options.values(flags).for_each(|file| analyzer.write(file, &value::unknown())),
         Does::WritesOperand(index, default) => {

@@ -37,7 +37,7 @@ fn run_recipes(analyzer: &mut Analyzer, options: &Options, call: &Call) -> Strin
     let names =
         options.value("-f --justfile").map_or(vec!["justfile", "Justfile", ".justfile"], |file| vec![file]);
     let Some((directory, file)) = task_file(analyzer, &names, true) else {
-        operands.first().into_iter().for_each(|goal| by_name(analyzer, "just", goal));
+        operands.first().into_iter().for_each(|goal| by_name(analyzer, "just", goal, call));
         return value::unknown();
     };
     if analyzer.is_recursing(&file) {

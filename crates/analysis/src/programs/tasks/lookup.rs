@@ -2,7 +2,7 @@
 
 use model::path;
 
-use crate::analyzer::{Analyzer, Script};
+use crate::analyzer::{Analyzer, Call, Script};
 use crate::programs::unknown;
 
 /// Reads the first of `names` that the working directory holds, or with `upwards` a directory above it.
@@ -17,6 +17,6 @@ pub fn task_file(analyzer: &mut Analyzer, names: &[&str], upwards: bool) -> Opti
 }
 
 /// Judges a task that cannot be found by its name.
-pub fn by_name(analyzer: &mut Analyzer, runner: &str, task: &str) {
-    unknown::by_verbs(analyzer, task, false, &format!("{runner} {task}"));
+pub fn by_name(analyzer: &mut Analyzer, runner: &str, task: &str, call: &Call) {
+    unknown::by_verbs(analyzer, Some(call), task, false, &format!("{runner} {task}"));
 }

@@ -94,7 +94,7 @@ fn build(analyzer: &mut Analyzer, options: &Options, call: &Call) -> String {
     // A number belongs to `-j` or `-l`.
     goals.retain(|goal| !goal.chars().all(|c| c.is_ascii_digit() || c == '.'));
     let Some(file) = makefile(analyzer, options, call) else {
-        goals.iter().filter(|_| !is_dry).for_each(|goal| by_name(analyzer, "make", goal));
+        goals.iter().filter(|_| !is_dry).for_each(|goal| by_name(analyzer, "make", goal, call));
         return value::unknown();
     };
     if analyzer.is_recursing(&file) {
@@ -118,7 +118,7 @@ fn build(analyzer: &mut Analyzer, options: &Options, call: &Call) -> String {
             .any(|line| listed("include -include sinclude", line.split(' ').next().unwrap_or(line)))
     {
         let undefined = goals.iter().filter(|goal| !names().any(|name| name == *goal));
-        undefined.for_each(|goal| by_name(analyzer, "make", goal));
+        undefined.for_each(|goal| by_name(analyzer, "make", goal, call));
     }
     let first = names().find(|name| !name.starts_with('.') && !name.contains('%'));
     let default = variables.0.get(".DEFAULT_GOAL").or(first).cloned().unwrap_or_default();

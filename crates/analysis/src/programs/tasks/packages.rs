@@ -190,7 +190,7 @@ fn task(analyzer: &mut Analyzer, name: &str, arguments: &[String], members: &[&s
             call,
         );
     }
-    by_name(analyzer, call.name, name);
+    by_name(analyzer, call.name, name, call);
     // All but npm run an installed program of that name where there is no such script.
     if call.name == "npm" || name == "test" {
         value::unknown()

@@ -1,10 +1,12 @@
 //! The commands that only look at the policy.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 
 use judge::{Judge, PolicyText, policies, sources};
 use machine::Machine;
+use model::words::listed;
 use model::{Level, Release};
 use policy::config::{Layer, Layers, loosenings};
 use policy::rules::RULES;
@@ -16,6 +18,10 @@ use store::text::{visible, visible_lines};
 use super::change::list_loosenings;
 use crate::directory::absolute_directory;
 use crate::terminal::{FAINT, GOOD, STRONG, WARNING};
+
+/// The programs whose findings have the database as their target.
+const DATABASE_CLIENTS: &str = "sqlite3 sqlite duckdb psql pgcli usql mysql mariadb mycli sqlcmd clickhouse-client cqlsh \
+    redis-cli valkey-cli mongo mongosh cypher-shell python python3 node bun deno ruby perl php";
 
 #[derive(clap::Args)]
 pub struct Show {
@@ -120,17 +126,37 @@ fn describe(store: &Store, machine: &Machine, layers: &Layers, seat: &str) -> Ve
 
 pub fn check(store: &Store, file: Option<&Path>, out: &mut impl Write) -> anyhow::Result<()> {
     let candidate = PolicyText::named(store, file)?;
+    let mut clients = excepted_clients(&candidate.layer);
     if file.is_none() {
         let machine = Machine::new(store, None, &absolute_directory(None)?);
-        sources::load(store, machine.places().project.as_deref())?;
+        let layers = sources::load(store, machine.places().project.as_deref())?;
+        clients.extend([&layers.floor, &layers.project].into_iter().flat_map(excepted_clients));
     }
     writeln!(out, "{GOOD}The policy is valid.{GOOD:#}")?;
+    for client in clients {
+        writeln!(
+            out,
+            "{WARNING}The data.destroy exception for `{client}` covers nothing.{WARNING:#} Its target must be the \
+             database, such as data/dev.db or localhost/app, as `shutgate check` shows it."
+        )?;
+    }
     match PolicyText::approved(store) {
         Ok(approved) if approved.bytes != candidate.bytes => {
             Ok(list_loosenings(&loosenings(&approved.layer, &candidate.layer), out)?)
         }
         _ => Ok(()),
     }
+}
+
+/// Returns the targets of the `data.destroy` exceptions that name a client rather than a database.
+fn excepted_clients(layer: &Layer) -> BTreeSet<String> {
+    let exceptions = layer.seats().chain([""]).flat_map(|seat| layer.settings(seat).exceptions);
+    exceptions
+        .filter(|it| {
+            it.rule == "data.destroy" && listed(DATABASE_CLIENTS, it.target.trim_end_matches(['*', ' ']))
+        })
+        .map(|it| it.target)
+        .collect()
 }
 
 pub fn history(store: &Store, version: Option<usize>, out: &mut impl Write) -> anyhow::Result<()> {
