@@ -156,9 +156,12 @@ impl Analyzer<'_> {
 
     /// Returns whether this call or an earlier one of the session wrote the file `word`.
     pub fn is_just_written(&self, word: &str) -> bool {
-        self.local(word, Follow::Link).is_some_and(|file| {
-            self.written_text(&file).is_some() || self.world.was_written(&file).is_possibly(|written| written)
-        })
+        self.local(word, Follow::Link).is_some_and(|file| self.has_written(&file))
+    }
+
+    /// Like [`Self::is_just_written`], for a path that is resolved already.
+    pub fn has_written(&self, file: &str) -> bool {
+        self.written_text(file).is_some() || self.world.was_written(file).is_possibly(|written| written)
     }
 
     /// Returns whether the file `word` is a long script that a tool generated, such as Autoconf's `configure`.

@@ -2,15 +2,27 @@
 
 use std::rc::Rc;
 
+use model::Gap;
+
 use super::calls::Postponed;
 use super::evaluator::Evaluator;
 use super::filter;
 use super::language::Language;
-use super::syntax::{Function, Node};
+use super::modules::tests_for_main;
+use super::syntax::{self, Function, Node};
 use super::value::{Arguments, MAX_BYTES, Value, concatenate};
 use crate::database::script;
 
 impl Evaluator<'_, '_> {
+    /// Reads and evaluates the whole of a snippet or a file.
+    pub fn source(&mut self, text: &str) -> Value {
+        let lowered = syntax::lower(text, self.language);
+        if !lowered.is_complete {
+            self.analyzer.gap(Gap::Code("code that cannot be read without a part that is not known"));
+        }
+        self.program(&lowered.tree, text.len())
+    }
+
     /// Evaluates a tree that was read from `bytes` of source.
     pub fn program(&mut self, tree: &Node, bytes: usize) -> Value {
         self.budget.spend_on_source(self.analyzer, bytes);
@@ -91,7 +103,9 @@ impl Evaluator<'_, '_> {
             }
             Node::Call(callee, arguments) => self.call_node(callee, arguments),
             Node::Function(function) => {
-                if function.called_elsewhere {
+                self.modules.define(function);
+                // What an imported module defines only counts where it is called.
+                if function.called_elsewhere && self.modules.imported_file().is_none() {
                     self.calls.add_uncalled(function);
                 }
                 Value::Function(function.clone())
@@ -105,6 +119,11 @@ impl Evaluator<'_, '_> {
                 value
             }
             Node::Block(nodes) => self.block(nodes),
+            Node::If { test, otherwise, .. }
+                if self.modules.imported_file().is_some() && tests_for_main(test) =>
+            {
+                self.evaluate(otherwise)
+            }
             Node::If { test, then, otherwise } => {
                 self.evaluate(test);
                 Value::either([self.branch(test, true, then), self.branch(test, false, otherwise)])
@@ -235,6 +254,7 @@ impl Evaluator<'_, '_> {
             }
             Node::Member(object, key) => {
                 let key = self.evaluate(key).text();
+                self.modules.note_member(&key, &value);
                 match (self.evaluate(object), &**object) {
                     (Value::Record(mut fields), Node::Name(name)) => {
                         fields.push((key, value));
@@ -309,10 +329,12 @@ impl Evaluator<'_, '_> {
             return arguments.all().opaque_tainted();
         }
         self.calls.enter(function);
-        self.variables.enter(true);
-        self.bind(function, arguments);
-        self.evaluate(&function.body);
-        self.variables.leave();
+        self.in_module(self.modules.owner(function), |this| {
+            this.variables.enter(true);
+            this.bind(function, arguments);
+            this.evaluate(&function.body);
+            this.variables.leave();
+        });
         self.calls.leave()
     }
 

@@ -8,6 +8,7 @@ use super::budget::Budget;
 use super::calls::Calls;
 use super::databases::Databases;
 use super::language::Language;
+use super::modules::Modules;
 use super::value::{Arguments, Object, Value};
 use super::variables::Variables;
 use crate::analyzer::{Analyzer, Call};
@@ -47,6 +48,7 @@ pub struct Evaluator<'e, 'w> {
     pub language: Language,
     pub library: &'static dyn Library,
     pub variables: Variables,
+    pub modules: Modules,
     pub branch: Branch,
     pub calls: Calls,
     pub budget: Budget,
@@ -102,6 +104,7 @@ impl<'e, 'w> Evaluator<'e, 'w> {
             language,
             library,
             variables: Variables::default(),
+            modules: Modules::new(),
             branch: Branch::default(),
             calls: Calls::default(),
             budget: Budget::default(),
@@ -117,6 +120,14 @@ impl<'e, 'w> Evaluator<'e, 'w> {
 
     pub fn method(&mut self, receiver: &Value, name: &str, arguments: &Arguments) -> Value {
         self.library.method(self, receiver, name, arguments)
+    }
+
+    /// Runs `body` with the variables of `module`.
+    pub fn in_module<T>(&mut self, module: usize, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.modules.switch(module, &mut self.variables);
+        let result = body(self);
+        self.modules.switch(outer, &mut self.variables);
+        result
     }
 
     /// Adds `text` to what the snippet prints.

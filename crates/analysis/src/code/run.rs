@@ -1,12 +1,10 @@
 //! The ways in: each evaluates one snippet, and reports what is still open at its end.
 
-use model::Gap;
 use model::value::{self, UNKNOWN};
 
 use super::evaluator::Evaluator;
 use super::language::Language;
 use super::library::KnownLibraries;
-use super::syntax;
 use super::value::Value;
 use crate::analyzer::{Analyzer, Call};
 use crate::database::environment;
@@ -49,11 +47,7 @@ fn configured_database(analyzer: &Analyzer, language: Language, call: &Call) -> 
 
 fn evaluate(mut evaluator: Evaluator, text: &str, with_last: impl FnOnce(&mut Evaluator, Value)) -> String {
     let directory = evaluator.analyzer.site.cwd.clone();
-    let lowered = syntax::lower(text, evaluator.language);
-    if !lowered.is_complete {
-        evaluator.analyzer.gap(Gap::Code("code that cannot be read without a part that is not known"));
-    }
-    let last = evaluator.program(&lowered.tree, text.len());
+    let last = evaluator.source(text);
     with_last(&mut evaluator, last);
     evaluator.run_remaining_functions();
     let Evaluator { analyzer, files, databases, process, .. } = evaluator;

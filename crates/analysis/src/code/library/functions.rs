@@ -112,8 +112,11 @@ impl Evaluator<'_, '_> {
     }
 
     fn call_unlisted(&mut self, callee: &Object, arguments: &Arguments) -> Value {
+        // The name still counts in an imported module, whose code may not show all that it does.
+        let imported = self.call_imported(callee, arguments);
         let result = self.call_service(callee, arguments);
-        self.call_back(arguments, result)
+        let result = self.call_back(arguments, result);
+        Value::either(imported.into_iter().chain([result]))
     }
 
     fn operator(&mut self, name: &str, operands: &Arguments) -> Value {
@@ -133,6 +136,10 @@ impl Evaluator<'_, '_> {
                 Value::either(operands.0.iter().filter(is_set).cloned())
             }
             ("and", [.., last]) => last.clone(),
+            ("import", [module, level]) => {
+                self.load_local(&module.text(), level.text().parse().unwrap_or(0));
+                Value::nothing()
+            }
             ("import_all", [module]) => {
                 self.variables.opened_modules.push(module.text());
                 Value::nothing()
@@ -187,6 +194,7 @@ impl Evaluator<'_, '_> {
         if module.ends_with(".json") {
             return self.contents(&Value::Text(module.into()));
         }
+        self.load_local(module, 0);
         let name = match module.trim_start_matches("node:").trim_end_matches("/promises") {
             "fs-extra" | "graceful-fs" => "fs",
             "node-fetch" => "fetch",

@@ -7,6 +7,7 @@ mod connections;
 mod data;
 mod files;
 mod functions;
+mod imports;
 mod known;
 mod methods;
 mod names;

@@ -13,7 +13,9 @@ impl Evaluator<'_, '_> {
     /// A name that the snippet has not assigned.
     pub fn global(&mut self, name: &str) -> Value {
         let mut qualified = self.variables.opened_modules.iter().map(|module| format!("{module}.{name}"));
-        let imported = qualified.find(|name| table::lookup(name).is_some());
+        let imported = qualified.find(|name| {
+            table::lookup(name).is_some() || !self.modules.callees(name, &self.variables).is_empty()
+        });
         self.resolve(Object::named(imported.as_deref().unwrap_or(name)))
     }
 
@@ -36,7 +38,7 @@ impl Evaluator<'_, '_> {
             "sys.stdin" | "process.stdin" | "STDIN" | "ARGF" | "$stdin" | "$_" => Value::Text(self.input()),
             "sys.argv" | "$argv" => arguments(1),
             "ARGV" | "$ARGV" => arguments(0),
-            "process.argv" => arguments(1 + usize::from(self.own_file().is_some())),
+            "process.argv" => arguments(1 + usize::from(self.entry_file().is_some())),
             "sys.executable" => Value::Text("python3".into()),
             "process.execPath" => Value::Text("node".into()),
             "process.pid" | "$$" => Value::Text(JOB.into()),
@@ -46,7 +48,7 @@ impl Evaluator<'_, '_> {
                 Value::Text(self.own_file().unwrap_or_else(value::unknown))
             }
             "__dirname" | "__DIR__" | "import.meta.dirname" | "import.meta.dir" => {
-                Value::Text(self.own_file().map_or(".".into(), |file| path_text::parent(&file)))
+                Value::Text(self.own_directory())
             }
             _ => Value::Object(object),
         }
@@ -56,8 +58,17 @@ impl Evaluator<'_, '_> {
         if value::is_known(self.call.stdin) { UNKNOWN.into() } else { self.call.stdin.into() }
     }
 
-    /// The file that holds the code. An interpreter's name has no such ending.
+    /// Returns the file that holds the code that is being evaluated.
     fn own_file(&self) -> Option<String> {
+        self.modules.imported_file().map(String::from).or_else(|| self.entry_file())
+    }
+
+    pub fn own_directory(&self) -> String {
+        self.own_file().map_or(".".into(), |file| path_text::parent(&file))
+    }
+
+    /// Returns the file that the interpreter was started on. An interpreter's name has no such ending.
+    pub fn entry_file(&self) -> Option<String> {
         let is_file = model::path::extension(self.call.name).starts_with(char::is_alphabetic);
         is_file.then(|| self.analyzer.absolute(self.call.name))
     }

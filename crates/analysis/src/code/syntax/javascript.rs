@@ -132,6 +132,8 @@ impl Lowering {
             Statement::ExpressionStatement(it) => self.node(&it.expression),
             Statement::BlockStatement(it) => self.block(&it.body),
             Statement::ImportDeclaration(it) => import(it),
+            Statement::ExportAllDeclaration(it) => require(&it.source.value),
+            Statement::ExportDefaultDeclaration(it) => self.default_export(it, statement),
             Statement::ReturnStatement(it) => Node::Return(self.optional(it.argument.as_ref()).into()),
             Statement::ContinueStatement(_) | Statement::BreakStatement(_) => Node::Jump,
             Statement::IfStatement(it) => {
@@ -164,6 +166,22 @@ impl Lowering {
             }
             _ => Node::Block(self.children(|this| walk::walk_statement(this, statement))),
         }
+    }
+
+    /// Lowers `export default` as an assignment to `module.exports`.
+    fn default_export(&mut self, it: &ast::ExportDefaultDeclaration, statement: &Statement) -> Node {
+        let mut nodes = Vec::new();
+        let value = match (&it.declaration, it.declaration.as_expression()) {
+            (_, Some(expression)) => self.node(expression),
+            (ast::ExportDefaultDeclarationKind::FunctionDeclaration(function), _) => {
+                let name = Node::name(function.id.as_ref().map_or("default", |id| id.name.as_str()));
+                nodes.push(name.clone().assign(self.function(function, false), true));
+                name
+            }
+            _ => return Node::Block(self.children(|this| walk::walk_statement(this, statement))),
+        };
+        nodes.push(Node::name("module").member("exports").assign(value, false));
+        Node::Block(nodes)
     }
 
     fn pattern(&mut self, pattern: &BindingPattern) -> Node {
@@ -342,7 +360,7 @@ impl Lowering {
 }
 
 fn import(it: &ast::ImportDeclaration) -> Node {
-    let module = Node::library("require", vec![Node::text(&it.source.value)]);
+    let module = require(&it.source.value);
     let bind = |specifier: &ImportDeclarationSpecifier| {
         let value = match specifier {
             ImportDeclarationSpecifier::ImportSpecifier(it) => module.clone().member(&it.imported.name()),
@@ -350,5 +368,10 @@ fn import(it: &ast::ImportDeclaration) -> Node {
         };
         Node::name(&specifier.local().name).assign(value, true)
     };
-    Node::Block(it.specifiers.iter().flatten().map(bind).collect())
+    let bindings: Vec<Node> = it.specifiers.iter().flatten().map(bind).collect();
+    if bindings.is_empty() { module } else { Node::Block(bindings) }
+}
+
+fn require(module: &str) -> Node {
+    Node::library("require", vec![Node::text(module)])
 }

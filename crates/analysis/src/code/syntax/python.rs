@@ -72,10 +72,16 @@ impl Lowering {
     fn statement(&mut self, statement: &Stmt) -> Node {
         match statement {
             Stmt::Expr(it) => self.node(&it.value),
-            Stmt::Import(it) => Node::Block(it.names.iter().map(import).collect()),
+            Stmt::Import(it) => {
+                Node::Block(it.names.iter().flat_map(|alias| [load(&alias.name, 0), import(alias)]).collect())
+            }
             Stmt::ImportFrom(it) => {
                 let module = it.module.as_ref().map_or("", |module| module.as_str());
-                Node::Block(it.names.iter().map(|alias| import_from(module, alias)).collect())
+                // Each name may be a module in that package.
+                let both = |alias: &ast::Alias| {
+                    [load(&format!("{module}.{}", alias.name), it.level), import_from(module, alias)]
+                };
+                Node::Block(it.names.iter().flat_map(both).collect())
             }
             Stmt::Assign(it) => {
                 let value = self.node(&it.value);
@@ -325,6 +331,11 @@ fn forks_without_end(it: &ast::StmtWhile) -> bool {
         _ => false,
     };
     endless && it.body.iter().all(Stmt::is_expr_stmt) && it.body.iter().any(forks)
+}
+
+/// Runs a module, and the packages above it. A relative one has `level` dots before its name.
+fn load(module: &str, level: u32) -> Node {
+    Node::operator("import", vec![Node::text(module), Node::Text(level.to_string())])
 }
 
 /// A name that is never assigned stands for the library of that name, so only an alias needs binding.

@@ -75,8 +75,7 @@ pub fn written_module(
         (Language::JavaScript, _) => {
             let main = package_main(analyzer, name).map(|main| path::join(name, &main));
             let stems = [Some(name.into()), main, Some(path::join(name, "index"))].into_iter().flatten();
-            let endings = ["", ".js", ".ts", ".tsx", ".mjs", ".cjs"];
-            stems.flat_map(|stem| endings.map(|ending| format!("{stem}{ending}"))).collect()
+            stems.flat_map(|stem| code::JAVASCRIPT_ENDINGS.map(|ending| format!("{stem}{ending}"))).collect()
         }
         (Language::Ruby, _) => vec![format!("{name}.rb")],
         _ => Vec::new(),

@@ -6,7 +6,7 @@ use world::Kind;
 
 use super::launch::{interpret, readings, written_file};
 use crate::analyzer::{Analyzer, Call};
-use crate::code::Language;
+use crate::code::{Language, python_roots};
 use crate::options::Syntax;
 use crate::programs::arguments::name_arguments;
 
@@ -63,9 +63,7 @@ fn own_length(words: &[String], launcher: Launcher) -> usize {
 
 /// Runs `python -m name`.
 fn module(analyzer: &mut Analyzer, name: &str, call: &Call) -> String {
-    let search_path = call.variables.exported("PYTHONPATH").or_else(|| analyzer.variable("PYTHONPATH"));
-    let mut roots = vec!["."];
-    roots.extend(search_path.iter().flat_map(|list| list.split(':')).filter(|root| !root.is_empty()));
+    let roots = python_roots(analyzer, call);
     if let Some(output) = roots.iter().find_map(|root| written_in(analyzer, root, name, call)) {
         return output;
     }
