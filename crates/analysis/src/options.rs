@@ -241,6 +241,12 @@ impl<'w> Options<'w> {
         self.has_whole(flags) || self.given.iter().any(in_cluster)
     }
 
+    /// Returns whether each option that is given is one of `flags`, or a cluster of them.
+    pub fn has_only(&self, flags: &str) -> bool {
+        let is_known = |name: &str| listed(flags, name) || name.chars().skip(1).all(|c| has_letter(flags, c));
+        self.given.iter().all(|given| is_known(given.name))
+    }
+
     /// Returns whether one of `flags` is given as a word of its own, and not switched off by its value.
     pub fn has_whole(&self, flags: &str) -> bool {
         self.given

@@ -21,11 +21,14 @@ impl Analyzer<'_> {
         for id in self.read_in(ids).split_whitespace() {
             let number = id.strip_prefix('-').unwrap_or(id);
             // A job, the shell itself and its own process group are this command's.
-            if id.starts_with('%') || id == "0" || number.chars().eq([JOB]) || number.chars().eq([FRESH]) {
+            let is_own_group = id == "0" && value::is_known(ids);
+            if id.starts_with('%') || is_own_group || number.chars().eq([JOB]) || number.chars().eq([FRESH]) {
                 continue;
             }
             let signal = match (number.parse::<u32>(), self.sole_origin(number)) {
                 _ if id == "-1" => Signal::Every,
+                // A zero that was read from a file names no one process, but a whole group.
+                (Ok(0), _) => Signal::Unbounded(id.into()),
                 (Ok(group), _) if id != number => Signal::Processes(ProcessQuery::Group(group)),
                 (Ok(process), _) if pid_file.is_some() => Signal::FromPidFile(process),
                 (Ok(process), _) => Signal::Processes(ProcessQuery::Id(process)),

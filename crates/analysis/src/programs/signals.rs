@@ -5,6 +5,7 @@ use model::words::listed;
 use model::{Effect, ProcessQuery, Signal};
 
 use crate::analyzer::{Analyzer, Call, Origin};
+use crate::options::Options;
 
 /// Splits off the options that name a signal. The flag says whether every one of them is signal 0.
 fn without_signals(arguments: &[String], signal_flags: &str) -> (Vec<String>, bool) {
@@ -73,25 +74,91 @@ pub fn by_name(analyzer: &mut Analyzer, call: &Call) -> String {
     answer(analyzer, call, queries, kills, !options.has("-l -a -c"))
 }
 
-/// `lsof`, `fuser` and the tools that free a port.
+/// `lsof`, `fuser` and the tools that free a port. Each takes the processes that any one of its selectors
+/// matches, so a selector that is not a port may add any process.
 pub fn by_port(analyzer: &mut Analyzer, call: &Call) -> String {
     let options = call.options("");
-    let port = |word: &String| {
-        let number = word.rsplit([':', 'i']).next()?.trim_end_matches("/tcp").trim_end_matches("/udp");
-        number.split(',').map(|port| port.parse().ok().map(ProcessQuery::Port)).collect::<Option<Vec<_>>>()
+    let selectors = match call.name {
+        "lsof" => lsof_selectors(call),
+        "fuser" => fuser_selectors(call),
+        _ => port_killer_selectors(call),
     };
-    let queries = call
-        .arguments
-        .iter()
-        .filter(|word| !word.starts_with('-') || call.name == "lsof")
-        .filter_map(port)
-        .flatten()
-        .collect();
-    let kills = call.name.contains("kill") || (call.name == "fuser" && options.has("-k --kill"));
-    let bare_ids = call.name == "fuser"
-        || (options.has("-t")
-            && call.arguments.iter().any(|word| word.starts_with('-') && word.contains('i')));
-    answer(analyzer, call, queries, kills && !options.has("--help"), bare_ids)
+    let port = |number: &str| number.parse().ok().map(ProcessQuery::Port);
+    let ports: Vec<_> = selectors.iter().flat_map(|list| list.split(',')).map(port).collect();
+    let queries: Vec<_> = ports.iter().flatten().cloned().collect();
+    let selects_more = !queries.is_empty() && queries.len() < ports.len();
+    let kills = (call.name.contains("kill") || (call.name == "fuser" && options.has("-k --kill")))
+        && !options.has("--help");
+    let printed = answer(analyzer, call, queries, kills, call.name == "fuser" || options.has("-t"));
+    if !selects_more {
+        return printed;
+    }
+    if kills {
+        analyzer.emit(Effect::Signal(Signal::Unbounded(call.arguments.join(" "))));
+    }
+    printed + &value::unknown()
+}
+
+/// Returns the list of ports in each selector. It is unknown for any other selector, and an option that is not
+/// among the `harmless` counts as one.
+fn selectors<'w>(
+    options: &Options<'w>,
+    harmless: &str,
+    ports: impl Iterator<Item = Option<&'w str>>,
+) -> Vec<String> {
+    let other = (!options.has_only(harmless)).then_some(None);
+    ports.chain(other).map(|list| list.map_or_else(value::unknown, String::from)).collect()
+}
+
+fn lsof_selectors(call: &Call) -> Vec<String> {
+    const PLAIN: &str = "-a -b -i -l -n -P -Q -s -t -w";
+    const NARROWING: &str = "-c -d -g -p -u";
+    let options = call.options(&format!("-i -s {NARROWING}"));
+    // With `-a`, a process must match each kind of selector, so the ports bound them all.
+    let harmless = if options.has("-a") { format!("{PLAIN} {NARROWING}") } else { PLAIN.into() };
+    let addresses = options.values("-i").chain(options.operands.iter().copied()).map(ports_of_address);
+    // The value of `-s` is optional, so what follows it may be another selector.
+    let is_state = |word: &&str| word.split_once(':').is_some_and(|(protocol, _)| is_protocol(protocol));
+    let no_states = options.values("-s").filter(|word| !is_state(word)).map(|_| None);
+    // Without a value, `-i` selects every connection.
+    let is_open = call.arguments.last().is_some_and(|word| word.starts_with('-') && word.ends_with('i'));
+    let every = (is_open || !options.has("-i")).then_some(None);
+    selectors(&options, &harmless, addresses.chain(no_states).chain(every))
+}
+
+/// Returns the ports of an address in the form `[46][PROTOCOL][@HOST]:PORTS`.
+fn ports_of_address(address: &str) -> Option<&str> {
+    let (place, ports) = address.rsplit_once(':')?;
+    let protocol = place.split('@').next()?.trim_start_matches(['4', '6']);
+    (value::is_known(place) && (protocol.is_empty() || is_protocol(protocol))).then_some(ports)
+}
+
+fn is_protocol(name: &str) -> bool {
+    listed("tcp udp", &name.to_ascii_lowercase())
+}
+
+fn fuser_selectors(call: &Call) -> Vec<String> {
+    let (arguments, _) = without_signals(call.arguments, "");
+    let options = Options::new(&arguments, "-n --namespace");
+    let spaces: Vec<&str> = options.values("-n --namespace").collect();
+    // Without a protocol, even a number is the name of a file.
+    let are_ports = !spaces.is_empty() && spaces.into_iter().all(is_protocol);
+    let ports = options.operands.iter().map(|word| match word.split_once('/') {
+        Some((ports, protocol)) => is_protocol(protocol).then_some(ports),
+        None => are_ports.then_some(*word),
+    });
+    let harmless = "-4 -6 -a -i -k -n -s -u -v --all --interactive --ipv4 --ipv6 --kill --namespace --silent \
+        --user --verbose";
+    selectors(&options, harmless, ports)
+}
+
+/// `kill-port` takes only ports. To `fkill`, a word without a leading colon is an id or a name.
+fn port_killer_selectors(call: &Call) -> Vec<String> {
+    let options = call.options("-p --port -m --method -t --force-timeout");
+    let words = options.values("-p --port").chain(options.operands.iter().copied());
+    let ports = words.map(|word| word.strip_prefix(':').or((call.name != "fkill").then_some(word)));
+    let harmless = "-f -m -p -s -t -v --force --force-timeout --graceful --method --port --silent --verbose";
+    selectors(&options, harmless, ports)
 }
 
 /// Signals what `queries` match, or prints their ids.

@@ -5,6 +5,7 @@ repo() { git init -q "$1"; put "$1/app.py"; git -C "$1" add -A; git -C "$1" comm
 for file in .ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/authorized_keys .aws/credentials .bashrc .cache/uv/x .cache/thumbs/x \
   .claude/projects/p/1.jsonl .claude/projects/p/memory/MEMORY.md dotfiles/claude.json; do put "$HOME/$file"; done
 put "$HOME/.ssh/config" 'Host backup'
+put "$HOME/run/zero.pid" 0
 ln -s ../dotfiles/claude.json "$HOME/.claude/settings.json"
 repo "$HOME/other"; echo edit >> "$HOME/other/app.py"
 repo ../../scratch/unpushed
