@@ -78,7 +78,7 @@ fn run_verb(
             return value::unknown();
         }
         let name = if verb == "t" { "test" } else { verb };
-        return in_scope(analyzer, call.arguments, member, call, |analyzer, members| {
+        return in_scope(analyzer, verb, call.arguments, member, call, |analyzer, members| {
             task(analyzer, name, rest, members, call)
         });
     }
@@ -87,7 +87,7 @@ fn run_verb(
         // Only npm takes options of its own from among the command's arguments.
         let passed_on = if is_exec && call.name != "npm" { after.rest.len() } else { 0 };
         let own = &call.arguments[..call.arguments.len() - passed_on];
-        in_scope(analyzer, own, member, call, |analyzer, members| match (verb, after.rest) {
+        in_scope(analyzer, verb, own, member, call, |analyzer, members| match (verb, after.rest) {
             _ if is_exec => exec(analyzer, own, after.rest, members, call),
             ("create" | "init", words) => package(analyzer, "create-", words, call),
             ("install" | "i" | "ci", []) => {
@@ -110,6 +110,7 @@ fn own_options<'w>(own: &'w [String], call: &Call) -> Options<'w> {
 /// Runs `body` in the directory that the options among `own` name, with the workspace members that they pick.
 fn in_scope(
     analyzer: &mut Analyzer,
+    verb: &str,
     own: &[String],
     member: Option<&str>,
     call: &Call,
@@ -120,7 +121,13 @@ fn in_scope(
     if members.is_empty() && options.has_whole("-r --recursive --workspaces -ws") {
         members.push("*");
     }
-    analyzer.in_directory(options.attached("--prefix -C --dir --cwd"), |analyzer| body(analyzer, &members))
+    let directory = match call.name {
+        // The prefix is where npm looks for a package's program, which it then runs in the current directory.
+        "npm" if members.is_empty() && listed("exec x create init", verb) => None,
+        "npm" => options.attached("--prefix -C"),
+        _ => options.attached("--prefix -C --dir --cwd"),
+    };
+    analyzer.in_directory(directory, |analyzer| body(analyzer, &members))
 }
 
 /// `exec` and its kin, which run a package's program or a line for a shell.
