@@ -21,7 +21,9 @@ const GLOBAL_OPTIONS: Syntax = Syntax::new(
 /// overwrite uncommitted work. No alias can replace them.
 const LOSES_NO_WORK: &str = "status grep fetch ls-remote ls-tree rev-list describe shortlog merge-base \
     tag merge pull cherry-pick revert apply am range-diff for-each-ref show-ref check-ignore help version \
-    credential format-patch archive lfs notes fsck count-objects symbolic-ref name-rev diff-tree cherry sparse-checkout";
+    credential format-patch archive lfs notes fsck count-objects symbolic-ref name-rev diff-tree cherry sparse-checkout \
+    bundle check-attr check-ref-format commit-tree diff-files diff-index hash-object merge-tree mktree show-branch var \
+    verify-commit verify-tag write-tree";
 
 const CAN_BE_QUIET: &str = "init clone commit checkout switch fetch push pull reset worktree";
 
@@ -61,7 +63,8 @@ fn run_subcommand(analyzer: &mut Analyzer, call: &Call, global: &Options) -> Str
     }
     let arguments = spelled_out(verb, arguments);
     let inherited = analyzer.programs.git.overrides.len();
-    analyzer.programs.git.overrides.extend(overrides(global, call));
+    let own = overrides(global, call, analyzer.home());
+    analyzer.programs.git.overrides.extend(own);
     let printed = analyzer.in_directory(Some(&directory), |analyzer| {
         Git::new(analyzer, &call.with_arguments(&arguments)).run(verb)
     });
@@ -171,7 +174,7 @@ impl Git<'_, '_> {
     }
 
     fn alias(&mut self, verb: &str) -> String {
-        if !value::is_known(verb) {
+        if !value::is_known(verb) || self.has_unread_settings() {
             self.analyzer.gap(Gap::Command(format!("git {verb}")));
         }
         let (call, meanings) = (self.call, self.alias_meanings(verb));

@@ -8,8 +8,13 @@ use super::command::Git;
 use crate::analyzer::Call;
 use crate::options::Options;
 
+/// The variables that make git read settings from another place than the one that the world is asked about.
+const SOURCES: &str =
+    "HOME XDG_CONFIG_HOME GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_PARAMETERS GIT_DIR GIT_COMMON_DIR";
+
 /// Returns the keys and values that a command's environment and global options set, the one that wins last.
-pub(super) fn overrides(global: &Options, call: &Call) -> Vec<(String, String)> {
+/// Another source of settings counts as an included file.
+pub(super) fn overrides(global: &Options, call: &Call, home: &str) -> Vec<(String, String)> {
     let variable = |name: &str| call.variables.exported(name).unwrap_or_else(value::unknown);
     let count =
         call.variables.exported("GIT_CONFIG_COUNT").map_or(0, |count| count.parse().unwrap_or(usize::MAX));
@@ -25,7 +30,13 @@ pub(super) fn overrides(global: &Options, call: &Call) -> Vec<(String, String)> 
         let (key, name) = setting.rsplit_once('=')?;
         Some((key.into(), variable(name)))
     });
-    numbered.chain(given).chain(from_variables).collect()
+    let sources = SOURCES
+        .split(' ')
+        .filter_map(|name| call.variables.exported(name).filter(|source| name != "HOME" || source != home));
+    let included = sources
+        .chain(global.value("--git-dir").map(String::from))
+        .map(|source| ("include.path".into(), source));
+    included.chain(numbered).chain(given).chain(from_variables).collect()
 }
 
 /// The settings of `SECTION.*.NAME` by where they come from, each list with the one that wins last.
@@ -61,6 +72,15 @@ impl Git<'_, '_> {
         {
             self.analyzer.programs.git.configured.push((format!("remote.{name}.mirror"), "true".into()));
         }
+    }
+
+    /// Returns whether the call has given git a file of settings that is not read here.
+    pub(super) fn has_unread_settings(&self) -> bool {
+        let state = &self.analyzer.programs.git;
+        state.configured.iter().chain(&state.overrides).any(|(key, file)| {
+            let includes = |section| Setting::of(section, "path", key, file).is_some();
+            file != "/dev/null" && (includes("include") || includes("includeIf"))
+        })
     }
 
     /// Returns what `git NAME` may stand for.
