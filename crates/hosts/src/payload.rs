@@ -2,7 +2,8 @@
 //!
 //! One command line is registered for all events, so only the payload says which event it is. A payload
 //! that carries a tool call is judged, unless its event is known to come after that call's judgement. So a
-//! host that renames an event or adds a field cannot turn a call into a notice.
+//! host that renames an event or adds a field cannot turn a call into a notice. An event that is not known is
+//! refused, since it may carry a call in a shape that is not known either.
 
 use model::{Action, ToolCall};
 
@@ -28,6 +29,17 @@ const ABOUT_JUDGED_CALL: [&str; 6] = [
     "PostToolBatch",
     "afterShellExecution",
     "afterMCPExecution",
+];
+/// The other events that are known to carry no call. Hosts differ in the case of the first letter.
+const OTHER_NOTICES: [&str; 8] = [
+    "Notification",
+    "SubagentStart",
+    "SubagentStop",
+    "StopFailure",
+    "PreCompress",
+    "userPromptSubmitted",
+    "agentStop",
+    "errorOccurred",
 ];
 /// The fields in which some host puts a call, or a part of one.
 const CALL_FIELDS: [&str; 8] =
@@ -227,7 +239,8 @@ fn named_notice(name: &str, fields: &Object) -> Result<Event, Malformed> {
         "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => Event::Prompt,
         "Stop" | "AfterAgent" | "stop" | "session.idle" => Event::Stop,
         "SessionEnd" | "sessionEnd" => Event::End,
-        _ => Event::Other,
+        _ if OTHER_NOTICES.iter().any(|known| known.eq_ignore_ascii_case(name)) => Event::Other,
+        _ => return Err(Malformed::Invalid("hook_event_name", "an event that this version knows")),
     })
 }
 

@@ -133,3 +133,18 @@ pub fn is_ours(handler: &Value) -> bool {
 pub fn handlers(entry: &Value) -> &[Value] {
     entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hook_knows_each_notice_that_is_registered() {
+        for host in Host::ALL {
+            for (name, _) in events(host).filter(|(_, role)| *role == HookRole::Notice) {
+                let payload = json!({"hook_event_name": name, "cwd": "/p"}).to_string();
+                assert!(host.read(payload.as_bytes()).is_ok(), "{host} {name}");
+            }
+        }
+    }
+}

@@ -66,6 +66,16 @@ fn a_call_that_cannot_be_read_is_no_notice_either() {
 }
 
 #[test]
+fn an_unknown_event_is_refused_and_recorded_whatever_its_shape() {
+    let sandbox = Sandbox::installed();
+    let call = json!({"tool": {"name": "Bash", "input": {"command": FORBIDDEN}}});
+    for (before, host) in ["claude", "codex"].into_iter().enumerate() {
+        refused(&send(&sandbox, host, &call, &json!({"hook_event_name": "PreToolCall"})), "an event that");
+        assert_eq!(sandbox.records().len(), before + 1);
+    }
+}
+
+#[test]
 fn a_question_is_not_left_to_the_host_under_an_unknown_event() {
     let sandbox = with_work();
     let mut payload = bash(&sandbox, RESET);
