@@ -13,16 +13,26 @@ const MAX_CLONES: usize = 64;
 /// A tool that marks its directory as a cache owns all but the top of it, which may be huge.
 const MAX_DEPTH_IN_CACHE: usize = 2;
 
+/// Returns whether each child of `directory` is an installed package, which may be a clone that a person edits.
+/// `pip install -e` puts those in `.venv/src`. Nothing deeper in such a directory is searched, as it may be huge.
+pub(super) fn holds_packages(directory: &str) -> bool {
+    let mut names = directory.split('/').skip_while(|name| !is_tools_own(name));
+    matches!(names.next(), Some(".venv" | "node_modules"))
+        && names.next().is_none_or(|group| group == "src" || group.starts_with('@'))
+        && names.next().is_none()
+}
+
 impl Facts<'_> {
     /// Returns the work in the clones and worktrees that people keep among build output.
     pub(super) fn work_among_output(&self, output: &str) -> Fact<Vec<Loss>> {
         let name = path::name(output);
-        if output.split('/').any(is_tools_own) {
+        if output.split('/').any(is_tools_own) && !holds_packages(output) {
             return Known(Vec::new());
         }
         // A build checks its dependencies out by their tags, and may patch them.
         let is_a_persons = |repo: &str| match name {
             "tmp" | "temp" => Known(true),
+            _ if path::parent(repo).is_some_and(holds_packages) => Known(true),
             _ => self.world.branches(repo).map(|branches| branches.current.is_some()),
         };
         let mut work = known!(self.work_in_clones(output, is_a_persons));
@@ -53,16 +63,24 @@ impl Facts<'_> {
             }
             let children = known!(self.world.list(&directory));
             let has = |name: &str| children.binary_search_by(|child| child.name.as_str().cmp(name)).is_ok();
-            let is_clone = has(".git") && directory != top;
+            let is_clone = has(".git") && directory != top && !is_tools_own(path::name(&directory));
             self.memo.searched.set((names + children.len(), repositories + usize::from(is_clone)));
             if is_clone {
                 clones.push(directory);
             } else {
                 levels = if has("CACHEDIR.TAG") { levels.min(MAX_DEPTH_IN_CACHE) } else { levels };
-                let inner = children.iter().filter(|child| {
-                    levels > 0 && child.kind == Kind::Directory && !is_tools_own(&child.name)
-                });
-                pending.extend(inner.rev().map(|child| (path::join(&directory, &child.name), levels - 1)));
+                let among_packages = holds_packages(&directory);
+                for child in children.iter().rev().filter(|child| levels > 0 && child.kind == Kind::Directory)
+                {
+                    let inner = path::join(&directory, &child.name);
+                    let is_searched = match among_packages {
+                        _ if holds_packages(&inner) => true,
+                        _ if is_tools_own(&child.name) => false,
+                        true => known!(self.world.exists(&path::join(&inner, ".git"))),
+                        false => true,
+                    };
+                    pending.extend(is_searched.then_some((inner, levels - 1)));
+                }
             }
         }
         Known(clones)

@@ -6,6 +6,7 @@ use model::Fact::{self, Known};
 use model::{Discard, History, Loss, directories, known, path};
 use world::{Change, Entry, Kind, State};
 
+use super::clones::holds_packages;
 use super::view::Facts;
 
 impl Facts<'_> {
@@ -102,7 +103,8 @@ impl Facts<'_> {
     /// Returns the work at a path that no project's repository speaks for.
     fn unversioned_work(&self, file: &str) -> Fact<Vec<Loss>> {
         let is_directory = known!(self.world.kind(file)) == Some(Kind::Directory);
-        if self.is_kept_by_a_tool(file) || (is_directory && known!(self.world.list(file)).is_empty()) {
+        let is_a_tools = self.is_kept_by_a_tool(file) && !holds_packages(file);
+        if is_a_tools || (is_directory && known!(self.world.list(file)).is_empty()) {
             Known(Vec::new())
         } else if known!(self.is_unversioned_output(file)) {
             self.work_among_output(file)

@@ -431,6 +431,19 @@ fn a_clone_is_looked_for_at_any_depth_of_a_build_directory_but_not_among_a_tools
 }
 
 #[test]
+fn an_installed_package_that_is_a_clone_is_judged_by_its_own_state() {
+    let with_clone = |clone: &str| fake::clean().ignored(&[".venv", "node_modules"]).repo(clone, |_| {});
+    let edited = |clone: &str| with_clone(clone).edited(&format!("{clone}/a"));
+    by_default(&with_clone(".venv/src/lib"), "pass rm -r .venv");
+    by_default(&edited(".venv/src/lib"), "work.delete rm -r .venv\nwork.delete rm -r .venv/src");
+    by_default(&edited("node_modules/lib"), "work.delete rm -r node_modules");
+    by_default(&edited("node_modules/@acme/lib"), "work.delete rm -r node_modules");
+    by_default(&edited("node_modules/lib/deps/a"), "pass rm -r node_modules");
+    by_default(&edited("/tmp/try/.venv/src/lib"), "work.delete rm -r /tmp/try");
+    by_default(&edited("~/plain/.venv/src/lib"), "work.delete rm -r ~/plain/.venv");
+}
+
+#[test]
 fn only_a_known_file_is_noted_and_only_a_written_secret_as_a_secret() {
     let notes = |command: &str| {
         let call = model::ToolCall::shell(command, "/tmp");

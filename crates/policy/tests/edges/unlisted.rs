@@ -44,7 +44,7 @@ fn a_glob_or_a_search_that_cannot_be_listed_may_match_anything_there() {
          pass cat *.md";
     check_without_listing("", PROJECT, huge(), cases);
     check_without_listing("", "/home/dev", huge(), "control.plane rm -rf ~/.sh*\nvital.folder rm -rf ~/*");
-    check_without_listing("", "/home/dev/project/node_modules", huge(), "pass rm -r node_modules/*");
+    check_without_listing("", "/home/dev/project/node_modules", huge(), "work.delete rm -r node_modules/*");
 }
 
 #[test]
