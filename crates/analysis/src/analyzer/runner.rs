@@ -50,6 +50,10 @@ impl Runner for Analyzer<'_> {
         Analyzer::glob(self, pattern)
     }
 
+    fn may_be_none(&self, words: &[String]) -> bool {
+        Analyzer::may_be_none(self, words)
+    }
+
     fn exists(&mut self, path: &str, directory: bool) -> bool {
         self.certain_kind(path).is_some_and(|kind| !directory || kind == Kind::Directory)
     }

@@ -111,7 +111,9 @@ impl Facts<'_> {
         any(up_to(file, top).map(|above| {
             let name = path::name(above);
             let is_usual = listed("build dist target _build test-results", name)
-                || (above == file && listed("log tmp", path::extension(name)));
+                || (above == file
+                    && path::parent(file) != Some(&self.places.home)
+                    && listed("log tmp", path::extension(name)));
             Known(known!(self.is_evident_output(above)) || (is_usual && known!(self.lies_in_a_build(above))))
         }))
     }

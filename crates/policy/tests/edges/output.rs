@@ -120,3 +120,11 @@ fn a_clone_in_scratch_is_found_behind_any_number_of_names() {
     let world = world.repo("/tmp/w/z/a/b/c", |_| {}).edited("/tmp/w/z/a/b/c/main.c");
     check(&owner(""), &world, "work.delete rm -rf /tmp/w");
 }
+
+#[test]
+fn a_search_of_the_temp_directory_asks_only_if_it_takes_everything() {
+    let world = fake::clean().files(&["/tmp/run-1.log", "/tmp/other/a"]);
+    let cases = "surface.shared find /tmp -mindepth 1 -delete
+         pass find /tmp -name 'run-*.log' -delete";
+    check(&owner(""), &world, cases);
+}

@@ -24,6 +24,11 @@ impl Walker<'_> {
                 let status = self.test(arguments.strip_suffix(&["]".to_owned()]).unwrap_or(arguments));
                 Flow::new(state, status)
             }
+            // A glob that matches nothing vanishes under this option, and `cd` then goes home.
+            "cd" if state.variables.text(NULLGLOB).is_some() && self.runner.may_be_none(operands) => {
+                let home = self.change_directory(None, has('P'), state.clone());
+                home.join(self.change_directory(operands.first().map(String::as_str), has('P'), state))
+            }
             "cd" | "chdir" => self.change_directory(operands.first().map(String::as_str), has('P'), state),
             "pushd" | "popd" => self.directory_stack(name == "pushd", operands.first(), state),
             "command" if has('v') || has('V') => self.program(words, state),

@@ -24,6 +24,8 @@ pub trait Runner {
 
     /// Returns the words that a glob pattern expands to.
     fn glob(&mut self, pattern: &str) -> Vec<String>;
+    /// Returns whether `words` stand only for matches that could not be listed, and so may be none.
+    fn may_be_none(&self, words: &[String]) -> bool;
     /// Returns whether `path` is known to exist, as a directory where `directory` is set.
     fn exists(&mut self, path: &str, directory: bool) -> bool;
     /// Returns the working directory after a `cd` to `path`.

@@ -43,11 +43,6 @@ fn is_only_evidence(question: &str, answer: Option<&str>, decision: &Decision) -
 
 #[test]
 fn an_unknown_answer_never_lowers_a_verdict() {
-    // The gate judges on a main thread's stack, which is four times a test's.
-    std::thread::Builder::new().stack_size(8 << 20).spawn(withhold_each_answer).unwrap().join().unwrap();
-}
-
-fn withhold_each_answer() {
     let sandbox = world();
     let (store, cwd) = (Store::in_home(&sandbox.home), sandbox.project.to_str().unwrap());
     let machine = Machine::new(&store, None, cwd);

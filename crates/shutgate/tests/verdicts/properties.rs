@@ -69,11 +69,6 @@ fn a_verdict_is_the_strictest_of_its_parts() {
 
 #[test]
 fn no_input_panics() {
-    // The gate judges on a main thread's stack, which is four times a test's.
-    std::thread::Builder::new().stack_size(8 << 20).spawn(judge_mutants).unwrap().join().unwrap();
-}
-
-fn judge_mutants() {
     let texts = [
         include_str!("cases/shell.txt"),
         include_str!("cases/hosted.txt"),
