@@ -92,7 +92,9 @@ impl<'c> Facts<'c> {
         };
         let rows = known!(self.status(repo, script));
         if rows.is_empty() {
-            return Known(true);
+            // Git reports nothing about what lies in its own directory.
+            let is_unwatched = path::within(script, &path::join(repo, ".git"));
+            return Known(!is_unwatched || !known!(self.world.was_written(script)));
         }
         // Git vouches for nothing that it ignores. Installers put scripts there, and so do agents.
         let is_installed = script

@@ -254,6 +254,8 @@ fn what_cannot_be_worked_out_is_excused_only_in_a_trusted_script() {
         .file(".venv/bin/made.sh", text)
         .file(".venv/bin/written.sh", text)
         .written(".venv/bin/written.sh")
+        .file(".git/written.sh", text)
+        .written(".git/written.sh")
         .file("/tmp/new.sh", text)
         .file("~/bin/own.sh", text)
         .node("fifo.sh", Kind::Other, "")
@@ -264,6 +266,7 @@ fn what_cannot_be_worked_out_is_excused_only_in_a_trusted_script() {
         "pass sh settled.sh; sh .venv/bin/made.sh; sh ~/bin/own.sh
          unknown.target sh dist/made.sh
          unknown.target sh .venv/bin/written.sh
+         unknown.target sh .git/written.sh
          unknown.target sh edited.sh
          unknown.target sh /tmp/new.sh
          unknown.fact sh fifo.sh
