@@ -39,13 +39,22 @@ fn main() -> io::Result<()> {
     let patterns: String = OFTEN_RUN.lines().map(sections).collect();
     let layout = directory.join("layout.ld");
     fs::write(&layout, format!("SECTIONS {{ .text.often : {{ {patterns} }} }} INSERT AFTER .text;\n"))?;
-    let arguments =
-        [format!("-T{}", layout.display()), "-static-pie".into(), format!("-L{}", directory.display())];
-    if links_and_runs(&directory, &arguments)? {
-        arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bin=shutgate-hook={argument}"));
-    } else {
-        println!("cargo::warning=no static C library was found, so the hook will start a little slower");
+    let arguments = [
+        format!("-T{}", layout.display()),
+        "-static-pie".into(),
+        format!("-L{}", directory.display()),
+        "-Wl,-z,pack-relative-relocs".into(),
+    ];
+    // Packed relocations are quicker to apply, but glibc reads them only from 2.36 on.
+    for arguments in [&arguments[..], &arguments[..3]] {
+        if links_and_runs(&directory, arguments)? {
+            arguments
+                .iter()
+                .for_each(|argument| println!("cargo::rustc-link-arg-bin=shutgate-hook={argument}"));
+            return Ok(());
+        }
     }
+    println!("cargo::warning=no static C library was found, so the hook will start a little slower");
     Ok(())
 }
 

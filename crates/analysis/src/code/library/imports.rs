@@ -30,7 +30,6 @@ impl Evaluator<'_, '_> {
             roots
         };
         for root in roots {
-            // Only the root is looked up on the disk, since most imports are of installed libraries.
             let Some(mut stem) = self.analyzer.local(&root, Follow::Link) else { continue };
             let ends = module.match_indices('.').map(|(at, _)| at).chain([module.len()]);
             for (part, end) in module.split('.').zip(ends) {
@@ -55,7 +54,11 @@ impl Evaluator<'_, '_> {
 
     /// Runs the top level of the resolved `file`, once, if the session has written it.
     fn load_file(&mut self, file: &str, name: &str) {
-        if !self.analyzer.has_written(file) || self.analyzer.is_generated(file) {
+        // Most imports are of installed libraries, and a look at the disk costs less than reading the session.
+        if self.analyzer.kind(file).is_none()
+            || !self.analyzer.has_written(file)
+            || self.analyzer.is_generated(file)
+        {
             return;
         }
         let Some(module) = self.modules.add(file, name) else { return };
