@@ -19,9 +19,9 @@ const ARCHIVES: [(&str, &str); 7] = [
     ("util", "-l:libutil.a"),
 ];
 
-/// Patterns for the functions that ordinary calls run, as `bench/order` finds them. The kernel maps code in
-/// blocks, so keeping these together makes the hook start about a fifth sooner. A list that is out of date
-/// only gains less.
+/// Patterns for the functions, and the objects of the C library, that ordinary calls run, as `bench/order` finds
+/// them. The kernel maps code in blocks, so keeping these together makes the hook start about a fifth sooner.
+/// A list that is out of date only gains less.
 const OFTEN_RUN: &str = include_str!("often_run.txt");
 
 fn main() -> io::Result<()> {
@@ -35,7 +35,10 @@ fn main() -> io::Result<()> {
     for (library, archives) in ARCHIVES {
         fs::write(directory.join(format!("lib{library}.so")), format!("GROUP ( {archives} )\n"))?;
     }
-    let sections = |name| format!("*(.text.{name}* .text.unlikely.{name}*)\n");
+    let sections = |name: &str| match name.strip_suffix(".o") {
+        Some(object) => format!("*{object}.o(.text .text.*)\n"),
+        None => format!("*(.text.{name}* .text.unlikely.{name}*)\n"),
+    };
     let patterns: String = OFTEN_RUN.lines().map(sections).collect();
     let layout = directory.join("layout.ld");
     fs::write(&layout, format!("SECTIONS {{ .text.often : {{ {patterns} }} }} INSERT AFTER .text;\n"))?;
@@ -51,6 +54,10 @@ fn main() -> io::Result<()> {
             arguments
                 .iter()
                 .for_each(|argument| println!("cargo::rustc-link-arg-bin=shutgate-hook={argument}"));
+            // `sys::start_at!` defines this entry point.
+            if variable("CARGO_CFG_TARGET_ARCH") == "x86_64" {
+                println!("cargo::rustc-link-arg-bin=shutgate-hook=-Wl,--entry=prefault_and_start");
+            }
             return Ok(());
         }
     }

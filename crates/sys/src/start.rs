@@ -21,6 +21,40 @@ macro_rules! start_at {
             // SAFETY: these are the arguments that the C runtime gave to `main`.
             $run(&unsafe { $crate::start::begin(count, values) })
         }
+
+        // A position-independent program starts by writing to each page of its data, and faults on each. This
+        // entry point asks for all of them at once, with `madvise(MADV_POPULATE_WRITE)`, which takes half the time.
+        // It is assembly because nothing is relocated yet. The binary's build script makes it the entry point.
+        //
+        // SAFETY: the advice changes no memory's contents, and a kernel that refuses it changes nothing at all.
+        // `_start` reads only `rsp` and `rdx`, and gets both as the kernel set them.
+        #[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
+        #[allow(unsafe_code)]
+        mod prefault {
+            std::arch::global_asm!(
+                ".pushsection .text.prefault_and_start, \"ax\"",
+                ".globl prefault_and_start",
+                "prefault_and_start:",
+                "mov r8, rdx",
+                "lea rdi, [rip + __init_array_start]",
+                "and rdi, -4096",
+                "lea rsi, [rip + _edata]",
+                "sub rsi, rdi",
+                "mov edx, 23",
+                "mov eax, 28",
+                "syscall",
+                // Every call also uses the top 40 KiB of the stack.
+                "mov esi, 40960",
+                "mov rdi, rsp",
+                "and rdi, -4096",
+                "sub rdi, rsi",
+                "mov eax, 28",
+                "syscall",
+                "mov rdx, r8",
+                "jmp _start",
+                ".popsection",
+            );
+        }
     };
 }
 

@@ -18,11 +18,13 @@ use super::tree::Node;
 
 /// More stack than oxc and this lowering use for a byte of source, however it nests.
 const STACK_PER_BYTE: usize = if cfg!(debug_assertions) { 8192 } else { 2048 };
+/// The limits on nesting always leave this much of the stack that a call is judged on.
+const SPARE_STACK: usize = 1 << 20;
 
 pub fn parse(source: &str) -> Parsed {
     // oxc recurses without a limit. Only the pages that it touches are ever backed by memory.
     let stack = (1 << 18) + source.len() * STACK_PER_BYTE;
-    stacker::maybe_grow(stack, stack, || {
+    let parse_any_dialect = || {
         // The dialect that gets furthest is the likeliest.
         let mut furthest = 0..0;
         for kind in [SourceType::ts(), SourceType::tsx(), SourceType::cjs()] {
@@ -33,7 +35,13 @@ pub fn parse(source: &str) -> Parsed {
             }
         }
         Parsed { tree: None, error: Some(furthest) }
-    })
+    };
+    // Finding out how much stack is left takes longer than parsing one line does.
+    if stack <= SPARE_STACK {
+        parse_any_dialect()
+    } else {
+        stacker::maybe_grow(stack, stack, parse_any_dialect)
+    }
 }
 
 /// Returns the tree, or the place at which the parser gave up.
