@@ -42,7 +42,27 @@ fn follow(
     {
         return output;
     }
+    if !known
+        && let Some(script) = written_command(analyzer, program, call)
+        && let Some(output) = interpreters::executable(analyzer, &script, call)
+    {
+        // Another program of that name may come first, so this counts as well.
+        return output + &unknown::run(analyzer, call);
+    }
     unwrap::unwrap(analyzer, call, |analyzer| own_effects(analyzer, reader, known, call))
+}
+
+/// Returns the file that the session wrote and that the bare name `program` may stand for, by a `PATH` that the
+/// call has set or by the one that `npx` and its kin set.
+fn written_command(analyzer: &Analyzer, program: &str, call: &Call) -> Option<String> {
+    if program.contains('/') {
+        return None;
+    }
+    let search_path = call.variables.exported("PATH").unwrap_or_default();
+    let directories = search_path.split(':').filter(|it| !it.is_empty()).chain(["node_modules/.bin"]);
+    directories
+        .map(|directory| path::join(directory, program))
+        .find(|file| analyzer.kind(file).is_some() && analyzer.is_just_written(file))
 }
 
 /// Reports what a program does itself, as opposed to a command that it wraps.

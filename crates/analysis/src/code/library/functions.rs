@@ -41,6 +41,7 @@ impl Evaluator<'_, '_> {
                 self.resolve(Object::named("require"))
             }
             Semantics::Require => self.require(&first.text()),
+            Semantics::RunAsMain(option) => self.run_as_main(option, &first),
             Semantics::Substitute
                 if secrets::drops_values(&first.text(), &arguments.at(1).text())
                     && arguments.plain().len() == 3 =>
@@ -204,7 +205,7 @@ impl Evaluator<'_, '_> {
         self.import(name)
     }
 
-    fn print(&mut self, arguments: &Arguments) -> Value {
+    pub fn print(&mut self, arguments: &Arguments) -> Value {
         let shown =
             arguments.0.iter().filter(|it| ["file", "end", "sep"].iter().all(|key| it.field(key).is_none()));
         let line = shown.map(Value::text).collect::<Vec<_>>().join(" ") + "\n";

@@ -69,6 +69,14 @@ impl Evaluator<'_, '_> {
         self.branch.is_guess = is_guess;
     }
 
+    pub fn run_as_main(&mut self, option: &str, code: &Value) -> Value {
+        for name in code.texts() {
+            let output = self.analyzer.execute(&["python".into(), option.into(), name], self.call);
+            self.print(&Arguments(vec![Value::Text(output)]));
+        }
+        Value::unknown()
+    }
+
     /// Follows a call into the imported modules, and returns what it may yield there.
     pub fn call_imported(&mut self, callee: &Object, arguments: &Arguments) -> Vec<Value> {
         if matches!(callee.name.as_str(), "sys.path.insert" | "sys.path.append") {

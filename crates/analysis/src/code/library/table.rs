@@ -14,6 +14,8 @@ pub enum Semantics {
     Getenv,
     LoadSecrets,
     Require,
+    /// Runs a module or a file as Python does with these options before it.
+    RunAsMain(&'static str),
     /// Returns its first argument, in effect.
     Identity,
     /// Returns text made from its arguments.
@@ -319,6 +321,8 @@ fn other(module: &str, function: &str) -> Option<Semantics> {
         | ("builtin" | "MIME.Base64", "base64_decode" | "decode_base64") => Semantics::Decode,
         ("os" | "builtin", "getenv") | ("builtin", "env") => Semantics::Getenv,
         ("dotenv", "load_dotenv" | "config") | ("process", "loadEnvFile") => Semantics::LoadSecrets,
+        ("runpy", "run_module") => Semantics::RunAsMain("-m"),
+        ("runpy", "run_path") => Semantics::RunAsMain("--"),
         ("", "require" | "__import__") | ("importlib", "import_module") | ("module", "createRequire") => {
             Semantics::Require
         }
