@@ -31,7 +31,8 @@ const ABOUT_JUDGED_CALL: [&str; 6] = [
     "afterMCPExecution",
 ];
 /// The other events that are known to carry no call. Hosts differ in the case of the first letter.
-const OTHER_NOTICES: [&str; 8] = [
+const OTHER_NOTICES: [&str; 9] = [
+    "CwdChanged",
     "Notification",
     "SubagentStart",
     "SubagentStop",

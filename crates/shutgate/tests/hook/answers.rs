@@ -94,7 +94,7 @@ fn other_events_pass_unrecorded_unless_they_unhook_the_gate() {
         let payload = json!({"session_id": "s", "cwd": sandbox.project, "hook_event_name": name, "file_path": settings});
         end(start(&mut sandbox.hook("claude"), &payload))
     };
-    ["SessionStart", "Stop", "Notification"].into_iter().for_each(|name| passes(&event(name)));
+    ["SessionStart", "Stop", "Notification", "CwdChanged"].into_iter().for_each(|name| passes(&event(name)));
     assert!(history(&sandbox).is_empty());
     refused(&event("ConfigChange"), "disableAllHooks");
     assert_eq!(history(&sandbox), ["blocked"]);
