@@ -178,7 +178,7 @@ impl Analyzer<'_> {
             matches!(self.disk().source(&file), Source::World(origin) if origin == file)
                 && self.world.entry(&file).is_certainly(|it| it.is_some_and(|it| it.size >= MIN_BUILT_SIZE))
                 && self.world.head(&file).is_certainly(says_generated)
-                && !self.is_just_written(word)
+                && !self.has_written(&file)
         })
     }
 
